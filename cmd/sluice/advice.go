@@ -8,6 +8,7 @@ import (
 	"sluice/shared/importer"
 	"sluice/shared/query"
 	"sluice/shared/source/sftp"
+	"sluice/shared/text"
 )
 
 func step(purpose string, arguments ...string) importer.Step {
@@ -47,7 +48,7 @@ func (a *app) explain(ctx context.Context, err error) {
 	a.console.sayHeld(err.Error())
 	switch {
 	case interrupted && unfinished != nil:
-		a.console.say("Stopped. Run %s has %s left to write.", unfinished.Run.ID, query.Count(unfinished.Remaining, "change"))
+		a.console.say("Stopped. Run %s has %s left to write.", unfinished.Run.ID, text.Count(unfinished.Remaining, "change"))
 	case interrupted:
 		a.console.say("Stopped. To go on, run the same command again.")
 	default:

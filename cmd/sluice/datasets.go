@@ -9,10 +9,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"sluice/shared/fault"
 	"sluice/shared/importer"
-	"sluice/shared/job"
 	"sluice/shared/query"
 	"sluice/shared/report"
+	"sluice/shared/text"
 )
 
 func (a *app) datasetsCommand() *cobra.Command {
@@ -52,7 +53,7 @@ func (a *app) printStatuses(statuses []query.Status) {
 			notes = append(notes, "only catalogued")
 		}
 		if s.Unfinished != nil {
-			notes = append(notes, "unfinished: "+query.Count(s.Unfinished.Remaining, "change")+" left")
+			notes = append(notes, "unfinished: "+text.Count(s.Unfinished.Remaining, "change")+" left")
 			steps = append(steps, importer.StepOn("finish "+s.Unfinished.Run, "resume", s.Dataset))
 		}
 		if s.FailingJob != "" && s.Unfinished == nil {
@@ -68,7 +69,7 @@ func (a *app) printStatuses(statuses []query.Status) {
 			notes = append(notes, "refused: "+latest.File+ifAny(n-1, "earlier"))
 			steps = append(steps, importer.StepOn("see why "+latest.File+" was refused", "show", latest.Run))
 		}
-		rows = append(rows, []string{s.Dataset, query.Grouped(s.Rows), moment(s.Imported), s.LastRun, string(s.LastStatus), strings.Join(notes, "; ")})
+		rows = append(rows, []string{s.Dataset, text.Grouped(s.Rows), moment(s.Imported), s.LastRun, string(s.LastStatus), strings.Join(notes, "; ")})
 	}
 	a.out.table([]column{
 		{title: "DATASET"}, {title: "ROWS", right: true}, {title: "IMPORTED"}, {title: "LAST RUN"}, {title: "STATUS", colors: statusColors}, {title: "NOTES"},
@@ -96,12 +97,12 @@ func (a *app) describeCommand() *cobra.Command {
 			return a.out.json(d)
 		}
 		a.out.fact("Dataset", d.Dataset)
-		a.out.fact("Rows", query.Grouped(d.Rows))
+		a.out.fact("Rows", text.Grouped(d.Rows))
 		a.out.fact("Table", cmp.Or(d.Table, "none"))
 		a.out.fact("Key", cmp.Or(strings.Join(d.Key, ", "), "none"))
 		a.out.fact("Indexes", strings.Join(d.Indexes, ", "))
 		if d.Source != "" {
-			a.out.fact("Source", d.Source+" ("+query.Count(d.FileRows, "row")+")")
+			a.out.fact("Source", d.Source+" ("+text.Count(d.FileRows, "row")+")")
 		}
 		a.out.fact("Sheet", d.Sheet)
 		a.out.fact("Range", d.Range)
@@ -121,7 +122,7 @@ func (a *app) reportCommand() *cobra.Command {
 		Example: `  sluice --stack prod report -o status.html`,
 	}, func(ctx context.Context, _ []string) error {
 		if isStdout(path) && a.out.terminal {
-			return job.SettingsErrorf("the report is a web page; name a file for it, as in -o status.html")
+			return fault.Settingsf("the report is a web page; name a file for it, as in -o status.html")
 		}
 		site, err := a.site(ctx, false)
 		if err != nil {

@@ -14,9 +14,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"sluice/shared/fault"
 	"sluice/shared/importer"
 	"sluice/shared/job"
 	"sluice/shared/query"
+	"sluice/shared/text"
 )
 
 func (a *app) exportCommand() *cobra.Command {
@@ -34,7 +36,7 @@ func (a *app) exportCommand() *cobra.Command {
 		}
 		toTerminal := isStdout(path) && a.out.terminal
 		if toTerminal && format == job.XLSX {
-			return job.SettingsErrorf("a workbook cannot be shown on a terminal; name a file with -o")
+			return fault.Settingsf("a workbook cannot be shown on a terminal; name a file with -o")
 		}
 		dataset, err := a.records(ctx, args[0])
 		if err != nil {
@@ -68,11 +70,11 @@ func exportFormat(name, path string) (job.Format, error) {
 	case slices.Contains(query.ExportFormats, job.Format(name)):
 		return job.Format(name), nil
 	case name != "":
-		return "", job.SettingsErrorf("%q is not a format that export writes; use jsonl, csv or xlsx", name)
+		return "", fault.Settingsf("%q is not a format that export writes; use jsonl, csv or xlsx", name)
 	case slices.Contains(query.ExportFormats, extension):
 		return extension, nil
 	case slices.Contains([]job.Format{job.TSV, job.XLSM, job.XML, "xls", "ods", "gz", "zip"}, extension):
-		return "", job.SettingsErrorf("export does not write .%s files; name a .jsonl, .csv or .xlsx file, or give --format", extension)
+		return "", fault.Settingsf("export does not write .%s files; name a .jsonl, .csv or .xlsx file, or give --format", extension)
 	default:
 		return job.JSONL, nil
 	}
@@ -80,7 +82,7 @@ func exportFormat(name, path string) (job.Format, error) {
 
 func (a *app) sayExported(exported query.Exported, path string) error {
 	if exported.Guarded > 0 {
-		a.console.warn("an apostrophe was put before %s that a spreadsheet would run as a formula; jsonl and xlsx keep every value as it is", query.Count(exported.Guarded, "text"))
+		a.console.warn("an apostrophe was put before %s that a spreadsheet would run as a formula; jsonl and xlsx keep every value as it is", text.Count(exported.Guarded, "text"))
 	}
 	if isStdout(path) {
 		return nil
@@ -88,7 +90,7 @@ func (a *app) sayExported(exported query.Exported, path string) error {
 	return a.done(struct {
 		File    string `json:"file"`
 		Records int    `json:"records"`
-	}{path, exported.Records}, "Wrote %s to %s.", query.Count(exported.Records, "record"), path)
+	}{path, exported.Records}, "Wrote %s to %s.", text.Count(exported.Records, "record"), path)
 }
 
 func isStdout(path string) bool { return path == "" || path == "-" }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"sluice/shared/fault"
 	"sluice/shared/importer"
 	"sluice/shared/job"
 	"sluice/shared/query"
@@ -59,7 +60,7 @@ func unreadable(path string, err error) error {
 	if cause, ok := errors.AsType[*fs.PathError](err); ok {
 		err = cause.Err
 	}
-	return job.SettingsErrorf("cannot read %s: %w", path, err)
+	return fault.Settingsf("cannot read %s: %w", path, err)
 }
 
 func readSecrets(path string) (job.Secrets, error) {
@@ -96,7 +97,7 @@ func (a *app) importCommand() *cobra.Command {
 			return err
 		}
 		if file.Rule.Dataset = dataset; strings.TrimSpace(dataset) == "" {
-			return advise(job.SettingsErrorf("--dataset is missing; name the dataset that the file feeds"), step("see examples", "import", "--help"))
+			return advise(fault.Settingsf("--dataset is missing; name the dataset that the file feeds"), step("see examples", "import", "--help"))
 		}
 		site, err := a.site(ctx, !options.DryRun)
 		if err != nil {

@@ -16,6 +16,7 @@ import (
 	"sluice/shared/plan"
 	"sluice/shared/query"
 	"sluice/shared/store"
+	"sluice/shared/text"
 )
 
 // What is shown unless all is asked for: runs in all, and a run's changes and rows of each kind.
@@ -80,7 +81,7 @@ func (a *app) printRuns(runs []ledger.Summary) {
 	for _, run := range runs {
 		rows = append(rows, []string{
 			run.ID, moment(run.Started), string(run.Status), string(run.Action),
-			query.Grouped(run.Rows), query.Grouped(run.Inserted), query.Grouped(run.Updated), query.Grouped(run.Deleted), query.Grouped(run.Rejected), sourceOf(run),
+			text.Grouped(run.Rows), text.Grouped(run.Inserted), text.Grouped(run.Updated), text.Grouped(run.Deleted), text.Grouped(run.Rejected), sourceOf(run),
 		})
 	}
 	a.out.table(append(columns, column{title: "FILE"}), rows)
@@ -155,7 +156,7 @@ func (a *app) printDetails(run ledger.Run) {
 	a.out.fact("Retries", run.Retries)
 	a.out.fact("Started", moment(run.Started))
 	if run.Ended.IsZero() {
-		a.out.fact("To write", query.Count(run.Remaining(), "change"))
+		a.out.fact("To write", text.Count(run.Remaining(), "change"))
 	} else {
 		a.out.fact("Took", run.Ended.Sub(run.Started).Round(time.Millisecond).String())
 	}
@@ -213,7 +214,7 @@ func (a *app) showNotes(run ledger.Run, notes iter.Seq2[plan.Note, error], all b
 
 func (a *app) printMore(shown, total int, noun string) {
 	if 0 < shown && shown < total {
-		a.out.line("  and %s, which --all shows", query.Count(total-shown, noun))
+		a.out.line("  and %s, which --all shows", text.Count(total-shown, noun))
 	}
 }
 

@@ -18,6 +18,7 @@ import (
 	"sluice/shared/inspect"
 	"sluice/shared/plan"
 	"sluice/shared/query"
+	"sluice/shared/text"
 )
 
 func (a *app) inspectCommand() *cobra.Command {
@@ -69,7 +70,7 @@ func (a *app) printTable(t inspect.Table) {
 		return
 	}
 	a.out.fact("Range", t.Range)
-	a.out.fact("Rows", query.Grouped(t.Rows)+ifAny(t.Rejected, "of them rejected")+ifAny(t.LeftOut, "more left out"))
+	a.out.fact("Rows", text.Grouped(t.Rows)+ifAny(t.Rejected, "of them rejected")+ifAny(t.LeftOut, "more left out"))
 	switch {
 	case len(t.Key) > 0:
 		a.out.fact("Key", strings.Join(t.Key, ", "))
@@ -87,7 +88,7 @@ func (a *app) printTable(t inspect.Table) {
 		a.printNote(note, false)
 	}
 	if more := t.Rejected + t.LeftOut - len(t.Notes); more > 0 {
-		a.out.line("  and %s", query.Count(more, "more row"))
+		a.out.line("  and %s", text.Count(more, "more row"))
 	}
 	if len(t.Sample) > 0 {
 		a.out.heading("Sample")
@@ -142,7 +143,7 @@ func (a *app) printColumns(columns []query.Column) {
 				}
 				return figure
 			}
-			row = append(row, query.Grouped(p.Empty), marked("distinct", query.Grouped(p.Distinct)), p.Min, p.Max,
+			row = append(row, text.Grouped(p.Empty), marked("distinct", text.Grouped(p.Distinct)), p.Min, p.Max,
 				figure(p.Mean), marked("median", figure(p.Median)), figure(p.StdDev))
 		}
 		rows = append(rows, row)

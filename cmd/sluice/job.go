@@ -14,6 +14,7 @@ import (
 	"sluice/shared/inspect"
 	"sluice/shared/job"
 	"sluice/shared/query"
+	"sluice/shared/text"
 )
 
 func (a *app) jobCommand() *cobra.Command {
@@ -250,7 +251,7 @@ func (a *app) printCheckup(checkup importer.Checkup) {
 			if file.WhyNot == "" {
 				fate, taken = "into "+file.Dataset, taken+1
 			}
-			rows = append(rows, []string{file.Path, query.Grouped(int(file.Size)), moment(file.Modified), fate})
+			rows = append(rows, []string{file.Path, text.Grouped(int(file.Size)), moment(file.Modified), fate})
 		}
 		a.out.blank()
 		folder := cmp.Or(method.Path, "the root")
@@ -258,7 +259,7 @@ func (a *app) printCheckup(checkup importer.Checkup) {
 			a.out.line("%s of %s finds no files in %s", method.Method, method.Rule, folder)
 			continue
 		}
-		a.out.line("%s of %s takes %s of the %s in %s", method.Method, method.Rule, query.Grouped(taken), query.Count(len(rows), "file"), folder)
+		a.out.line("%s of %s takes %s of the %s in %s", method.Method, method.Rule, text.Grouped(taken), text.Count(len(rows), "file"), folder)
 		a.out.table([]column{{title: "FILE"}, {title: "BYTES", right: true}, {title: "MODIFIED"}, {title: "RESULT"}}, rows)
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"sluice/shared/fault"
 	"sluice/shared/importer"
 	"sluice/shared/job"
 	"sluice/shared/query"
@@ -49,7 +50,7 @@ func storedText(ctx context.Context, jobs importer.Jobs, name string) ([]byte, e
 // It reports whether the two then have the same credentials.
 func adoptStored(ctx context.Context, im *importer.Importer, j *job.Job) (same bool, err error) {
 	stored, err := im.Job(ctx, j.Name)
-	if errors.Is(err, importer.ErrNoJob) || errors.As(err, new(*job.SettingsError)) {
+	if errors.Is(err, importer.ErrNoJob) || fault.IsSettings(err) {
 		return false, nil
 	} else if err != nil {
 		return false, err
@@ -141,7 +142,7 @@ func secretsOver(path string, stored func() (job.Secrets, error)) (job.Secrets, 
 	}
 	secrets := given.Over(kept)
 	if given.Type = secrets.Type; secrets.Masked() != given.Masked() {
-		return job.Secrets{}, job.SettingsErrorf("%s: %s keeps a stored secret, and none is stored for this job; put the real value in its place", path, job.Mask)
+		return job.Secrets{}, fault.Settingsf("%s: %s keeps a stored secret, and none is stored for this job; put the real value in its place", path, job.Mask)
 	}
 	return secrets, nil
 }

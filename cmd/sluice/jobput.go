@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"sluice/shared/fault"
 	"sluice/shared/importer"
 	"sluice/shared/job"
 	"sluice/shared/stack"
@@ -29,7 +30,7 @@ func (a *app) jobPutCommand() *cobra.Command {
 			return err
 		}
 		if err := job.CheckName(j.Name); err != nil {
-			return job.SettingsErrorf("%w; give another with --name", err)
+			return fault.Settingsf("%w; give another with --name", err)
 		}
 		if err := anchorPaths(j); err != nil {
 			return err
@@ -72,7 +73,7 @@ func anchorPaths(j *job.Job) error {
 		for _, method := range rule.Methods.All() {
 			patterns := slices.Concat(method.PathPattern.Allow, method.PathPattern.Deny)
 			if !filepath.IsAbs(method.Path) && slices.ContainsFunc(patterns, func(p string) bool { return !strings.HasPrefix(p, ".*") }) {
-				return job.SettingsErrorf("a stored job's path is absolute, so path_pattern would no longer match as it does in %q; "+
+				return fault.Settingsf("a stored job's path is absolute, so path_pattern would no longer match as it does in %q; "+
 					"write both for the absolute path, or start each pattern with .*", method.Path)
 			}
 			paths = append(paths, &method.Path)

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"syscall"
 
-	"sluice/shared/job"
+	"sluice/shared/fault"
 )
 
 // The exit statuses.
@@ -48,7 +48,7 @@ func run(args []string) int {
 		return a.status
 	}
 	a.explain(ctx, err)
-	if errors.As(err, new(*job.SettingsError)) {
+	if fault.IsSettings(err) {
 		return exitUsage
 	}
 	return exitFailed
@@ -60,7 +60,7 @@ func (a *app) execute(ctx context.Context, args []string) error {
 	root.SetArgs(args)
 	command, err := root.ExecuteContextC(ctx)
 	if err != nil && !a.began {
-		err = advise(job.SettingsErrorf("%w", err), helpFor(command))
+		err = advise(fault.Settingsf("%w", err), helpFor(command))
 	}
 	a.console.hideProgress()
 	if err = cmp.Or(err, a.out.Flush()); errors.Is(err, errClosedPipe) {

@@ -9,7 +9,7 @@ import (
 	"golang.org/x/term"
 
 	"sluice/shared/importer"
-	"sluice/shared/query"
+	"sluice/shared/text"
 )
 
 const redrawEvery = 200 * time.Millisecond
@@ -79,11 +79,11 @@ func (p *progress) line(elapsed time.Duration) string {
 		return fmt.Sprintf("%s (%s)", line, elapsed.Round(time.Second))
 	}
 	total := max(p.Total, p.Done)
-	line += fmt.Sprintf(": %s of %s (%d%%)", query.Grouped(p.Done), query.Grouped(total), 100*p.Done/total)
+	line += fmt.Sprintf(": %s of %s (%d%%)", text.Grouped(p.Done), text.Grouped(total), 100*p.Done/total)
 	if p.Done == p.doneBefore || elapsed <= 0 {
 		return line
 	}
 	rate := float64(p.Done-p.doneBefore) / elapsed.Seconds()
 	left := time.Duration(float64(total-p.Done) / rate * float64(time.Second))
-	return fmt.Sprintf("%s, %s/s, %s left", line, query.Grouped(int(rate)), left.Round(time.Second))
+	return fmt.Sprintf("%s, %s/s, %s left", line, text.Grouped(int(rate)), left.Round(time.Second))
 }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"sluice/shared/job"
+	"sluice/shared/fault"
 	"sluice/shared/query"
 	"sluice/shared/record"
 )
@@ -51,7 +51,7 @@ func (a *app) findCommand() *cobra.Command {
 		for _, arg := range args[1:] {
 			column, value, found := strings.Cut(arg, "=")
 			if !found {
-				return job.SettingsErrorf("%q has no value; write COLUMN=VALUE", arg)
+				return fault.Settingsf("%q has no value; write COLUMN=VALUE", arg)
 			}
 			conditions = append(conditions, query.Condition{Column: column, Value: value})
 		}

@@ -13,6 +13,7 @@ import (
 	"sluice/shared/query"
 	"sluice/shared/record"
 	"sluice/shared/store"
+	"sluice/shared/text"
 )
 
 // DynamoDB's on-demand prices in us-east-1, in dollars a unit.
@@ -98,7 +99,7 @@ func (a *app) printResult(result importer.Result) {
 	}
 	a.printChanges(result.Sample)
 	if more := result.Inserted + result.Updated + result.Deleted - len(result.Sample); more > 0 {
-		a.out.line("  and %s", query.Count(more, "more change"))
+		a.out.line("  and %s", text.Count(more, "more change"))
 	}
 	cost := "under $0.01"
 	if dollars := costOf(result.Summary); dollars >= 0.01 {
@@ -125,7 +126,7 @@ func (a *app) printRun(run ledger.Summary) {
 }
 
 func unitsOf(run ledger.Summary) string {
-	return query.Count(int(math.Ceil(run.WriteUnits)), "write unit") + " and " + query.Count(int(math.Ceil(run.ReadUnits)), "read unit")
+	return text.Count(int(math.Ceil(run.WriteUnits)), "write unit") + " and " + text.Count(int(math.Ceil(run.ReadUnits)), "read unit")
 }
 
 func sourceOf(run ledger.Summary) string {
@@ -136,9 +137,9 @@ func sourceOf(run ledger.Summary) string {
 }
 
 func countsOf(run ledger.Summary) string {
-	rows := query.Count(run.Rows, "row")
+	rows := text.Count(run.Rows, "row")
 	counts := fmt.Sprintf("%s: %s inserted, %s updated, %s deleted, %s unchanged",
-		rows, query.Grouped(run.Inserted), query.Grouped(run.Updated), query.Grouped(run.Deleted), query.Grouped(run.Unchanged))
+		rows, text.Grouped(run.Inserted), text.Grouped(run.Updated), text.Grouped(run.Deleted), text.Grouped(run.Unchanged))
 	switch {
 	case run.Status == ledger.Failed || run.Status == ledger.Superseded:
 		return "nothing has been changed"
@@ -154,7 +155,7 @@ func ifAny(n int, what string) string {
 	if n == 0 {
 		return ""
 	}
-	return ", " + query.Grouped(n) + " " + what
+	return ", " + text.Grouped(n) + " " + what
 }
 
 // printChanges prints a few, by kind and key.

@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"sluice/shared/fault"
 	"sluice/shared/importer"
-	"sluice/shared/job"
 	"sluice/shared/query"
 )
 
@@ -112,9 +112,9 @@ func helpFor(command *cobra.Command) importer.Step {
 func (a *app) settlePlace(command *cobra.Command) error {
 	switch flags := command.Flags(); {
 	case flags.Changed("stack") && flags.Changed("dir"):
-		return job.SettingsErrorf("--stack and --dir name two stores; give one")
+		return fault.Settingsf("--stack and --dir name two stores; give one")
 	case flags.Changed("stack") && a.stack == "" || a.dir == "":
-		return job.SettingsErrorf("--stack or --dir is empty; give it a value, or leave it out")
+		return fault.Settingsf("--stack or --dir is empty; give it a value, or leave it out")
 	case flags.Changed("dir"):
 		a.stack = ""
 	case !flags.Changed("stack"):

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"sluice/shared/fault"
 	"sluice/shared/importer"
-	"sluice/shared/job"
 )
 
 func (a *app) runCommand() *cobra.Command {
@@ -22,7 +22,7 @@ func (a *app) runCommand() *cobra.Command {
 	}, func(ctx context.Context, args []string) error {
 		if remote {
 			if dryRun || secrets != "" || isJobFile(args[0]) {
-				return job.SettingsErrorf("--remote runs a stored job as it is, so it takes no job file, --secrets or --dry-run")
+				return fault.Settingsf("--remote runs a stored job as it is, so it takes no job file, --secrets or --dry-run")
 			}
 			return a.runRemote(ctx, args[0])
 		}
@@ -53,7 +53,7 @@ func addJobSecrets(command *cobra.Command, path *string) {
 
 func (a *app) runRemote(ctx context.Context, name string) error {
 	if a.stack == "" {
-		return job.SettingsErrorf("--remote runs a job in a stack's function; give --stack too")
+		return fault.Settingsf("--remote runs a job in a stack's function; give --stack too")
 	}
 	site, err := a.site(ctx, false)
 	if err != nil {
@@ -79,7 +79,7 @@ func (a *app) concludePass(name string, results []importer.Result, err error, ne
 	case err == nil && len(results) == 0:
 		a.console.say("There are no new files to import.")
 		a.suggest(next)
-	case !errors.As(err, new(*job.SettingsError)):
+	case !fault.IsSettings(err):
 		err = advise(err, next)
 	}
 	return a.conclude(results, err)

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"sluice/shared/backoff"
 	"sluice/shared/importer"
 	"sluice/shared/job"
 	"sluice/shared/ledger"
@@ -81,7 +82,7 @@ func pass(ctx context.Context, _ *process, im *importer.Importer) error {
 // schedule ticks each minute, though now and then it misses a tick or doubles one.
 func (w *world) schedule(ctx context.Context) {
 	r := w.luck("schedule")
-	for minute := 1; ledger.Sleep(ctx, time.Minute) == nil; minute++ {
+	for minute := 1; backoff.Sleep(ctx, time.Minute) == nil; minute++ {
 		at := time.Now()
 		for tick := range pick(r, 0, 1, 1, 1, 1, 1, 1, 1, 1, 2) {
 			w.spawn(func() { _, _ = w.function(fmt.Sprintf("tick %d.%d", minute, tick), w.tick(at)) })

@@ -10,6 +10,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"sluice/shared/backoff"
 	"sluice/shared/importer"
 	"sluice/shared/ledger"
 	"sluice/shared/store"
@@ -149,7 +150,7 @@ func (p *process) call(ctx context.Context, s step, subject string, effect func(
 	case landsLate:
 		delay := upTo(r, 5*time.Second)
 		if deadline, _ := ctx.Deadline(); s.writesRows() {
-			delay = upTo(r, time.Until(deadline)+p.ledger.Timing.Margin)
+			delay = upTo(r, time.Until(deadline)+p.lease.Timing.Margin)
 		}
 		p.spawn(func() { time.Sleep(delay); _ = land() })
 		return store.ErrUnanswered
@@ -174,7 +175,7 @@ func (p *process) call(ctx context.Context, s step, subject string, effect func(
 
 // pause lets time pass, and more while the process is frozen. It fails if the call may no longer take effect.
 func (p *process) pause(ctx context.Context, duration time.Duration) error {
-	_ = ledger.Sleep(ctx, duration)
+	_ = backoff.Sleep(ctx, duration)
 	for {
 		var dead bool
 		var frozen time.Duration

@@ -9,11 +9,11 @@ import (
 	"sync/atomic"
 	"time"
 
+	"sluice/internal/memstore"
 	"sluice/shared/job"
 	"sluice/shared/ledger"
 	"sluice/shared/record"
 	"sluice/shared/store"
-	"sluice/shared/store/memory"
 )
 
 const (
@@ -57,7 +57,7 @@ type world struct {
 
 func newWorld(seed uint64, dir string, verbose bool) *world {
 	w := &world{
-		seed: seed, dir: dir, verbose: verbose, store: memory.New(),
+		seed: seed, dir: dir, verbose: verbose, store: memstore.New(),
 		present: map[string]*file{}, versions: map[string]*file{}, executions: map[string]*execution{},
 		announced: map[string]bool{}, alerted: map[string]bool{}, reached: map[string]bool{},
 	}
@@ -69,7 +69,7 @@ func newWorld(seed uint64, dir string, verbose bool) *world {
 	pick(r, a, b).maxRejects = 1
 	if r.IntN(2) == 0 {
 		b.table.External, b.actions = true, []job.Action{job.Upsert}
-		memory.AddExternal(w.store, store.TableInfo{Name: "side", Key: []store.Attribute{{Name: "id", Kind: record.String}}})
+		memstore.AddExternal(w.store, store.TableInfo{Name: "side", Key: []store.Attribute{{Name: "id", Kind: record.String}}})
 	}
 	w.datasets = map[string]*dataset{"main": a, "side": b}
 	w.jobText = w.newJob(r, a, b)

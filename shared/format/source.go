@@ -7,7 +7,7 @@ import (
 	"io"
 	"io/fs"
 
-	"sluice/shared/refusal"
+	"sluice/shared/fault"
 )
 
 // Stream reads file from its start, until ctx is done. It leaves file's own position alone.
@@ -34,25 +34,25 @@ func (c cancellable) Read(p []byte) (int, error) {
 // An error of the disk or the context, or one that is a refusal already, stays as it is.
 func Blame(err error, words string, args ...any) error {
 	var disk *fs.PathError
-	if err == nil || refusal.Is(err) || errors.As(err, &disk) ||
+	if err == nil || fault.IsRefusal(err) || errors.As(err, &disk) ||
 		errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
 		return err
 	}
-	return refusal.Newf("%s: %w", fmt.Sprintf(words, args...), err)
+	return fault.Refusalf("%s: %w", fmt.Sprintf(words, args...), err)
 }
 
 // RowTooLarge refuses the row at place for passing MaxRowSize.
 func RowTooLarge(place string, number int) error {
-	return refusal.Newf("%s %d: the row is larger than the limit of %d MB; shorten it, or check that the file is in the expected format",
+	return fault.Refusalf("%s %d: the row is larger than the limit of %d MB; shorten it, or check that the file is in the expected format",
 		place, number, MaxRowSize>>20)
 }
 
 // TooManyColumns refuses the row at place for passing MaxColumns.
 func TooManyColumns(place string, number int) error {
-	return refusal.Newf("%s %d: there are more than the limit of %d columns; export fewer", place, number, MaxColumns)
+	return fault.Refusalf("%s %d: there are more than the limit of %d columns; export fewer", place, number, MaxColumns)
 }
 
 // TooLarge refuses a file that unpacks to more than limit bytes.
 func TooLarge(limit int64) error {
-	return refusal.Newf("the file is larger than the limit of %d bytes when unpacked; split it into smaller files", limit)
+	return fault.Refusalf("the file is larger than the limit of %d bytes when unpacked; split it into smaller files", limit)
 }

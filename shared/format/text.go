@@ -15,7 +15,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"sluice/shared/refusal"
+	"sluice/shared/fault"
 )
 
 const (
@@ -46,7 +46,7 @@ func Encoding(name string) (encoding.Encoding, error) {
 func Text(r io.Reader, encodingName string) (io.Reader, error) {
 	declared, err := Encoding(encodingName)
 	if err != nil {
-		return nil, refusal.Newf("%w", err)
+		return nil, fault.Refusalf("%w", err)
 	}
 	source := bufio.NewReaderSize(r, textBuffer)
 	head, err := source.Peek(len(utf8Mark))
@@ -114,11 +114,11 @@ func (c *checkedText) validPrefix(text []byte) int {
 func (c *checkedText) refuse(first byte) error {
 	switch line := c.lines.Line(); {
 	case first == 0:
-		return refusal.Newf("line %d: there is a NUL character, so this is not text in the expected encoding; set `encoding`, for example to utf-16le", line)
+		return fault.Refusalf("line %d: there is a NUL character, so this is not text in the expected encoding; set `encoding`, for example to utf-16le", line)
 	case c.decoded:
-		return refusal.Newf("line %d: there are bytes that the file's encoding does not have; set `encoding` to the one that it was saved in, or save it as UTF-8", line)
+		return fault.Refusalf("line %d: there are bytes that the file's encoding does not have; set `encoding` to the one that it was saved in, or save it as UTF-8", line)
 	default:
-		return refusal.Newf("line %d: the text is not valid UTF-8; set `encoding` to the one that the file was saved in, for example windows-1252", line)
+		return fault.Refusalf("line %d: the text is not valid UTF-8; set `encoding` to the one that the file was saved in, for example windows-1252", line)
 	}
 }
 

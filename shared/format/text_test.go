@@ -6,8 +6,8 @@ import (
 	"testing"
 	"testing/iotest"
 
+	ft "sluice/internal/formattest"
 	"sluice/shared/format"
-	ft "sluice/shared/format/internal/formattest"
 )
 
 // decode reads content in large pieces and a byte at a time, which must agree.

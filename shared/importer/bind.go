@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"sluice/shared/catalog"
+	"sluice/shared/fault"
 	"sluice/shared/job"
 	"sluice/shared/table"
 )
@@ -15,11 +16,11 @@ func (p *preparation) bind() error {
 	holdsRows := before.Catalog != "" && before.Table.Name != ""
 	switch {
 	case holdsRows && m.Action == job.Catalog:
-		return job.SettingsErrorf("the dataset %q holds rows, and `sluice describe` already shows its catalog; give catalog_method another dataset_name", name)
+		return fault.Settingsf("the dataset %q holds rows, and `sluice describe` already shows its catalog; give catalog_method another dataset_name", name)
 	case holdsRows && before.Table != p.run.Table && before.Table.External:
-		return job.SettingsErrorf("the dataset %q is kept in the table %s; set table.name to that, or use another dataset name", name, before.Table.Name)
+		return fault.Settingsf("the dataset %q is kept in the table %s; set table.name to that, or use another dataset name", name, before.Table.Name)
 	case holdsRows && before.Table != p.run.Table:
-		return job.SettingsErrorf("the dataset %q is kept in a table of Sluice's; remove table.name, or use another dataset name", name)
+		return fault.Settingsf("the dataset %q is kept in a table of Sluice's; remove table.name, or use another dataset name", name)
 	case !holdsRows:
 		p.known = catalog.Catalog{}
 	}
@@ -34,15 +35,15 @@ func (p *preparation) bind() error {
 	case p.delivery.force && isSnapshot(m):
 		p.rekey = true
 	case len(known) == 0:
-		return job.SettingsErrorf("the dataset %q has no key, but id_keys is %q; %s", name, m.IDKeys, howToRekey)
+		return fault.Settingsf("the dataset %q has no key, but id_keys is %q; %s", name, m.IDKeys, howToRekey)
 	default:
-		return job.SettingsErrorf("the dataset %q has the key %q, but id_keys is %q; %s", name, known, m.IDKeys, howToRekey)
+		return fault.Settingsf("the dataset %q has the key %q, but id_keys is %q; %s", name, known, m.IDKeys, howToRekey)
 	}
 	if err := settleAction(m, p.run.Table.External); err != nil {
 		return err
 	}
 	if p.run.Table.External && !p.delivery.rule.Table.Exclusive && isSnapshot(m) {
-		return job.SettingsErrorf("a replace deletes every item of %s that the file lacks; set table.exclusive to true if nothing else writes there, or upsert instead", p.run.Table.Name)
+		return fault.Settingsf("a replace deletes every item of %s that the file lacks; set table.exclusive to true if nothing else writes there, or upsert instead", p.run.Table.Name)
 	}
 	return nil
 }
@@ -60,7 +61,7 @@ func settleAction(m *job.Method, keyedByTable bool) error {
 	if isSnapshot(m) && m.DeleteWhen.Column == "" {
 		return nil
 	}
-	return job.SettingsErrorf("only a replace of the whole dataset works without a key, and the dataset has none; name the key columns in id_keys, or with --key")
+	return fault.Settingsf("only a replace of the whole dataset works without a key, and the dataset has none; name the key columns in id_keys, or with --key")
 }
 
 func sameColumns(a, b []string) bool {

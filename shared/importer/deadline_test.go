@@ -6,8 +6,8 @@ import (
 	"testing/synctest"
 	"time"
 
+	"sluice/shared/backoff"
 	"sluice/shared/importer"
-	"sluice/shared/ledger"
 )
 
 // call is pass within a function's time.
@@ -28,7 +28,7 @@ func withStalledFile(t *testing.T, test func(*world)) {
 		w.rules(fullAndDelta + tidied)
 		w.drop("in/delta-1.csv", numbered(1, 1, "a"))
 		w.drop("in/delta-2.csv", numbered(1, 1, "b"))
-		w.beforeFetch = func(ctx context.Context) error { return ledger.Sleep(ctx, time.Hour) }
+		w.beforeFetch = func(ctx context.Context) error { return backoff.Sleep(ctx, time.Hour) }
 		for _, want := range [][]string{nil, nil, {"delta-1.csv stalled"}, nil} {
 			w.call(15*time.Minute, want...)
 		}
@@ -57,7 +57,7 @@ func TestSnapshotSupersedesAStalledFileUnread(t *testing.T) {
 type slowJobs struct{ importer.Jobs }
 
 func (slowJobs) Text(ctx context.Context, _ string) ([]byte, error) {
-	return nil, ledger.Sleep(ctx, time.Hour)
+	return nil, backoff.Sleep(ctx, time.Hour)
 }
 
 func TestTriggerThatRunsOutOfTimeLeavesTheJobPending(t *testing.T) {

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"sluice/shared/fault"
 	"sluice/shared/job"
 	"sluice/shared/ledger"
-	"sluice/shared/refusal"
 	"sluice/shared/store"
 	"sluice/shared/table"
 )
@@ -62,7 +62,7 @@ func (s *session) deliver(ctx context.Context, d delivery) error {
 		return s.run(ctx, d)
 	}
 	sheets, skipped, err := d.parcel.tables(ctx)
-	if refusal.Is(err) {
+	if fault.IsRefusal(err) {
 		d.verdict = err
 		return s.run(ctx, d)
 	} else if err != nil {
@@ -114,7 +114,7 @@ func (p *parcel) tables(ctx context.Context) (names, warnings []string, err erro
 		}
 		for _, sheet := range sheets {
 			switch holds, err := holdsTable(ctx, sheet); {
-			case err != nil && !refusal.Is(err):
+			case err != nil && !fault.IsRefusal(err):
 				return nil, nil, err
 			case err == nil && !holds && sheet.Name != "":
 				without = append(without, sheet.Name)
@@ -125,7 +125,7 @@ func (p *parcel) tables(ctx context.Context) (names, warnings []string, err erro
 		}
 	}
 	if len(names) == 0 {
-		return nil, nil, refusal.Newf("%s: %w in any sheet (%s)", p.name(), table.ErrNoTable, strings.Join(without, ", "))
+		return nil, nil, fault.Refusalf("%s: %w in any sheet (%s)", p.name(), table.ErrNoTable, strings.Join(without, ", "))
 	}
 	return names, warnings, nil
 }

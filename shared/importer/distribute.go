@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 
+	"sluice/shared/lease"
 	"sluice/shared/ledger"
 	"sluice/shared/store"
 )
@@ -97,7 +98,7 @@ func (s *session) writeTask(ctx context.Context, task Task) error {
 	switch {
 	case errors.Is(err, errVoid): // the task that finishes records that
 		return nil
-	case err != nil && ctx.Err() == nil && !errors.Is(err, ledger.ErrLost):
+	case err != nil && ctx.Err() == nil && !errors.Is(err, lease.ErrLost):
 		s.stall(ctx, lock, err)
 	}
 	return err

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"slices"
 
-	"sluice/shared/job"
+	"sluice/shared/fault"
 	"sluice/shared/record"
 	"sluice/shared/store"
 	"sluice/shared/table"
@@ -47,7 +47,7 @@ func (p *preparation) readForExternal(ctx context.Context, options *table.Option
 func adoptKey(info store.TableInfo, options *table.Options) (names []string, err error) {
 	for _, attribute := range info.Key {
 		if typesOfKinds[attribute.Kind] == "" {
-			return nil, job.SettingsErrorf("the key attribute %q of the table %s is binary, which no file's column is; use a table with string or number keys", attribute.Name, info.Name)
+			return nil, fault.Settingsf("the key attribute %q of the table %s is binary, which no file's column is; use a table with string or number keys", attribute.Name, info.Name)
 		}
 		names = append(names, attribute.Name)
 		options.KeyTypes = append(options.KeyTypes, typesOfKinds[attribute.Kind])
@@ -57,7 +57,7 @@ func adoptKey(info store.TableInfo, options *table.Options) (names []string, err
 		keys = slices.Clone(names)
 	}
 	if len(keys) != len(names) {
-		return nil, job.SettingsErrorf("the table %s has the key %q, but id_keys is %q; name one column for each key attribute", info.Name, names, keys)
+		return nil, fault.Settingsf("the table %s has the key %q, but id_keys is %q; name one column for each key attribute", info.Name, names, keys)
 	}
 	options.Known = slices.Clone(options.Known)
 	for i, name := range names {

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"sluice/shared/lease"
 	"sluice/shared/ledger"
 	"sluice/shared/plan"
 	"sluice/shared/store"
@@ -142,7 +143,7 @@ func (s *session) write(ctx context.Context, lock *ledger.Lock, w *work, span, w
 func (s *session) suspend(ctx context.Context, lock *ledger.Lock, cause error) error {
 	defer func() { s.results = append(s.results, Result{Summary: lock.Run.Summary}) }()
 	switch {
-	case errors.Is(cause, ledger.ErrLost):
+	case errors.Is(cause, lease.ErrLost):
 		return cause
 	case outOfTime(ctx):
 		s.tidy(ctx, "start the state machine; the schedule goes on with the run", func(ctx context.Context) error { return s.distribute(ctx, lock) })

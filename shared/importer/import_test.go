@@ -1,18 +1,17 @@
 package importer_test
 
 import (
-	"errors"
 	"slices"
 	"strings"
 	"testing"
 
+	"sluice/internal/memstore"
+	"sluice/shared/fault"
 	"sluice/shared/importer"
-	"sluice/shared/job"
 	"sluice/shared/ledger"
 	"sluice/shared/plan"
 	"sluice/shared/record"
 	"sluice/shared/store"
-	"sluice/shared/store/memory"
 )
 
 func TestActions(t *testing.T) {
@@ -166,11 +165,11 @@ func TestDeclaredTypeChangesStoredRowsAndRollsBack(t *testing.T) {
 
 func TestDatasetHasOneKey(t *testing.T) {
 	w := newWorld(t)
-	if _, err := w.try(importer.Options{}, numbered(1, 2, "a"), "action=upsert"); !errors.As(err, new(*job.SettingsError)) {
+	if _, err := w.try(importer.Options{}, numbered(1, 2, "a"), "action=upsert"); !fault.IsSettings(err) {
 		t.Fatalf("an upsert without a key: got %v", err)
 	}
 	w.load(numbered(1, 2, "a"))
-	if _, err := w.try(importer.Options{}, numbered(1, 2, "a"), "id_keys=id"); !errors.As(err, new(*job.SettingsError)) {
+	if _, err := w.try(importer.Options{}, numbered(1, 2, "a"), "id_keys=id"); !fault.IsSettings(err) {
 		t.Fatalf("another key: got %v", err)
 	}
 	_, err := w.try(importer.Options{Force: true}, numbered(1, 2, "a"), "id_keys=id", "action=replace")
@@ -185,7 +184,7 @@ func TestDryRunChangesNothing(t *testing.T) {
 	if w.must(err); result.Status != ledger.Planned || result.Inserted != 9 || result.WriteUnits != 9 || len(result.Sample) != 5 {
 		t.Errorf("got %+v", result)
 	}
-	if blobs := memory.ExpireRetired(w.Store); len(blobs) > 0 || w.dataset("d").Numbered > 0 {
+	if blobs := memstore.ExpireRetired(w.Store); len(blobs) > 0 || w.dataset("d").Numbered > 0 {
 		t.Errorf("a dry run stored %v", blobs)
 	}
 }
@@ -201,7 +200,7 @@ func TestHandEditIsHealedAndLostTableIsNoticed(t *testing.T) {
 	w.load(numbered(1, 2, "a"), "action=replace")
 	w.wantRows("d", `id:"1" name:"a"`, `id:"2" name:"a"`)
 
-	memory.DeleteTable(w.Store, name)
+	memstore.DeleteTable(w.Store, name)
 	wantText(t, w.load(numbered(3, 3, "a")).Warnings, "has been deleted")
 	w.wantRows("d", `id:"3" name:"a"`)
 }
@@ -223,7 +222,7 @@ func TestIndexesFollowTheSetting(t *testing.T) {
 
 func TestExistingTable(t *testing.T) {
 	w := newWorld(t)
-	memory.AddExternal(w.Store, store.TableInfo{Name: "vendors", WriteCapacity: 1000, Key: []store.Attribute{{Name: "pk", Kind: record.Number}}})
+	memstore.AddExternal(w.Store, store.TableInfo{Name: "vendors", WriteCapacity: 1000, Key: []store.Attribute{{Name: "pk", Kind: record.Number}}})
 	table, err := w.Store.Tables.Open(t.Context(), store.TableName{Name: "vendors", External: true})
 	w.must(err)
 	_, err = table.Write(t.Context(), []store.Change{{Op: store.Insert, Key: "1", After: record.NewItem([]record.Field{

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"slices"
 
+	"sluice/shared/fault"
 	"sluice/shared/job"
 	"sluice/shared/ledger"
-	"sluice/shared/refusal"
 )
 
 // errand is a delivery that a pass has to make.
@@ -41,7 +41,7 @@ func (e errand) ambiguity() error {
 	for _, a := range e.files {
 		for _, other := range a.takers {
 			if other != e.taker && other.rule == e.rule && !other.method.IsReadyFile(a.Path) && !e.method.IsReadyFile(a.Path) {
-				return job.SettingsErrorf("both %s and %s take %s, so it and the files after it wait; "+
+				return fault.Settingsf("both %s and %s take %s, so it and the files after it wait; "+
 					"give the methods each a file_match_regex or a path that tells their files apart", methodName(e.method), methodName(other.method), a.Path)
 			}
 		}
@@ -125,7 +125,7 @@ func (p *pass) combine(found *findings, e errand) (errand, bool) {
 	}
 	e.files = slices.Concat(old, ready, fresh)
 	if expected > 0 && len(fresh) > expected {
-		e.verdict = refusal.Newf("%d parts are waiting and expect_files is %d, so they are not one snapshot; send one set of parts again, or correct expect_files", len(fresh), expected)
+		e.verdict = fault.Refusalf("%d parts are waiting and expect_files is %d, so they are not one snapshot; send one set of parts again, or correct expect_files", len(fresh), expected)
 	}
 	for _, a := range e.files {
 		e.unsettled = !p.settled(found, a, e.method) || e.unsettled
@@ -208,7 +208,7 @@ const mostParts = 500
 // attempt delivers an errand, and keeps count of the calls that its file has outlasted.
 func (p *pass) attempt(ctx context.Context, e errand, d delivery) error {
 	if len(e.files) > mostParts {
-		return job.SettingsErrorf("%d files are waiting to be combined, and the limit is %d; send fewer and larger parts", len(e.files), mostParts)
+		return fault.Settingsf("%d files are waiting to be combined, and the limit is %d; send fewer and larger parts", len(e.files), mostParts)
 	}
 	if p.dryRun {
 		return p.deliver(ctx, d)

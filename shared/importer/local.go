@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"sluice/shared/fault"
 	"sluice/shared/job"
 	"sluice/shared/ledger"
 	"sluice/shared/plan"
@@ -57,12 +58,12 @@ func (s *session) parcelOf(ctx context.Context, file LocalFile, dryRun bool) (*p
 	method := file.Rule.Methods.All()[0]
 	info, err := os.Stat(file.Path)
 	if err != nil {
-		return nil, job.SettingsErrorf("%w", err)
+		return nil, fault.Settingsf("%w", err)
 	}
 	if listing := method.Format == job.Listing; listing && !info.IsDir() {
-		return nil, job.SettingsErrorf("%s is a file, and a listing is of a folder; name the folder", file.Path)
+		return nil, fault.Settingsf("%s is a file, and a listing is of a folder; name the folder", file.Path)
 	} else if !listing && info.IsDir() {
-		return nil, job.SettingsErrorf("%s is a folder; name a file, or import the folder's listing with --set file_format=listing", file.Path)
+		return nil, fault.Settingsf("%s is a folder; name a file, or import the folder's listing with --set file_format=listing", file.Path)
 	}
 	// The copy is what is read and kept, whatever becomes of the file meanwhile.
 	one := &part{KeptFile: ledger.KeptFile{Path: filepath.ToSlash(file.Path)}, size: info.Size(), fetch: func(_ context.Context, into *os.File) error {

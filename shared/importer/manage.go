@@ -7,10 +7,9 @@ import (
 	"slices"
 
 	"sluice/shared/catalog"
-	"sluice/shared/job"
+	"sluice/shared/fault"
 	"sluice/shared/ledger"
 	"sluice/shared/plan"
-	"sluice/shared/refusal"
 	"sluice/shared/store"
 )
 
@@ -89,15 +88,15 @@ func (im *Importer) Retry(ctx context.Context, id string, options Options) ([]Re
 		case err != nil:
 			return err
 		case run.Ended.IsZero():
-			return job.SettingsErrorf("run %s is unfinished; `sluice resume` finishes it", id)
+			return fault.Settingsf("run %s is unfinished; `sluice resume` finishes it", id)
 		case run.Origin.Used == nil:
-			return job.SettingsErrorf("run %s (%s, %s) has no refused file to import again", id, run.Action, run.Status)
+			return fault.Settingsf("run %s (%s, %s) has no refused file to import again", id, run.Action, run.Status)
 		}
 		if !slices.ContainsFunc(run.Origin.Files, func(f ledger.KeptFile) bool { return f.Blob == "" }) {
 			return s.retryKept(ctx, run, options)
 		}
 		if run.Job == "" || options.DryRun {
-			return job.SettingsErrorf("no copy of %s was kept with run %s; import the file itself", run.File, id)
+			return fault.Settingsf("no copy of %s was kept with run %s; import the file itself", run.File, id)
 		}
 		// The file was too much for a function to fetch, so it is still where it was.
 		if err := s.reopen(ctx, run, func(f *ledger.File) { f.Forget(run) }); err != nil {
@@ -132,7 +131,7 @@ func (s *session) retryKept(ctx context.Context, run ledger.Run, options Options
 	}
 	if err := d.parcel.fetch(ctx); errors.Is(err, store.ErrNotFound) {
 		return fmt.Errorf("the copy kept with run %s has expired; send the file again", run.ID)
-	} else if err != nil && !refusal.Is(err) {
+	} else if err != nil && !fault.IsRefusal(err) {
 		return err
 	}
 	return s.deliver(ctx, d)
@@ -221,7 +220,7 @@ func (s *session) prepareRollback(ctx context.Context, name string, table store.
 	s.show(Progress{Phase: Planning, Subject: "the table with run " + undone.ID})
 	d.plan = plan.New(s.dir, target)
 	err = d.plan.Undo(ctx, changes)
-	if d.account(); refusal.Is(err) {
+	if d.account(); fault.IsRefusal(err) {
 		d.end(ledger.Failed, err)
 		return d, nil
 	}

@@ -5,9 +5,9 @@ import (
 	"errors"
 	"fmt"
 
+	"sluice/shared/fault"
 	"sluice/shared/ledger"
 	"sluice/shared/plan"
-	"sluice/shared/refusal"
 	"sluice/shared/store"
 	"sluice/shared/table"
 )
@@ -21,7 +21,7 @@ func (p *preparation) place(ctx context.Context) ([]*plan.ChangeSet, error) {
 	case before.Snapshot.After(origin.Position):
 		return nil, supersededBy(before.Snapshot)
 	case late && origin.Snapshot:
-		return nil, refusal.Newf("the snapshot is older than the delta %s, which has been applied, and would undo it; "+
+		return nil, fault.Refusalf("the snapshot is older than the delta %s, which has been applied, and would undo it; "+
 			"send a newer snapshot, or give this one to `sluice import`, for which it counts as arriving now", before.Delta.Name)
 	case late:
 		return p.newerPlans(ctx)
@@ -51,7 +51,7 @@ func (p *preparation) newerPlans(ctx context.Context) (newer []*plan.ChangeSet, 
 		}
 		changes, err := plan.Open(ctx, p.Store.Blobs, run.Plan)
 		if errors.Is(err, store.ErrNotFound) {
-			return nil, refusal.Newf("the delta is older than %s, whose plan has expired, so it might overwrite newer values; "+
+			return nil, fault.Refusalf("the delta is older than %s, whose plan has expired, so it might overwrite newer values; "+
 				"if it is still right, give it to `sluice import`, for which it counts as arriving now", run.File)
 		} else if err != nil {
 			return nil, err
@@ -71,7 +71,7 @@ func (p *preparation) compareWithRival(ctx context.Context, t *table.Table, opti
 	options.Known, options.Profile = t.Columns, false
 	shared, err := rival.overlap(ctx, p.delivery.sheet, t, options)
 	switch {
-	case refusal.Is(err): // a bad file is no version of anything
+	case fault.IsRefusal(err): // a bad file is no version of anything
 		return nil
 	case err == nil && shared < 0.5:
 		p.run.Scattered = true
@@ -93,6 +93,6 @@ func (p *parcel) overlap(ctx context.Context, sheet string, with *table.Table, o
 }
 
 func errScattered(newer, older string) error {
-	return refusal.Newf("%s and %s were waiting together, and the newest snapshots share under half their keys, so they are not versions of one thing; "+
+	return fault.Refusalf("%s and %s were waiting together, and the newest snapshots share under half their keys, so they are not versions of one thing; "+
 		"if they are parts of one snapshot set combine, and if they are different datasets tell them apart with file_match_regex or {file}", newer, older)
 }

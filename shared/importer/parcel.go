@@ -10,9 +10,9 @@ import (
 	"path"
 	"strings"
 
+	"sluice/shared/fault"
 	"sluice/shared/job"
 	"sluice/shared/ledger"
-	"sluice/shared/refusal"
 	"sluice/shared/store"
 	"sluice/shared/table"
 )
@@ -77,7 +77,7 @@ func (p *parcel) fetch(ctx context.Context) error {
 		size += part.size
 	}
 	if size > p.Limits.Bytes {
-		return refusal.Newf("%s has %d MB, over the limit of %d MB; split it, or import it from the command line, whose limit is %d MB",
+		return fault.Refusalf("%s has %d MB, over the limit of %d MB; split it, or import it from the command line, whose limit is %d MB",
 			p.name(), size>>20, p.Limits.Bytes>>20, CommandLineLimits.Bytes>>20)
 	}
 	for _, part := range p.parts {
@@ -169,7 +169,7 @@ func (p *parcel) sheets(ctx context.Context, name string) (sheets []table.Sheet,
 		sheet, err := sheetIn(ctx, file, name)
 		if errors.Is(err, table.ErrNoTable) && len(p.content()) > 1 {
 			// Not wrapped: one empty part does not make the whole snapshot empty.
-			return nil, refusal.Newf("a part of the snapshot is missing its table: %s", err.Error())
+			return nil, fault.Refusalf("a part of the snapshot is missing its table: %s", err.Error())
 		} else if err != nil {
 			return nil, err
 		}
@@ -191,7 +191,7 @@ func sheetIn(ctx context.Context, file *table.File, name string) (table.Sheet, e
 			return sheet, nil
 		}
 	}
-	return table.Sheet{}, refusal.Newf("%w: there is no sheet %q", table.ErrNoTable, name)
+	return table.Sheet{}, fault.Refusalf("%w: there is no sheet %q", table.ErrNoTable, name)
 }
 
 func (p *parcel) readTable(ctx context.Context, sheet string, options table.Options) (*table.Table, error) {

@@ -8,7 +8,9 @@ import (
 	"slices"
 	"time"
 
+	"sluice/shared/backoff"
 	"sluice/shared/job"
+	"sluice/shared/lease"
 	"sluice/shared/ledger"
 	"sluice/shared/source"
 )
@@ -73,7 +75,7 @@ func (s *session) passes(ctx context.Context, name string) error {
 		lock, err = holder.LockJob(ctx, name, s.waitingFor("another pass of "+name))
 		return err
 	})
-	if err != nil && !errors.Is(err, ledger.ErrBusy) && !s.Patient {
+	if err != nil && !errors.Is(err, lease.ErrBusy) && !s.Patient {
 		// The job may not be marked as pending yet, and this may be the only trigger that its file gets.
 		if unmarked := graciously(ctx, func(ctx context.Context) error { return s.Ledger.AskForPass(ctx, name) }); unmarked != nil {
 			return errors.Join(err, unmarked)
@@ -225,7 +227,7 @@ func (p *pass) rounds(ctx context.Context) error {
 			return nil
 		}
 		p.waitingFor("new files to settle")()
-		if err := ledger.Sleep(ctx, wait); err != nil {
+		if err := backoff.Sleep(ctx, wait); err != nil {
 			return err
 		}
 	}

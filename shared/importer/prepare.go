@@ -10,10 +10,10 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"sluice/shared/catalog"
+	"sluice/shared/fault"
 	"sluice/shared/job"
 	"sluice/shared/ledger"
 	"sluice/shared/plan"
-	"sluice/shared/refusal"
 	"sluice/shared/table"
 )
 
@@ -61,7 +61,7 @@ func (s *session) prepare(ctx context.Context, d delivery) (*draft, error) {
 		p.warn(err.Error())
 	case errors.As(err, &stalledError{}):
 		p.end(ledger.Stalled, err)
-	case refusal.Is(err):
+	case fault.IsRefusal(err):
 		p.end(ledger.Failed, err)
 	default:
 		return draft, err
@@ -79,7 +79,7 @@ func withMethod(rule job.Rule, method job.Method) *job.Rule {
 // examine keeps a copy of the file while it is being planned.
 func (p *preparation) examine(ctx context.Context) error {
 	d := p.delivery
-	if d.verdict != nil && !refusal.Is(d.verdict) { // the file is too much for this call to fetch
+	if d.verdict != nil && !fault.IsRefusal(d.verdict) { // the file is too much for this call to fetch
 		if errors.Is(d.verdict, errSuperseded) && !p.run.Before.Snapshot.After(p.run.Origin.Position) {
 			return errContinues // the snapshot has been rolled back meanwhile
 		}
@@ -137,10 +137,10 @@ func (p *preparation) compare(ctx context.Context, file plan.File) error {
 	after.Table, after.Shared = p.run.Table, p.run.Table.External && !rule.Table.Exclusive
 	target, err := p.target(after.Shared, p.catalogWith(file.Table, p.run.Origin.Snapshot))
 	if err != nil {
-		return job.SettingsErrorf("%w", err)
+		return fault.Settingsf("%w", err)
 	}
 	if p.method.Action == job.Replace && (target.Size.Rows > p.Limits.Rows || target.Size.Bytes > tableGrowth*p.Limits.Bytes) {
-		return refusal.Newf("the table holds %d rows in %d MB, and a replace here compares at most %d rows in %d MB; import the file from the command line, whose limits are five times a function's",
+		return fault.Refusalf("the table holds %d rows in %d MB, and a replace here compares at most %d rows in %d MB; import the file from the command line, whose limits are five times a function's",
 			target.Size.Rows, target.Size.Bytes>>20, p.Limits.Rows, tableGrowth*p.Limits.Bytes>>20)
 	}
 	if !p.rekey {

@@ -5,9 +5,9 @@ import (
 	"errors"
 	"testing"
 
+	"sluice/internal/memstore"
 	"sluice/shared/importer"
 	"sluice/shared/store"
-	"sluice/shared/store/memory"
 )
 
 // whileWriting calls do each time that the table confirms a batch.
@@ -58,7 +58,7 @@ func TestFileIsImportedAgainIfItsTableIsMadeAnewUnderIt(t *testing.T) {
 	w.drop("in/full.csv", numbered(1, 2, "a"))
 	w.drop("in/delta.csv", numbered(2, 2, "b"))
 	w.whileWriting(func() {
-		memory.DeleteTable(w.Store, store.TableName{Name: "d"})
+		memstore.DeleteTable(w.Store, store.TableName{Name: "d"})
 		_, _ = w.Store.Tables.Create(t.Context(), store.TableName{Name: "d"}, nil)
 	})
 	results, err := w.Pass(t.Context(), "feed")

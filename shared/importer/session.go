@@ -5,6 +5,8 @@ import (
 	"errors"
 	"time"
 
+	"sluice/shared/backoff"
+	"sluice/shared/lease"
 	"sluice/shared/ledger"
 	"sluice/shared/scratch"
 	"sluice/shared/store"
@@ -57,7 +59,7 @@ func graciously(ctx context.Context, step func(context.Context) error) error {
 
 // tidy does a step whose failure a later call makes good.
 func (im *Importer) tidy(ctx context.Context, what string, step func(context.Context) error) {
-	if err := graciously(ctx, step); err != nil && !errors.Is(err, ledger.ErrLost) {
+	if err := graciously(ctx, step); err != nil && !errors.Is(err, lease.ErrLost) {
 		im.Log.Warn("could not "+what, "error", err)
 	}
 }
@@ -75,7 +77,7 @@ func outOfTime(ctx context.Context) bool { return errors.Is(context.Cause(ctx), 
 
 // postponed reports whether err only means that the work is left to a later call.
 func postponed(ctx context.Context, err error) bool {
-	return err != nil && outOfTime(ctx) || errors.Is(err, errContinues) || errors.Is(err, ledger.ErrBusy) || errors.Is(err, ledger.ErrLost)
+	return err != nil && outOfTime(ctx) || errors.Is(err, errContinues) || errors.Is(err, lease.ErrBusy) || errors.Is(err, lease.ErrLost)
 }
 
 // contend calls take with the session's holder until it is no longer busy, or only once unless the importer is patient.
@@ -86,10 +88,10 @@ func (s *session) contend(ctx context.Context, take func(*ledger.Holder) error) 
 		}
 	}
 	for {
-		if err := take(s.holder); !errors.Is(err, ledger.ErrBusy) || !s.Patient {
+		if err := take(s.holder); !errors.Is(err, lease.ErrBusy) || !s.Patient {
 			return err
 		}
-		if err := ledger.Sleep(ctx, time.Second); err != nil {
+		if err := backoff.Sleep(ctx, time.Second); err != nil {
 			return err
 		}
 	}

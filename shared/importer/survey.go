@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"sluice/shared/job"
+	"sluice/shared/lease"
 	"sluice/shared/ledger"
 	"sluice/shared/source"
 	"sluice/shared/store"
@@ -209,7 +210,7 @@ func (p *pass) recognise(ctx context.Context, found *findings, arrivals []*arriv
 	}
 	return sideBySide(ctx, changes, func(ctx context.Context, c change) (err error) {
 		if c.arrival.record, err = p.Ledger.NoteFile(ctx, p.job.Name, c.previous, c.arrival.record); err == nil && c.arrival.record.Version != c.arrival.Version {
-			err = fmt.Errorf("%s: %w", c.arrival.Path, ledger.ErrLost)
+			err = fmt.Errorf("%s: %w", c.arrival.Path, lease.ErrLost)
 		}
 		return err
 	})

@@ -15,13 +15,13 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/xuri/excelize/v2"
 
+	"sluice/internal/memstore"
 	"sluice/shared/importer"
 	"sluice/shared/job"
 	"sluice/shared/ledger"
 	"sluice/shared/source"
 	"sluice/shared/source/local"
 	"sluice/shared/store"
-	"sluice/shared/store/memory"
 )
 
 // world is an importer on a store in memory, with one job, "feed", that reads a temporary folder.
@@ -40,7 +40,7 @@ type world struct {
 
 func newWorld(t *testing.T) *world {
 	w := &world{t: t, root: t.TempDir(), clock: time.Now().Add(-time.Hour).Truncate(time.Second), jobs: map[string][]byte{}}
-	kept := memory.New()
+	kept := memstore.New()
 	w.Importer = &importer.Importer{
 		Store: kept, Ledger: ledger.New(kept.Entries), Jobs: w, Observer: w,
 		Limits: importer.FunctionLimits, Log: slog.New(slog.DiscardHandler), TempDir: t.TempDir(),

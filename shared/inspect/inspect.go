@@ -10,12 +10,12 @@ import (
 	"strings"
 
 	"sluice/shared/catalog"
+	"sluice/shared/fault"
 	"sluice/shared/importer"
 	"sluice/shared/job"
 	"sluice/shared/plan"
 	"sluice/shared/query"
 	"sluice/shared/record"
-	"sluice/shared/refusal"
 	"sluice/shared/scratch"
 	"sluice/shared/table"
 )
@@ -61,7 +61,7 @@ func File(ctx context.Context, local importer.LocalFile) (tables []Table, err er
 		sheets, err := file.Sheets()
 		for _, sheet := range sheets {
 			found, err := in.sheet(ctx, sheet)
-			if refusal.Is(err) {
+			if fault.IsRefusal(err) {
 				found.Error = err.Error()
 			} else if err != nil {
 				return err
@@ -82,7 +82,7 @@ type inspection struct {
 func withFile(ctx context.Context, local importer.LocalFile, work func(*table.File, inspection) error) (err error) {
 	method := *local.Rule.Methods.All()[0]
 	if info, err := os.Stat(local.Path); err == nil && !info.Mode().IsRegular() || method.Format == job.Listing {
-		return job.SettingsErrorf("%s: only an ordinary file can be inspected; `read` takes a pipe, and a folder with --set file_format=listing", local.Path)
+		return fault.Settingsf("%s: only an ordinary file can be inspected; `read` takes a pipe, and a folder with --set file_format=listing", local.Path)
 	}
 	folder, err := scratch.New("")
 	if err != nil {

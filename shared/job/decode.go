@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"sluice/shared/text"
+
 	"go.yaml.in/yaml/v3"
 )
 
@@ -105,7 +107,7 @@ func (d *decoder) unknown(key *yaml.Node, in reflect.Type, at place) {
 	// Without a space after the colon, YAML takes password:value for one name.
 	name, _, _ := strings.Cut(strings.ReplaceAll(key.Value, "=", ":"), ":")
 	names := settingNames(in)
-	nearest := Nearest(name, names)
+	nearest := text.Nearest(name, names)
 	home := homeOf(name, reflect.TypeFor[Job](), "the top level")
 	var advice string
 	switch {

@@ -6,9 +6,11 @@ import (
 	"reflect"
 	"regexp"
 	"slices"
+
+	"sluice/shared/fault"
 )
 
-// Parse reads and checks a job file. Its error is a *SettingsError that lists every problem.
+// Parse reads and checks a job file. Its error is a settings fault that lists every problem.
 func Parse(name string, text []byte) (*Job, error) {
 	j := &Job{Name: name}
 	d := decoder{problems: newProblems()}
@@ -89,10 +91,10 @@ func (j *Job) JSON() []byte {
 
 var jobName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}$`)
 
-// CheckName returns a *SettingsError if name cannot be part of a parameter's and a secret's name.
+// CheckName returns a settings fault if name cannot be part of a parameter's and a secret's name.
 func CheckName(name string) error {
 	if !jobName.MatchString(name) {
-		return SettingsErrorf("%q cannot name a job: use up to 64 of A-Z a-z 0-9 _ . -, starting with a letter or digit", name)
+		return fault.Settingsf("%q cannot name a job: use up to 64 of A-Z a-z 0-9 _ . -, starting with a letter or digit", name)
 	}
 	return nil
 }

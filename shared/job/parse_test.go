@@ -10,7 +10,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/text/encoding/unicode"
 
+	"sluice/shared/fault"
 	"sluice/shared/format"
+	"sluice/shared/text"
 )
 
 const suppliersJSON = `{
@@ -103,7 +105,7 @@ func wantEqual[T any](t testing.TB, got, want T) {
 // wantProblem fails the test unless err is a settings error for just one problem, with that text.
 func wantProblem(t *testing.T, err error, want string) {
 	t.Helper()
-	if _, ok := errors.AsType[*SettingsError](err); !ok || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "problems:") {
+	if !fault.IsSettings(err) || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "problems:") {
 		t.Errorf("got %v\nwant one problem, with %q", err, want)
 	}
 }
@@ -191,7 +193,7 @@ func TestAllProblemsAreReportedAtOnce(t *testing.T) {
 func TestNearest(t *testing.T) {
 	names := []string{"suppliers", "prices", "id_keys", "id"}
 	for typed, want := range map[string]string{"supliers": "suppliers", "PRICES": "prices", "pirces": "prices", "keys": "id_keys", "orders": "", "": ""} {
-		wantEqual(t, Nearest(typed, names), want)
+		wantEqual(t, text.Nearest(typed, names), want)
 	}
 }
 

@@ -12,7 +12,7 @@ const Mask = "__change_me__"
 
 const withheld = "(secrets withheld)"
 
-// ParseSecrets reads a secrets file. Its error is a *SettingsError that quotes nothing of the file.
+// ParseSecrets reads a secrets file. Its error is a settings fault that quotes nothing of the file.
 func ParseSecrets(text []byte) (Secrets, error) {
 	var s Secrets
 	d := decoder{problems: newProblems(), secret: true}

@@ -7,25 +7,10 @@ import (
 	"sync"
 	"time"
 
+	"sluice/shared/backoff"
+	"sluice/shared/lease"
 	"sluice/shared/store"
 )
-
-var (
-	// ErrBusy means that another writer, which is alive, holds what was asked for.
-	ErrBusy = errors.New("another writer is at work")
-	// ErrLost means that another writer has taken over.
-	ErrLost = errors.New("another writer has taken over")
-	// ErrLapsed means that a lease could not be confirmed in time. It may yet be.
-	ErrLapsed = errors.New("the ledger has not confirmed this writer's lease")
-)
-
-// Timing makes leases safe without comparing any two clocks. A writer starts a request only within
-// Valid of the start of its last confirmation, and the request is over within Request and Margin.
-// Whoever has watched it go unconfirmed for all three knows that its writes have ended.
-type Timing struct{ Renew, Valid, Request, Margin time.Duration }
-
-// Takeover is how long a silent writer is waited out.
-func (t Timing) Takeover() time.Duration { return t.Valid + t.Request + t.Margin }
 
 // Lease is a writer's permission to go on, confirmed in the background.
 type Lease struct {
@@ -40,18 +25,18 @@ type Lease struct {
 func (l *Ledger) keep(ctx context.Context, since time.Time, confirm func(context.Context) (time.Time, error)) *Lease {
 	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	var running sync.WaitGroup
-	lease := &Lease{until: since.Add(l.Timing.Valid), stop: func() { cancel(); running.Wait() }}
+	kept := &Lease{until: since.Add(l.Timing.Valid), stop: func() { cancel(); running.Wait() }}
 	running.Go(func() {
-		for pause := l.Timing.Renew; Sleep(ctx, pause) == nil; {
+		for pause := l.Timing.Renew; backoff.Sleep(ctx, pause) == nil; {
 			attempt, cancel := context.WithTimeout(ctx, l.Timing.Request)
 			since, err := confirm(attempt)
 			cancel()
-			lease.mutex.Lock()
-			if lease.lost = errors.Is(err, ErrLost); err == nil {
-				lease.until = since.Add(l.Timing.Valid)
+			kept.mutex.Lock()
+			if kept.lost = errors.Is(err, lease.ErrLost); err == nil {
+				kept.until = since.Add(l.Timing.Valid)
 			}
-			lease.mutex.Unlock()
-			if errors.Is(err, ErrLost) {
+			kept.mutex.Unlock()
+			if errors.Is(err, lease.ErrLost) {
 				return
 			}
 			if pause = time.Until(since.Add(l.Timing.Renew)); err != nil {
@@ -59,7 +44,7 @@ func (l *Ledger) keep(ctx context.Context, since time.Time, confirm func(context
 			}
 		}
 	})
-	return lease
+	return kept
 }
 
 // Check says whether a request may start now.
@@ -69,9 +54,9 @@ func (l *Lease) Check() error {
 	now := time.Now()
 	switch {
 	case l.lost:
-		return ErrLost
+		return lease.ErrLost
 	case now.After(l.until) || now.Round(0).After(l.until): // the monotonic clock stands still while a laptop sleeps
-		return ErrLapsed
+		return lease.ErrLapsed
 	default:
 		return nil
 	}
@@ -109,7 +94,7 @@ func (l *Ledger) NewHolder(ctx context.Context) (*Holder, error) {
 			}
 		}
 		if err = l.entries.Swap(ctx, next, current); errors.Is(err, store.ErrConflict) {
-			return since, ErrLost
+			return since, lease.ErrLost
 		} else if err == nil {
 			current = next.Version
 		}
@@ -126,10 +111,10 @@ func (l *Ledger) NewHolder(ctx context.Context) (*Holder, error) {
 // Confirm is Check, but gives a lapsed lease some time to be confirmed again.
 func (h *Holder) Confirm(ctx context.Context) error {
 	for since := time.Now(); ; {
-		if err := h.Check(); !errors.Is(err, ErrLapsed) || time.Since(since) > h.ledger.Timing.Takeover() {
+		if err := h.Check(); !errors.Is(err, lease.ErrLapsed) || time.Since(since) > h.ledger.Timing.Takeover() {
 			return err
 		}
-		if err := Sleep(ctx, h.ledger.Timing.Renew/10); err != nil {
+		if err := backoff.Sleep(ctx, h.ledger.Timing.Renew/10); err != nil {
 			return err
 		}
 	}
@@ -176,7 +161,7 @@ func (h *Holder) outwait(ctx context.Context, other string, waiting func()) erro
 	}
 	waiting()
 	for since := time.Now(); time.Since(since) < timing.Takeover(); {
-		if err := Sleep(ctx, timing.Renew/10); err != nil {
+		if err := backoff.Sleep(ctx, timing.Renew/10); err != nil {
 			return err
 		}
 		now, err := entries.Get(ctx, holders, other)
@@ -184,12 +169,12 @@ func (h *Holder) outwait(ctx context.Context, other string, waiting func()) erro
 			return err
 		}
 		if now.Version != first.Version {
-			return ErrBusy
+			return lease.ErrBusy
 		}
 	}
 	err = entries.Swap(ctx, store.Entry{Partition: holders, Key: other}, first.Version)
 	if errors.Is(err, store.ErrConflict) {
-		return ErrBusy
+		return lease.ErrBusy
 	}
 	return err
 }

@@ -13,6 +13,8 @@ import (
 	"strings"
 	"time"
 
+	"sluice/shared/backoff"
+	"sluice/shared/lease"
 	"sluice/shared/store"
 )
 
@@ -31,14 +33,14 @@ const (
 // Ledger is safe for concurrent use.
 type Ledger struct {
 	entries store.Entries
-	Timing  Timing
+	Timing  lease.Timing
 	// Jitter picks a pause of up to that length, so that rivals do not try again in step.
 	Jitter func(time.Duration) time.Duration
 }
 
 // New returns the ledger kept in those entries.
 func New(entries store.Entries) *Ledger {
-	timing := Timing{Renew: 2500 * time.Millisecond, Valid: 8 * time.Second, Request: 5 * time.Second, Margin: 2 * time.Second}
+	timing := lease.Timing{Renew: 2500 * time.Millisecond, Valid: 8 * time.Second, Request: 5 * time.Second, Margin: 2 * time.Second}
 	return &Ledger{entries, timing, mathrand.N[time.Duration]}
 }
 
@@ -156,19 +158,10 @@ func (c *cell[T]) update(ctx context.Context, edit func(*T) error) (data T, err 
 		if !errors.Is(err, store.ErrConflict) {
 			return data, fmt.Errorf("write the ledger: %w", err)
 		}
-		if err = Sleep(ctx, c.ledger.Jitter(time.Millisecond<<min(attempt, 8))); err != nil {
+		if err = backoff.Sleep(ctx, c.ledger.Jitter(time.Millisecond<<min(attempt, 8))); err != nil {
 			return data, err
 		}
 	}
-}
-
-// Sleep waits that long, or returns the cause of ctx's end.
-func Sleep(ctx context.Context, duration time.Duration) error {
-	select {
-	case <-time.After(duration):
-	case <-ctx.Done():
-	}
-	return context.Cause(ctx)
 }
 
 // Clip shortens a message to what is worth keeping in the ledger, where an entry's size is limited.

@@ -4,6 +4,8 @@ import (
 	"context"
 	"time"
 
+	"sluice/shared/backoff"
+	"sluice/shared/lease"
 	"sluice/shared/store"
 )
 
@@ -54,7 +56,7 @@ func (h *Holder) LockTable(ctx context.Context, table store.TableName, contest C
 			if running, err := contest.Running(ctx, state.Execution); err != nil {
 				return err
 			} else if running {
-				return ErrBusy
+				return lease.ErrBusy
 			}
 			state.Execution, state.Draining = "", true
 		}
@@ -65,7 +67,7 @@ func (h *Holder) LockTable(ctx context.Context, table store.TableName, contest C
 		return lock, err
 	}
 	contest.Waiting()
-	if err := Sleep(ctx, h.ledger.Timing.Takeover()); err != nil {
+	if err := backoff.Sleep(ctx, h.ledger.Timing.Takeover()); err != nil {
 		return nil, err
 	}
 	return lock, lock.edit(ctx, func(state *TableState) error { state.Draining = false; return nil })
@@ -78,7 +80,7 @@ func (l *Ledger) JoinExecution(ctx context.Context, table store.TableName, execu
 		since := time.Now()
 		state, err := l.tableCell(table).load(ctx)
 		if err == nil && !lock.owns(state) {
-			err = ErrLost
+			err = lease.ErrLost
 		}
 		return since, state, err
 	}
@@ -98,7 +100,7 @@ func (l *Ledger) JoinExecution(ctx context.Context, table store.TableName, execu
 func (l *Lock) edit(ctx context.Context, edit func(*TableState) error) error {
 	state, err := l.cell.update(ctx, func(state *TableState) error {
 		if !l.owns(*state) {
-			return ErrLost
+			return lease.ErrLost
 		}
 		return edit(state)
 	})

@@ -7,8 +7,8 @@ import (
 	"os"
 	"slices"
 
+	"sluice/shared/fault"
 	"sluice/shared/record"
-	"sluice/shared/refusal"
 	"sluice/shared/store"
 	"sluice/shared/table"
 )
@@ -194,7 +194,7 @@ func (p *Plan) retype(key, name string, value record.Value) (record.Value, error
 	column := p.file.Retyped[at]
 	converted, err := table.Convert(value, column)
 	if err != nil {
-		return value, refusal.Newf("columns.%s.type is %s, but the stored row %q cannot take that type: %w; correct that row in the same file, or replace the dataset",
+		return value, fault.Refusalf("columns.%s.type is %s, but the stored row %q cannot take that type: %w; correct that row in the same file, or replace the dataset",
 			name, column.Type, key, err)
 	}
 	return converted, nil

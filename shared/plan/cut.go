@@ -5,8 +5,8 @@ import (
 	"strings"
 	"unicode"
 
+	"sluice/shared/fault"
 	"sluice/shared/record"
-	"sluice/shared/refusal"
 )
 
 // A delimited file that is cut inside its last value still has all its fields. What shows
@@ -43,7 +43,7 @@ func (p *Plan) judgeEnd() error {
 		return nil
 	}
 	if p.findings.cut != "" && !p.file.Force {
-		return refusal.Newf("%s, and %s; send it again or, if it is whole, end the line or use --force", p.findings.cut, noLineEnd)
+		return fault.Refusalf("%s, and %s; send it again or, if it is whole, end the line or use --force", p.findings.cut, noLineEnd)
 	}
 	for _, end := range p.file.Table.OpenEnds {
 		p.warnf("%s: %s; check its last value, and set `trailer` to have every cut refused", p.place(end.Part, end.Number), noLineEnd)

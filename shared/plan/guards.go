@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"sluice/shared/fault"
 	"sluice/shared/job"
 	"sluice/shared/record"
-	"sluice/shared/refusal"
 	"sluice/shared/store"
 	"sluice/shared/table"
 )
@@ -83,7 +83,7 @@ func (p *Plan) judgeFile() error {
 		return err
 	}
 	if p.scope.wholeTable && p.Rows == p.Rejected && !p.file.Method.AllowEmpty && !p.file.Force {
-		return refusal.Newf("the file has no records, and a replace would leave the dataset empty; if that is meant, set allow_empty or use --force")
+		return fault.Refusalf("the file has no records, and a replace would leave the dataset empty; if that is meant, set allow_empty or use --force")
 	}
 	for i, known := range p.file.Padding[:min(len(p.file.Padding), len(p.Padding))] {
 		name, found := p.file.Table.Keys[i], p.Padding[i]
@@ -91,10 +91,10 @@ func (p *Plan) judgeFile() error {
 		switch {
 		case p.file.Force:
 		case known.strippedIn(found):
-			return refusal.Newf("the keys in column %q have lost the leading zeros that pad the dataset's to %d digits, so they would not match; "+
+			return fault.Refusalf("the keys in column %q have lost the leading zeros that pad the dataset's to %d digits, so they would not match; "+
 				"set columns.%[1]s.pad to %[2]d, or use --force if they are other keys", name, known.Longest)
 		case found.strippedIn(known) && (!declared || !p.scope.wholeTable):
-			return refusal.Newf("the keys in column %q are padded with leading zeros to %d digits and the dataset's are not, so they would not match; "+
+			return fault.Refusalf("the keys in column %q are padded with leading zeros to %d digits and the dataset's are not, so they would not match; "+
 				"send them as before, or set columns.%[1]s.pad and replace the dataset, or use --force", name, found.Longest)
 		}
 		switch action := p.file.Method.Action; {
@@ -120,7 +120,7 @@ func (p *Plan) judgeRejects() error {
 	if p.Rejected <= p.file.Method.MaxRejects {
 		return nil
 	}
-	return refusal.Newf("%s rejected, and max_rejects is %d:\n  %s", rows(p.Rejected), p.file.Method.MaxRejects, p.findings.rejects.join("\n  "))
+	return fault.Refusalf("%s rejected, and max_rejects is %d:\n  %s", rows(p.Rejected), p.file.Method.MaxRejects, p.findings.rejects.join("\n  "))
 }
 
 func (p *Plan) warnOfRejects() {
@@ -139,7 +139,7 @@ func (p *Plan) judgeDuplicates() error {
 	case p.lastByDefault():
 		p.warnf("%s with a duplicate key; the last of each counts, which the setting duplicates can change: %s", rows(found.count), found.first[0].text)
 	default:
-		return refusal.Newf("%s with a duplicate key; correct the file or id_keys, or set duplicates to first or last:\n  %s", rows(found.count), found.join("\n  "))
+		return fault.Refusalf("%s with a duplicate key; correct the file or id_keys, or set duplicates to first or last:\n  %s", rows(found.count), found.join("\n  "))
 	}
 	return nil
 }
@@ -193,7 +193,7 @@ func (p *Plan) judgeColumns() error {
 	if len(lost) == 0 || p.file.Method.AllowMissingColumns || p.file.Force {
 		return nil
 	}
-	return refusal.Newf("the file lacks columns in which the dataset has values: %q; a replace would drop those values. "+
+	return fault.Refusalf("the file lacks columns in which the dataset has values: %q; a replace would drop those values. "+
 		"If a column was renamed, set columns.NAME.from; if it is meant to go, set allow_missing_columns or use --force", lost[:min(len(lost), 20)])
 }
 
@@ -218,6 +218,6 @@ func (p *Plan) judgeDeletions(ctx context.Context) error {
 	if before <= smallDataset || !tooMany() {
 		return nil
 	}
-	return refusal.Newf("the file would take away %d of the dataset's %d rows (%.1f%%), and max_delete_percent is %v; if the file is whole, raise that or use --force",
+	return fault.Refusalf("the file would take away %d of the dataset's %d rows (%.1f%%), and max_delete_percent is %v; if the file is whole, raise that or use --force",
 		deleted, before, 100*float64(deleted)/float64(before), limit)
 }

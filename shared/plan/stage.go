@@ -9,9 +9,9 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"sluice/shared/fault"
 	"sluice/shared/job"
 	"sluice/shared/record"
-	"sluice/shared/refusal"
 	"sluice/shared/store"
 	"sluice/shared/table"
 )
@@ -34,7 +34,7 @@ func (p *Plan) adopt(file File) error {
 	}
 	for i, name := range file.KeyNames {
 		if p.columns[name] && name != file.Table.Keys[i] {
-			return refusal.Newf("id_keys puts the column %q in the table's key attribute %q, but the file has a column of that name too: "+
+			return fault.Refusalf("id_keys puts the column %q in the table's key attribute %q, but the file has a column of that name too: "+
 				"name it in id_keys, or leave it out with only_listed_columns", file.Table.Keys[i], name)
 		}
 		p.columns[name] = true

@@ -11,11 +11,11 @@ import (
 
 	"sluice/shared/catalog"
 	"sluice/shared/importer"
-	"sluice/shared/job"
 	"sluice/shared/ledger"
 	"sluice/shared/record"
 	"sluice/shared/store"
 	"sluice/shared/table"
+	"sluice/shared/text"
 )
 
 // UnknownError means that nothing of a kind has that name.
@@ -28,7 +28,7 @@ type UnknownError struct {
 
 // Unknown returns the error for a name that is none of the known ones.
 func Unknown(kind, name string, known []string) error {
-	return &UnknownError{kind, name, job.Nearest(name, known)}
+	return &UnknownError{kind, name, text.Nearest(name, known)}
 }
 
 func (e *UnknownError) Error() string {

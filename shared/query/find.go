@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"sluice/shared/job"
+	"sluice/shared/fault"
 	"sluice/shared/record"
 	"sluice/shared/store"
 	"sluice/shared/table"
@@ -23,9 +23,9 @@ func (d *Dataset) Get(ctx context.Context, values []string) (record.Item, error)
 	case d.State.Catalog == "":
 		return "", fmt.Errorf("the dataset %q holds no records", d.Name)
 	case len(keys) == 0:
-		return "", job.SettingsErrorf("the dataset %q has no key; look its records up by any column with `find`", d.Name)
+		return "", fault.Settingsf("the dataset %q has no key; look its records up by any column with `find`", d.Name)
 	case len(values) != len(keys):
-		return "", job.SettingsErrorf("the dataset %q has the key %q; give one value for each of those columns, in that order", d.Name, keys)
+		return "", fault.Settingsf("the dataset %q has the key %q; give one value for each of those columns, in that order", d.Name, keys)
 	}
 	parts := make([]string, len(values))
 	for i, text := range values {
@@ -67,7 +67,7 @@ func (d *Dataset) field(name, text string) (record.Field, error) {
 	case !known && d.Table.External: // others' attributes are not in the catalog
 		column.Name = name
 	case !known:
-		return record.Field{}, job.SettingsErrorf("%w", Unknown("column", name, d.columnNames()))
+		return record.Field{}, fault.Settingsf("%w", Unknown("column", name, d.columnNames()))
 	}
 	if text = strings.TrimSpace(text); slices.Contains(d.Catalog.Keys, column.Name) {
 		text = record.KeyText(text)
@@ -80,12 +80,12 @@ func (d *Dataset) field(name, text string) (record.Field, error) {
 		// 2.125 is what Sluice prints, also for files that would write 2125 so.
 		return record.Field{Name: column.Name, Value: number}, nil
 	case column.Type == record.TypeList || column.Type == record.TypeMap:
-		return record.Field{}, job.SettingsErrorf("the column %q holds a %s, which cannot be looked up; name another", column.Name, column.Type)
+		return record.Field{}, fault.Settingsf("the column %q holds a %s, which cannot be looked up; name another", column.Name, column.Type)
 	}
 	value, err := table.Convert(record.StringOf(text), column)
 	if err != nil {
 		// Convert's own remedy is for a file's cell.
-		return record.Field{}, job.SettingsErrorf("%q is not a %s, as the column %q holds; write it as `export` prints it", text, column.Type, column.Name)
+		return record.Field{}, fault.Settingsf("%q is not a %s, as the column %q holds; write it as `export` prints it", text, column.Type, column.Name)
 	}
 	return record.Field{Name: column.Name, Value: value}, nil
 }

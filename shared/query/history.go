@@ -9,11 +9,11 @@ import (
 	"slices"
 
 	"sluice/shared/importer"
-	"sluice/shared/job"
 	"sluice/shared/ledger"
 	"sluice/shared/plan"
 	"sluice/shared/record"
 	"sluice/shared/store"
+	"sluice/shared/text"
 )
 
 // Runs returns the latest runs of those datasets, the newest first. A limit of zero is none.
@@ -56,7 +56,7 @@ func Run(ctx context.Context, im *importer.Importer, id string) (ledger.Run, err
 	for _, dataset := range datasets {
 		names, latest[dataset.Name] = append(names, dataset.Name), statusOf(dataset, active[dataset.Name].Run).LastRun
 	}
-	return run, &UnknownError{"run", id, latest[job.Nearest(runNumber.ReplaceAllString(id, ""), names)]}
+	return run, &UnknownError{"run", id, latest[text.Nearest(runNumber.ReplaceAllString(id, ""), names)]}
 }
 
 var runNumber = regexp.MustCompile(`(--[0-9a-f]+)?-\d+$`)

@@ -13,13 +13,14 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"sluice/internal/memstore"
+	"sluice/shared/fault"
 	"sluice/shared/importer"
 	"sluice/shared/job"
 	"sluice/shared/ledger"
 	"sluice/shared/query"
 	"sluice/shared/record"
 	"sluice/shared/store"
-	"sluice/shared/store/memory"
 )
 
 // bed is an importer on a store in memory.
@@ -29,7 +30,7 @@ type bed struct {
 }
 
 func newBed(t *testing.T) bed {
-	s := memory.New()
+	s := memstore.New()
 	return bed{t, &importer.Importer{
 		Store: s, Ledger: ledger.New(s.Entries), Jobs: jobs{}, Limits: importer.CommandLineLimits, Log: slog.New(slog.DiscardHandler),
 	}}
@@ -124,7 +125,7 @@ func TestFind(t *testing.T) {
 		}
 	}
 	err := b.open().Find(t.Context(), []query.Condition{{Column: "price", Value: "cheap"}}, nil, nil)
-	if !errors.As(err, new(*job.SettingsError)) {
+	if !fault.IsSettings(err) {
 		t.Errorf("a word for a number: %v", err)
 	}
 }
@@ -173,7 +174,7 @@ func TestChangesExpire(t *testing.T) {
 	b := newBed(t)
 	run, err := query.Run(t.Context(), b.im, b.load("a.csv", "id,v\n1,a\n").ID)
 	b.check(err)
-	memory.ExpireRetired(b.im.Store)
+	memstore.ExpireRetired(b.im.Store)
 	for _, err = range query.Changes(t.Context(), b.im, run) {
 	}
 	if !errors.Is(err, query.ErrExpired) {

@@ -13,6 +13,7 @@ import (
 
 	"sluice/shared/importer"
 	"sluice/shared/query"
+	"sluice/shared/text"
 )
 
 // These bound the page, and the calls that make it. The page says what each leaves off.
@@ -53,7 +54,7 @@ func Write(ctx context.Context, w io.Writer, im *importer.Importer, now time.Tim
 		"command":   func(step importer.Step) string { return query.Command(step, flags...) },
 		"sluice":    func(arguments ...string) string { return query.Command(importer.StepOn("", arguments...), flags...) },
 		"relative":  func(at time.Time) string { return relative(at, now) },
-		"stamp":     stamp, "number": query.Grouped, "count": query.Count, "decimal": decimal, "clip": clip, "cause": causeOf,
+		"stamp":     stamp, "number": text.Grouped, "count": text.Count, "decimal": decimal, "clip": clip, "cause": causeOf,
 	}).Parse(layout)
 	if err != nil {
 		return err

@@ -10,7 +10,7 @@ import (
 	"sluice/shared/importer"
 	"sluice/shared/job"
 	"sluice/shared/ledger"
-	"sluice/shared/query"
+	"sluice/shared/text"
 )
 
 // condition is how a dataset or a job stands. The gravest comes first.
@@ -76,7 +76,7 @@ func (s *survey) noteActive(ctx context.Context, table ledger.TableState) error 
 	d.Active = run
 	t := trouble{
 		Kind: runStalled, Subject: d.Name, Dataset: d, At: run.Started, File: run.File, Cause: run.Error,
-		Remark: fmt.Sprintf("Run %s has %s of %s left to write. Later files wait for it.", run.ID, query.Grouped(run.Remaining()), query.Count(run.Plan.Len(), "change")),
+		Remark: fmt.Sprintf("Run %s has %s of %s left to write. Later files wait for it.", run.ID, text.Grouped(run.Remaining()), text.Count(run.Plan.Len(), "change")),
 		Next:   importer.AfterInterruption(run.Summary),
 	}
 	if run.Status == ledger.Stalled {
@@ -145,7 +145,7 @@ func (s *survey) noteFault(state ledger.JobState) {
 	s.markFedBy(state.Name, jobFailing)
 	s.add(trouble{
 		Kind: jobFailing, Subject: state.Name, At: state.PassedAt, Cause: state.Fault,
-		Remark: fmt.Sprintf("The job has failed %s in a row.", query.Count(state.Faults, "time")),
+		Remark: fmt.Sprintf("The job has failed %s in a row.", text.Count(state.Faults, "time")),
 		Next:   importer.AfterFault(state.Name),
 	})
 }

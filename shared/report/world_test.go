@@ -12,13 +12,13 @@ import (
 	"testing"
 	"time"
 
+	"sluice/internal/memstore"
 	"sluice/shared/importer"
 	"sluice/shared/job"
 	"sluice/shared/ledger"
 	"sluice/shared/source"
 	"sluice/shared/source/local"
 	"sluice/shared/store"
-	"sluice/shared/store/memory"
 )
 
 // world is an importer on a store in memory, whose jobs read a temporary folder.
@@ -33,7 +33,7 @@ type world struct {
 
 func newWorld(t *testing.T) *world {
 	w := &world{t: t, root: t.TempDir(), jobs: map[string][]byte{}}
-	kept := memory.New()
+	kept := memstore.New()
 	w.Importer = &importer.Importer{
 		Store: kept, Ledger: ledger.New(kept.Entries), Jobs: w, Limits: importer.FunctionLimits, Log: slog.New(slog.DiscardHandler),
 		Connect: func(context.Context, *job.Job, job.Secrets) (source.Source, error) {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 
+	"sluice/shared/fault"
 	"sluice/shared/job"
 	"sluice/shared/source"
 	"sluice/shared/source/local"
@@ -38,13 +39,13 @@ func (c connector) connect(ctx context.Context, j *job.Job, secrets job.Secrets)
 }
 
 func notOnAStack(j *job.Job) error {
-	return job.SettingsErrorf("job %s: credentials.type: a stack's functions cannot read local folders; use sftp or s3, or give the job file to `sluice run`", j.Name)
+	return fault.Settingsf("job %s: credentials.type: a stack's functions cannot read local folders; use sftp or s3, or give the job file to `sluice run`", j.Name)
 }
 
 // HostKeys connects without sending any credential, and returns the fingerprints of the server's keys, the best first.
 func HostKeys(ctx context.Context, credentials job.Credentials) ([]string, error) {
 	if credentials.Type != job.SFTP {
-		return nil, job.SettingsErrorf("only an SFTP server has a host key, and credentials.type is %s", credentials.Type)
+		return nil, fault.Settingsf("only an SFTP server has a host key, and credentials.type is %s", credentials.Type)
 	}
 	credentials.HostKey = "" // so that every key is refused, and listed
 	_, err := sftp.Dial(ctx, credentials, job.Secrets{})

@@ -11,8 +11,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ssm"
 
+	"sluice/shared/fault"
 	"sluice/shared/importer"
-	"sluice/shared/job"
 	"sluice/shared/ledger"
 	"sluice/shared/store/dynamo"
 )
@@ -30,10 +30,10 @@ var stackName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_.-]*$`)
 func find(ctx context.Context, config aws.Config, name string) (deployment, error) {
 	d := deployment{config: config, name: name}
 	if !stackName.MatchString(name) {
-		return d, job.SettingsErrorf("%q cannot name a stack: give the stack_name that it was deployed with", name)
+		return d, fault.Settingsf("%q cannot name a stack: give the stack_name that it was deployed with", name)
 	}
 	if config.Region == "" {
-		return d, job.SettingsErrorf("no AWS region is set for the stack %s: give --region, or set AWS_REGION or the profile's region", name)
+		return d, fault.Settingsf("no AWS region is set for the stack %s: give --region, or set AWS_REGION or the profile's region", name)
 	}
 	resources := map[string]*string{"work-bucket": &d.workBucket, "state-machine": &d.stateMachine, "alert-topic": &d.alertTopic}
 	input := &ssm.GetParametersInput{}
@@ -48,7 +48,7 @@ func find(ctx context.Context, config aws.Config, name string) (deployment, erro
 		*resources[path.Base(aws.ToString(parameter.Name))] = aws.ToString(parameter.Value)
 	}
 	if d.workBucket == "" {
-		return d, job.SettingsErrorf("there is no stack %s in %s, since the parameter /%[1]s/work-bucket is missing: check the name, the region and the account, or deploy it with `sam deploy`",
+		return d, fault.Settingsf("there is no stack %s in %s, since the parameter /%[1]s/work-bucket is missing: check the name, the region and the account, or deploy it with `sam deploy`",
 			name, config.Region)
 	}
 	return d, nil

@@ -12,8 +12,9 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/lambda"
 	"github.com/aws/aws-sdk-go-v2/service/lambda/types"
 
+	"sluice/shared/backoff"
+	"sluice/shared/fault"
 	"sluice/shared/importer"
-	"sluice/shared/job"
 	"sluice/shared/ledger"
 )
 
@@ -71,7 +72,7 @@ func (p *pollFunction) run(ctx context.Context, call importer.Call) error {
 // It returns the job's runs meanwhile, whichever call made them.
 func (s *Site) RunRemote(ctx context.Context, name string) ([]importer.Result, error) {
 	if s.poll == nil {
-		return nil, job.SettingsErrorf("--remote runs a job in a stack's function: give --stack too")
+		return nil, fault.Settingsf("--remote runs a job in a stack's function: give --stack too")
 	}
 	if _, err := s.Job(ctx, name); err != nil {
 		return nil, err
@@ -110,7 +111,7 @@ func (s *Site) pollUntilDone(ctx context.Context, name string) error {
 		case passed && !state.Pending:
 			return nil
 		}
-		if err := ledger.Sleep(ctx, time.Second); err != nil {
+		if err := backoff.Sleep(ctx, time.Second); err != nil {
 			return err
 		}
 	}
@@ -125,7 +126,7 @@ func (s *Site) awaitIdle(ctx context.Context, name string) (ledger.JobState, err
 			busy, err = s.atWork(ctx, state)
 		}
 		if err == nil && busy {
-			err = ledger.Sleep(ctx, time.Second)
+			err = backoff.Sleep(ctx, time.Second)
 		}
 		if err != nil || !busy {
 			return state, err

@@ -16,8 +16,9 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ssm"
 	ssmtypes "github.com/aws/aws-sdk-go-v2/service/ssm/types"
 
+	"sluice/shared/backoff"
+	"sluice/shared/fault"
 	"sluice/shared/job"
-	"sluice/shared/ledger"
 )
 
 // largestJob is the most bytes that a parameter holds.
@@ -107,7 +108,7 @@ func (s awsShelf) Put(ctx context.Context, j *job.Job, secrets *job.Secrets) err
 	case j.Credentials.Type == job.Local:
 		err = notOnAStack(j)
 	case len(text) > largestJob:
-		err = job.SettingsErrorf("job %s takes %d bytes as compact JSON, and Parameter Store holds %d: divide its rules among several jobs", j.Name, len(text), largestJob)
+		err = fault.Settingsf("job %s takes %d bytes as compact JSON, and Parameter Store holds %d: divide its rules among several jobs", j.Name, len(text), largestJob)
 	case secrets == nil:
 	case *secrets == job.Secrets{}: // an empty secret would be charged for
 		err = s.removeSecrets(ctx, j.Name)
@@ -144,7 +145,7 @@ func (s awsShelf) putSecrets(ctx context.Context, name string, secrets job.Secre
 		case pause > patience:
 			return fmt.Errorf("store the secret %s: %w; if it is scheduled for deletion, run `aws secretsmanager restore-secret --secret-id %[1]s` and try again", *id, err)
 		}
-		if err := ledger.Sleep(ctx, pause); err != nil {
+		if err := backoff.Sleep(ctx, pause); err != nil {
 			return err
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
 
 	"sluice/internal/awstest"
+	"sluice/shared/fault"
 	"sluice/shared/importer"
 	"sluice/shared/job"
 )
@@ -26,7 +27,7 @@ func check(t *testing.T, err error) {
 
 func refused(t *testing.T, err error, cause string) {
 	t.Helper()
-	if !is[*job.SettingsError](err) || !strings.Contains(err.Error(), cause) {
+	if !fault.IsSettings(err) || !strings.Contains(err.Error(), cause) {
 		t.Errorf("got %v, want a settings error about %q", err, cause)
 	}
 }

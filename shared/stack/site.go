@@ -14,6 +14,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/config"
 
+	"sluice/shared/fault"
 	"sluice/shared/importer"
 	"sluice/shared/job"
 	"sluice/shared/ledger"
@@ -49,7 +50,7 @@ type Options struct {
 func (o Options) load() (aws.Config, error) {
 	loaded, err := config.LoadDefaultConfig(context.Background(), config.WithSharedConfigProfile(o.Profile), config.WithRegion(o.Region))
 	if err != nil {
-		return loaded, job.SettingsErrorf("the AWS configuration: %w", err)
+		return loaded, fault.Settingsf("the AWS configuration: %w", err)
 	}
 	return loaded, nil
 }

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"sluice/shared/fault"
 	"sluice/shared/format"
 	"sluice/shared/job"
 	"sluice/shared/record"
-	"sluice/shared/refusal"
 )
 
 // maxNameSize is DynamoDB's limit on an attribute's name.
@@ -70,7 +70,7 @@ func (p *part) missingColumn(name, setting string, names []string) error {
 	if p.header != nil {
 		where, remedy = p.place(p.topmost), remedy+"; set `header_row` if that is not the header"
 	}
-	return refusal.Newf("%s: there is no column %q%s, which `%s` names; the columns are %s; %s",
+	return fault.Refusalf("%s: there is no column %q%s, which `%s` names; the columns are %s; %s",
 		where, name, suggestion(name, names), setting, quoted(names), remedy)
 }
 
@@ -132,7 +132,7 @@ func (p *part) mapColumns(columns []found) ([]found, error) {
 		switch {
 		case used[column.position] || p.options.Shape.OnlyListedColumns || p.options.KeysOnly:
 		case taken[fold(column.name)]:
-			return nil, refusal.Newf("%s: `columns.%s.from` fills that column from another, but the file has a %[2]q too; give that one another name with `columns.NAME.from`, or set `only_listed_columns`",
+			return nil, fault.Refusalf("%s: `columns.%s.from` fills that column from another, but the file has a %[2]q too; give that one another name with `columns.NAME.from`, or set `only_listed_columns`",
 				p.sheet.title(), column.name)
 		default:
 			stored = append(stored, column)
@@ -145,11 +145,11 @@ func (p *part) mapColumns(columns []found) ([]found, error) {
 func (p *part) checkNames(columns []found) error {
 	for _, column := range columns {
 		if column.name == record.ID && len(p.options.KeyTypes) == 0 {
-			return refusal.Newf("%s: the column %q has the name of the attribute that holds each record's key; store it under another name, for example by setting `columns.source_id.from` to %[2]s",
+			return fault.Refusalf("%s: the column %q has the name of the attribute that holds each record's key; store it under another name, for example by setting `columns.source_id.from` to %[2]s",
 				p.sheet.title(), record.ID)
 		}
 		if len(column.name) > maxNameSize {
-			return refusal.Newf("%s: the name of column %s is longer than the 64 KB that DynamoDB allows; shorten it, or set `header_row`", p.sheet.title(), letters(column.position))
+			return fault.Refusalf("%s: the name of column %s is longer than the 64 KB that DynamoDB allows; shorten it, or set `header_row`", p.sheet.title(), letters(column.position))
 		}
 	}
 	return nil
@@ -185,7 +185,7 @@ func (s *columnSet) add(p *part, columns []found) error {
 	}
 	// Records of JSON and XML leave out what is empty.
 	if first := s.table.parts[0]; p != first && len(differing) > 0 && p.details.Layout != format.Named && first.details.Layout != format.Named {
-		return refusal.Newf("%s and %s are parts of one table, but only one of them has %s; give all parts the same columns, or set `only_listed_columns`",
+		return fault.Refusalf("%s and %s are parts of one table, but only one of them has %s; give all parts the same columns, or set `only_listed_columns`",
 			first.sheet.title(), p.sheet.title(), quoted(differing))
 	}
 	return nil

@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"sluice/shared/format"
-	"sluice/shared/table/internal/notation"
+	"sluice/shared/notation"
 )
 
 // class is what one cell could be.

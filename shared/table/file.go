@@ -9,10 +9,10 @@ import (
 	"slices"
 	"strings"
 
+	"sluice/shared/fault"
 	"sluice/shared/format"
 	"sluice/shared/format/open"
 	"sluice/shared/job"
-	"sluice/shared/refusal"
 	"sluice/shared/table/internal/spool"
 )
 
@@ -86,12 +86,12 @@ func (f *File) Sheets() ([]Sheet, error) {
 	case len(left) > 0:
 		return left, nil
 	case len(all) == 0:
-		return nil, refusal.Newf("%s: %w: the workbook has no worksheet", f.input.Name, ErrNoTable)
+		return nil, fault.Refusalf("%s: %w: the workbook has no worksheet", f.input.Name, ErrNoTable)
 	case reading.Sheet != "" && !slices.ContainsFunc(all, func(s Sheet) bool { return SameName(s.Name, reading.Sheet) }):
-		return nil, refusal.Newf("%s: there is no sheet %q%s; set `sheet` to one of %s",
+		return nil, fault.Refusalf("%s: there is no sheet %q%s; set `sheet` to one of %s",
 			f.input.Name, reading.Sheet, suggestion(reading.Sheet, sheetNames(all)), quoted(sheetNames(all)))
 	default:
-		return nil, refusal.Newf("%s: `worksheet_pattern` and `active_sheet_only` leave none of the sheets %s; change them", f.input.Name, quoted(sheetNames(all)))
+		return nil, fault.Refusalf("%s: `worksheet_pattern` and `active_sheet_only` leave none of the sheets %s; change them", f.input.Name, quoted(sheetNames(all)))
 	}
 }
 
@@ -130,14 +130,14 @@ func (f *File) OnlySheet(ctx context.Context) (Sheet, error) {
 	}
 	switch {
 	case len(tables) == 0 && len(hidden) > 0:
-		return Sheet{}, refusal.Newf("%s: every visible sheet is empty; to read a hidden one, set `sheet` to one of %s", f.input.Name, quoted(sheetNames(hidden)))
+		return Sheet{}, fault.Refusalf("%s: every visible sheet is empty; to read a hidden one, set `sheet` to one of %s", f.input.Name, quoted(sheetNames(hidden)))
 	case len(tables) == 0:
-		return Sheet{}, refusal.Newf("%s: %w: every sheet is empty", f.input.Name, ErrNoTable)
+		return Sheet{}, fault.Refusalf("%s: %w: every sheet is empty", f.input.Name, ErrNoTable)
 	case len(tables) == 1:
 		tables[0].chosen, tables[0].passedOver = true, notes
 		return tables[0], nil
 	default:
-		return Sheet{}, refusal.Newf("%s: several sheets could hold the table; set `sheet` to one of %s", f.input.Name, quoted(sheetNames(tables)))
+		return Sheet{}, fault.Refusalf("%s: several sheets could hold the table; set `sheet` to one of %s", f.input.Name, quoted(sheetNames(tables)))
 	}
 }
 

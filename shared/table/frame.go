@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"sluice/shared/fault"
 	"sluice/shared/format"
-	"sluice/shared/refusal"
 	"sluice/shared/table/internal/spool"
 )
 
@@ -47,7 +47,7 @@ const (
 func (p *part) findFrame(ctx context.Context, d *draft) (err error) {
 	p.frame = frame{end: p.count, right: format.MaxColumns, aside: map[int]string{}, beyond: belowTable}
 	if p.count == 0 && (p.details.Layout != format.Named || p.sheet.file.void) {
-		return refusal.Newf("%s: %w: it is empty", p.sheet.title(), ErrNoTable)
+		return fault.Refusalf("%s: %w: it is empty", p.sheet.title(), ErrNoTable)
 	}
 	if err := p.findTrailer(); err != nil {
 		return err
@@ -109,7 +109,7 @@ func (p *part) declaredTable() (*format.DeclaredTable, error) {
 		p.warnf("%s: the Excel tables %s stand side by side and are read as one; give each a sheet of its own", p.sheet.title(), quoted(names))
 		return nil, nil
 	}
-	return nil, refusal.Newf("%s: there are several Excel tables: %s; set `header_row` to the first row of one", p.sheet.title(), quoted(names))
+	return nil, fault.Refusalf("%s: there are several Excel tables: %s; set `header_row` to the first row of one", p.sheet.title(), quoted(names))
 }
 
 func (p *part) endWith(excel *format.DeclaredTable) error {
@@ -154,20 +154,20 @@ func (p *part) findTop(excel *format.DeclaredTable) error {
 		p.fields = commonestWidth(lines, func(line) bool { return true }, 0)
 		return nil
 	case number > 0 && (at >= len(lines) || lines[at].Number != number && !p.countsRows()):
-		return refusal.Newf("%s: the header should be there, but it is blank; set `header_row` to the %s that names the columns", p.place(number), p.unit())
+		return fault.Refusalf("%s: the header should be there, but it is blank; set `header_row` to the %s that names the columns", p.place(number), p.unit())
 	case number < 0 && (len(lines) == 0 || !p.sheet.chosen && !holdsTable(lines) && lines[0].matches(p.expectedNames()) == 0):
-		return refusal.Newf("%s: %w: it seems to hold only notes; if it is a table, set `header_row`", p.sheet.title(), ErrNoTable)
+		return fault.Refusalf("%s: %w: it seems to hold only notes; if it is a table, set `header_row`", p.sheet.title(), ErrNoTable)
 	case number < 0:
 		at = findHeader(lines, p.expectedNames())
 		if at+1 < len(lines) && isFixedWidth(lines[at], lines[at+1]) {
-			return refusal.Newf("%s: the columns are lined up with spaces, which cannot be read; export them with a delimiter, or set `header_row` to read each line as one value", p.place(lines[at].Number))
+			return fault.Refusalf("%s: the columns are lined up with spaces, which cannot be read; export them with a delimiter, or set `header_row` to read each line as one value", p.place(lines[at].Number))
 		}
 		if err := p.checkIsHeader(lines[at], under(lines, at)); err != nil {
 			return err
 		}
 	}
-	if fault := lines[at].Fault; fault != "" {
-		return refusal.Newf("%s: the header is malformed: %s", p.place(lines[at].Number), fault)
+	if lines[at].Fault != "" {
+		return fault.Refusalf("%s: the header is malformed: %s", p.place(lines[at].Number), lines[at].Fault)
 	}
 	p.takeHeader(lines, at, number < 0)
 	return nil
@@ -180,7 +180,7 @@ func (p *part) checkIsHeader(header line, rows []line) error {
 	switch {
 	case alike == 0 || header.matches(p.expectedNames()) > 0:
 	case unlike == 0 && (header.columnWords() == 0 || header.look(header.first).isValue()):
-		return refusal.Newf("%s: this looks like a record, not a header; "+remedy, p.place(header.Number), p.unit())
+		return fault.Refusalf("%s: this looks like a record, not a header; "+remedy, p.place(header.Number), p.unit())
 	default:
 		p.warnf("%s is read as the header, though it holds values; "+remedy, p.place(header.Number), p.unit())
 	}
@@ -326,9 +326,9 @@ func repeats(cells, header []format.Cell) bool {
 func (p *part) checkWhole() error {
 	switch {
 	case p.cut != "" && p.malformed != "":
-		return refusal.Newf("%s\n  The first other bad row is %s", p.cut, p.malformed)
+		return fault.Refusalf("%s\n  The first other bad row is %s", p.cut, p.malformed)
 	case p.cut != "":
-		return refusal.Newf("%s", p.cut)
+		return fault.Refusalf("%s", p.cut)
 	default:
 		return p.checkTrailerCount()
 	}

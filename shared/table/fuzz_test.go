@@ -5,8 +5,8 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"sluice/shared/fault"
 	"sluice/shared/record"
-	"sluice/shared/refusal"
 	"sluice/shared/table"
 )
 
@@ -31,7 +31,7 @@ func FuzzRead(f *testing.F) {
 		e.options.Profile = true
 		read, err := e.read(t)
 		if err != nil {
-			if !refusal.Is(err) {
+			if !fault.IsRefusal(err) {
 				t.Fatalf("not a refusal: %v", err)
 			}
 			return

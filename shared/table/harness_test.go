@@ -13,9 +13,9 @@ import (
 	gocmp "github.com/google/go-cmp/cmp"
 	"github.com/xuri/excelize/v2"
 
+	"sluice/shared/fault"
 	"sluice/shared/job"
 	"sluice/shared/record"
-	"sluice/shared/refusal"
 	"sluice/shared/table"
 )
 
@@ -48,7 +48,7 @@ func check(t *testing.T, examples []example) {
 func (e example) check(t *testing.T) {
 	read, err := e.read(t)
 	if e.refused != "" || err != nil {
-		if e.refused == "" || !refusal.Is(err) || !regexp.MustCompile(e.refused).MatchString(err.Error()) {
+		if e.refused == "" || !fault.IsRefusal(err) || !regexp.MustCompile(e.refused).MatchString(err.Error()) {
 			t.Fatalf("got the error %v, want a refusal that matches /%s/", err, e.refused)
 		}
 		return

@@ -6,7 +6,7 @@ import (
 	"unicode"
 
 	"sluice/shared/format"
-	"sluice/shared/table/internal/notation"
+	"sluice/shared/notation"
 	"sluice/shared/table/internal/spool"
 )
 

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"sluice/shared/format"
-	"sluice/shared/job"
 	"sluice/shared/record"
 	"sluice/shared/table/internal/spool"
+	"sluice/shared/text"
 )
 
 // clip shortens text, and returns a copy that keeps no block of rows alive.
@@ -36,7 +36,7 @@ func quoted(names []string) string {
 }
 
 func suggestion(name string, candidates []string) string {
-	if nearest := job.Nearest(name, candidates); nearest != "" {
+	if nearest := text.Nearest(name, candidates); nearest != "" {
 		return fmt.Sprintf(" (did you mean %s?)", quote(nearest))
 	}
 	return ""

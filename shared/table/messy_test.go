@@ -7,9 +7,9 @@ import (
 
 	"pgregory.net/rapid"
 
+	"sluice/shared/fault"
 	"sluice/shared/format"
 	"sluice/shared/job"
-	"sluice/shared/refusal"
 )
 
 var messyCells = slices.Concat(make([]format.Cell, 8), untyped(
@@ -60,7 +60,7 @@ func checkMessySheet(t *rapid.T, dir string) {
 	file := &File{input: Input{Name: "in", Reading: reading, TempDir: dir}, document: &format.Document{}}
 	options := Options{Shape: job.Shape{IDKeys: rapid.SampledFrom([][]string{nil, nil, {"id"}}).Draw(t, "keys")}}
 	read, err := Read(t.Context(), []Sheet{{Name: name, file: file, source: source, chosen: true}}, options)
-	if refusal.Is(err) {
+	if fault.IsRefusal(err) {
 		return
 	} else if err != nil {
 		t.Fatal(err)

@@ -8,10 +8,10 @@ import (
 	"sort"
 	"strings"
 
+	"sluice/shared/fault"
 	"sluice/shared/format"
 	"sluice/shared/job"
 	"sluice/shared/record"
-	"sluice/shared/refusal"
 	"sluice/shared/table/internal/spool"
 )
 
@@ -84,7 +84,7 @@ func (p *part) doubtMerged() {
 }
 
 func tooManyRows(limit int) error {
-	return refusal.Newf("there are more than the limit of %d rows; split them over several datasets", limit)
+	return fault.Refusalf("there are more than the limit of %d rows; split them over several datasets", limit)
 }
 
 // each yields the rows whose indexes are from first up to end.

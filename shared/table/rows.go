@@ -9,8 +9,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"sluice/shared/format"
+	"sluice/shared/notation"
 	"sluice/shared/record"
-	"sluice/shared/table/internal/notation"
 	"sluice/shared/table/internal/spool"
 )
 

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"sluice/shared/format"
+	"sluice/shared/notation"
 	"sluice/shared/record"
-	"sluice/shared/table/internal/notation"
 )
 
 // workbookDigits is how many digits of a number a workbook keeps.

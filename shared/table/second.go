@@ -3,14 +3,14 @@ package table
 import (
 	"slices"
 
+	"sluice/shared/fault"
 	"sluice/shared/format"
-	"sluice/shared/refusal"
 )
 
 const readOneTable = "set `last_row` or `header_row` to read only one"
 
 func (p *part) reorderedAt(number int) error {
-	return refusal.Newf("%s: a second table starts here, with the columns in another order; "+readOneTable, p.place(number))
+	return fault.Refusalf("%s: a second table starts here, with the columns in another order; "+readOneTable, p.place(number))
 }
 
 // permutes reports whether a row holds exactly the header's names, in any order. It is quick enough for every row.

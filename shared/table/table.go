@@ -12,10 +12,10 @@ import (
 	"fmt"
 	"slices"
 
+	"sluice/shared/fault"
 	"sluice/shared/format"
 	"sluice/shared/job"
 	"sluice/shared/record"
-	"sluice/shared/refusal"
 	"sluice/shared/table/internal/spool"
 )
 
@@ -81,7 +81,7 @@ type OpenEnd struct {
 // Read goes through the sheets once, to find the table and type its columns.
 func Read(ctx context.Context, sheets []Sheet, options Options) (*Table, error) {
 	if len(sheets) == 0 {
-		return nil, refusal.Newf("%w: there is no sheet to read", ErrNoTable)
+		return nil, fault.Refusalf("%w: there is no sheet to read", ErrNoTable)
 	}
 	t := &Table{options: options, spool: spool.File{Dir: sheets[0].file.input.TempDir}}
 	if err := t.read(ctx, sheets); err != nil {
@@ -99,7 +99,7 @@ func (t *Table) read(ctx context.Context, sheets []Sheet) error {
 		found, err := p.read(ctx, rows)
 		if errors.Is(err, ErrNoTable) && len(sheets) > 1 {
 			// Not wrapped, as one empty part does not make the whole empty.
-			return refusal.Newf("a part is missing its table: %s", err.Error())
+			return fault.Refusalf("a part is missing its table: %s", err.Error())
 		} else if err != nil {
 			return err
 		}

@@ -13,8 +13,8 @@ import (
 
 	gocmp "github.com/google/go-cmp/cmp"
 
+	"sluice/shared/fault"
 	"sluice/shared/record"
-	"sluice/shared/refusal"
 	"sluice/shared/table"
 )
 
@@ -124,7 +124,7 @@ func TestPartsAreTypedTogether(t *testing.T) {
 	}
 	for text, want := range map[string]string{"day,m\n05/06/2024,1\n": `only one of them has "n", "m"`, "": "missing its table"} {
 		_, err := readParts(t, first, example{text: text})
-		if !refusal.Is(err) || errors.Is(err, table.ErrNoTable) || !strings.Contains(err.Error(), want) {
+		if !fault.IsRefusal(err) || errors.Is(err, table.ErrNoTable) || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want a refusal that says %s", err, want)
 		}
 	}
@@ -224,10 +224,10 @@ func TestStoppingLeavesNoFiles(t *testing.T) {
 	sheets, _ := file.Sheets()
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := table.Read(cancelled, sheets, table.Options{}); !errors.Is(err, context.Canceled) || refusal.Is(err) {
+	if _, err := table.Read(cancelled, sheets, table.Options{}); !errors.Is(err, context.Canceled) || fault.IsRefusal(err) {
 		t.Errorf("a cancelled Read gave %v", err)
 	}
-	if _, err := table.Read(t.Context(), sheets, table.Options{MaxRows: 1}); !refusal.Is(err) {
+	if _, err := table.Read(t.Context(), sheets, table.Options{MaxRows: 1}); !fault.IsRefusal(err) {
 		t.Errorf("a long file gave %v", err)
 	}
 	read, err := table.Read(t.Context(), sheets, table.Options{})

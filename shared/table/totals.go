@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"sluice/shared/format"
-	"sluice/shared/table/internal/notation"
+	"sluice/shared/notation"
 	"sluice/shared/table/internal/spool"
 )
 

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"sluice/shared/refusal"
+	"sluice/shared/fault"
 )
 
 // trailer is the control line that closes a file.
@@ -21,14 +21,14 @@ func (p *part) findTrailer() error {
 	}
 	pattern, err := regexp.Compile(`^(?:` + p.reading.Trailer + `)`)
 	if err != nil {
-		return refusal.Newf("`trailer` is no regular expression: %w", err)
+		return fault.Refusalf("`trailer` is no regular expression: %w", err)
 	}
 	lines, err := p.linesUpTo(max(p.count-1, 0), p.count)
 	if err != nil {
 		return err
 	}
 	if len(lines) == 0 {
-		return refusal.Newf("%s: there is no closing line to match `trailer`; send the file again", p.sheet.title())
+		return fault.Refusalf("%s: there is no closing line to match `trailer`; send the file again", p.sheet.title())
 	}
 	last := lines[0]
 	texts := textsOf(last.Cells)
@@ -48,7 +48,7 @@ func (p *part) findTrailer() error {
 			}
 		}
 	}
-	return refusal.Newf("%s: the last %s, %s, does not start with a match of `trailer`, so the file may be cut short; send it again, or correct the pattern",
+	return fault.Refusalf("%s: the last %s, %s, does not start with a match of `trailer`, so the file may be cut short; send it again, or correct the pattern",
 		p.place(last.Number), p.unit(), quote(strings.Join(texts, separators[0])))
 }
 
@@ -60,9 +60,9 @@ func (p *part) checkTrailerCount() error {
 	stated, err := strconv.Atoi(strings.NewReplacer(",", "", ".", "", " ", "").Replace(p.trailer.count))
 	switch {
 	case err != nil:
-		return refusal.Newf("%s: `trailer` captures %s, which is no count of rows; write other groups as (?:...)", place, quote(p.trailer.count))
+		return fault.Refusalf("%s: `trailer` captures %s, which is no count of rows; write other groups as (?:...)", place, quote(p.trailer.count))
 	case stated != p.rows:
-		return refusal.Newf("%s: the trailer counts %s, but the file has %d; send it again, or let `trailer` capture nothing if it counts something else", place, count(stated, "row"), p.rows)
+		return fault.Refusalf("%s: the trailer counts %s, but the file has %d; send it again, or let `trailer` capture nothing if it counts something else", place, count(stated, "row"), p.rows)
 	default:
 		return nil
 	}

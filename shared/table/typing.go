@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
+	"sluice/shared/fault"
 	"sluice/shared/format"
 	"sluice/shared/job"
+	"sluice/shared/notation"
 	"sluice/shared/record"
-	"sluice/shared/refusal"
-	"sluice/shared/table/internal/notation"
 )
 
 // manyRows is how many integers of one width show that they are codes.
@@ -65,7 +65,7 @@ func (c *typing) settle() (err error) {
 	r.Type = c.declared.Type
 	if c.declared.Format != "" {
 		if r.format, err = notation.ParseFormat(c.declared.Format); err != nil {
-			return refusal.Newf("`columns.%s.format` is %q, but %w; write it like DD.MM.YYYY or YYYY-MM-DD HH:mm:ss", r.Name, c.declared.Format, err)
+			return fault.Refusalf("`columns.%s.format` is %q, but %w; write it like DD.MM.YYYY or YYYY-MM-DD HH:mm:ss", r.Name, c.declared.Format, err)
 		}
 		r.Type = cmp.Or(r.Type, c.typeOfFormat())
 	}

@@ -5,7 +5,7 @@ import (
 	"sync"
 	"time"
 
-	"sluice/shared/ledger"
+	"sluice/shared/backoff"
 )
 
 const firstWindow, widestWindow = 32, 128
@@ -91,5 +91,5 @@ func (p *pacer) wait(ctx context.Context, units float64) error {
 	}
 	start := p.next
 	p.next = start.Add(time.Duration(units / p.perSecond * float64(time.Second)))
-	return ledger.Sleep(ctx, time.Until(start))
+	return backoff.Sleep(ctx, time.Until(start))
 }

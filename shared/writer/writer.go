@@ -10,7 +10,8 @@ import (
 	"sync"
 	"time"
 
-	"sluice/shared/ledger"
+	"sluice/shared/backoff"
+	"sluice/shared/lease"
 	"sluice/shared/record"
 	"sluice/shared/store"
 )
@@ -28,7 +29,7 @@ type Writer struct {
 	Table store.Table
 	// Lease is asked before each request, and Timing bounds the request.
 	Lease  interface{ Check() error }
-	Timing ledger.Timing
+	Timing lease.Timing
 	// Jitter picks a pause of up to that length.
 	Jitter func(time.Duration) time.Duration
 	// Shared makes each change conditional on the values that the plan saw.
@@ -78,7 +79,7 @@ func (w Writer) Write(ctx context.Context, changes iter.Seq2[store.Change, error
 	saving, stopSaving := context.WithCancel(ctx)
 	var saver, senders sync.WaitGroup
 	saver.Go(func() {
-		for ledger.Sleep(saving, checkpointEvery) == nil {
+		for backoff.Sleep(saving, checkpointEvery) == nil {
 			_ = f.tally.save(f.Checkpoint) // the stretches wait for the next one
 		}
 	})
@@ -163,7 +164,7 @@ func (f *flow) send(ctx context.Context, b batch) error {
 		left := len(written.Unprocessed)
 		switch {
 		case err == nil:
-		case errors.Is(err, store.ErrUnavailable), errors.Is(err, store.ErrUnanswered), errors.Is(err, ledger.ErrLapsed):
+		case errors.Is(err, store.ErrUnavailable), errors.Is(err, store.ErrUnanswered), errors.Is(err, lease.ErrLapsed):
 			left, written.Unprocessed = len(rest), rest
 		default:
 			return err
@@ -193,7 +194,7 @@ func (f *flow) send(ctx context.Context, b batch) error {
 			pause = min(2*pause, time.Second)
 		}
 		rest = written.Unprocessed
-		if err := ledger.Sleep(ctx, f.Jitter(pause)); err != nil {
+		if err := backoff.Sleep(ctx, f.Jitter(pause)); err != nil {
 			return err
 		}
 	}

@@ -8,9 +8,9 @@ import (
 	"regexp"
 	"strings"
 
+	"sluice/shared/fault"
 	"sluice/shared/format"
 	"sluice/shared/job"
-	"sluice/shared/refusal"
 )
 
 // blockSize is how much is read at once. The delimiter is found from the first block.
@@ -57,7 +57,7 @@ func (p *parser) configure(reading job.Reading) error {
 		delimiter = "\t"
 	}
 	if strings.ContainsAny(delimiter+p.quote, "\r\n") || p.quote != "" && strings.Contains(delimiter, p.quote) {
-		return refusal.Newf("`delimiter` and `quote` must differ from each other and from a line end")
+		return fault.Refusalf("`delimiter` and `quote` must differ from each other and from a line end")
 	}
 	if delimiter != "" && strings.Contains(p.text, delimiter) {
 		p.use(delimiter)

@@ -8,8 +8,8 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	ft "sluice/internal/formattest"
 	"sluice/shared/format"
-	ft "sluice/shared/format/internal/formattest"
 	"sluice/shared/job"
 )
 

@@ -6,8 +6,8 @@ import (
 	"sort"
 	"strings"
 
+	"sluice/shared/fault"
 	"sluice/shared/format"
-	"sluice/shared/refusal"
 )
 
 const (
@@ -54,7 +54,7 @@ func findDelimiter(sample, quote string, whole bool) (string, error) {
 	slices.SortStableFunc(trials, func(a, b trial) int { return cmp.Compare(b.fitting, a.fitting) })
 	best := trials[0]
 	if best.prose && best.width == 2 && best.start == 1 && len(trials) == 1 {
-		return "", refusal.Newf("line %d: this is either one column whose values hold commas or two columns under a title; set `delimiter` to \",\" for two, or to \";\" for one", best.headerLine())
+		return "", fault.Refusalf("line %d: this is either one column whose values hold commas or two columns under a title; set `delimiter` to \",\" for two, or to \";\" for one", best.headerLine())
 	}
 	for _, rival := range trials[1:] {
 		switch {
@@ -62,7 +62,7 @@ func findDelimiter(sample, quote string, whole bool) (string, error) {
 		case rival.beats(best):
 			best = rival
 		default:
-			return "", refusal.Newf("line %d: both %q and %q could separate the fields; set `delimiter`", best.headerLine(), best.delimiter, rival.delimiter)
+			return "", fault.Refusalf("line %d: both %q and %q could separate the fields; set `delimiter`", best.headerLine(), best.delimiter, rival.delimiter)
 		}
 	}
 	return best.delimiter, nil

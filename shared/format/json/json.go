@@ -8,10 +8,10 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"sluice/shared/fault"
 	"sluice/shared/format"
 	"sluice/shared/format/internal/place"
 	"sluice/shared/job"
-	"sluice/shared/refusal"
 )
 
 // Sheet returns the records of a JSON file.
@@ -93,7 +93,7 @@ func (w *walker) walkTop(path string, lines bool) {
 		default:
 			w.records.list()
 			if w.more() || count > 0 {
-				w.stop(refusal.Newf("line %d: an array is not the file's only value; if each line is a row, set `file_format` to jsonl", w.line()))
+				w.stop(fault.Refusalf("line %d: an array is not the file's only value; if each line is a row, set `file_format` to jsonl", w.line()))
 			}
 		}
 	}

@@ -7,9 +7,9 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"sluice/shared/fault"
 	"sluice/shared/format"
 	"sluice/shared/format/internal/place"
-	"sluice/shared/refusal"
 )
 
 const readSize = 64 << 10
@@ -96,10 +96,10 @@ func (s *stream) check(err error) {
 		err = syntax.Err
 	}
 	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
-		s.stop(refusal.Newf("line %d: the JSON ends in mid-value, so the file is incomplete; send it again", s.lines.Line()))
+		s.stop(fault.Refusalf("line %d: the JSON ends in mid-value, so the file is incomplete; send it again", s.lines.Line()))
 		return
 	}
-	s.stop(refusal.Newf("line %d: this is not valid JSON: %w", s.lines.Line(), err))
+	s.stop(fault.Refusalf("line %d: this is not valid JSON: %w", s.lines.Line(), err))
 }
 
 // more reports whether the open array or object, or else the file, has another value.

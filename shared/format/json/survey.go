@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"sluice/shared/fault"
 	"sluice/shared/format"
 	"sluice/shared/format/internal/place"
-	"sluice/shared/refusal"
 )
 
 // survey lists the arrays that could be the records, in a file that is one object.
@@ -26,7 +26,7 @@ func (d *document) survey(ctx context.Context) ([]place.Candidate, error) {
 		return nil, nil
 	}
 	if in.err == nil && s.namesApart != "" {
-		return nil, refusal.Newf("the rows are arrays, and %q seems to hold their column names; make those the first row, or set `record_path`, with `header_row` 0", s.namesApart)
+		return nil, fault.Refusalf("the rows are arrays, and %q seems to hold their column names; make those the first row, or set `record_path`, with `header_row` 0", s.namesApart)
 	}
 	return s.candidates, in.err
 }

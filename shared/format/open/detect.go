@@ -7,8 +7,8 @@ import (
 	"path"
 	"strings"
 
+	"sluice/shared/fault"
 	"sluice/shared/job"
-	"sluice/shared/refusal"
 )
 
 const compoundFileMagic = "\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
@@ -38,21 +38,21 @@ func (l *layer) chooseFormat(declared job.Format) (job.Format, error) {
 	isWorkbook, isZip := chosen == job.XLSX || chosen == job.XLSM, l.startsWith(zipMagic)
 	switch {
 	case l.startsWith(compoundFileMagic) && isEncryptedWorkbook(l.content):
-		return "", refusal.Newf("the workbook is password-protected (encrypted); save it without a password, and use PGP if it must be encrypted")
+		return "", fault.Refusalf("the workbook is password-protected (encrypted); save it without a password, and use PGP if it must be encrypted")
 	case l.startsWith(compoundFileMagic):
-		return "", refusal.Newf("this is %s, which cannot be read; save it as .xlsx", unreadable[".xls"])
+		return "", fault.Refusalf("this is %s, which cannot be read; save it as .xlsx", unreadable[".xls"])
 	case chosen == "" && unreadable[l.extension()] != "":
-		return "", refusal.Newf("this is named as %s, which cannot be read; save it as .xlsx, or set `file_format` if it is really another format", unreadable[l.extension()])
+		return "", fault.Refusalf("this is named as %s, which cannot be read; save it as .xlsx, or set `file_format` if it is really another format", unreadable[l.extension()])
 	case chosen == "":
-		return "", refusal.Newf("the extension %q names no known format; set `file_format` to csv, tsv, xlsx, json, jsonl or xml", l.extension())
+		return "", fault.Refusalf("the extension %q names no known format; set `file_format` to csv, tsv, xlsx, json, jsonl or xml", l.extension())
 	case isWorkbook && l.content.Size() == 0:
-		return "", refusal.Newf("the workbook is empty (0 bytes); send it again")
+		return "", fault.Refusalf("the workbook is empty (0 bytes); send it again")
 	case isWorkbook && bytes.HasPrefix(bytes.TrimLeft(l.head, "\xef\xbb\xbf \t\r\n"), []byte("<")):
-		return "", refusal.Newf("this is HTML or XML, not a workbook; save it as .xlsx in a spreadsheet program")
+		return "", fault.Refusalf("this is HTML or XML, not a workbook; save it as .xlsx in a spreadsheet program")
 	case isWorkbook && !isZip:
-		return "", refusal.Newf("this is not a workbook; if it is delimited text, name it .csv or set `file_format` to csv")
+		return "", fault.Refusalf("this is not a workbook; if it is delimited text, name it .csv or set `file_format` to csv")
 	case !isWorkbook && isZip:
-		return "", refusal.Newf("this is a workbook or a zip archive, not %s; name it .xlsx or .zip, or set `file_format` to xlsx", chosen)
+		return "", fault.Refusalf("this is a workbook or a zip archive, not %s; name it .xlsx or .zip, or set `file_format` to xlsx", chosen)
 	default:
 		return chosen, nil
 	}

@@ -14,10 +14,10 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
+	ft "sluice/internal/formattest"
+	"sluice/shared/fault"
 	"sluice/shared/format"
-	ft "sluice/shared/format/internal/formattest"
 	"sluice/shared/job"
-	"sluice/shared/refusal"
 )
 
 const table = "id,name\n1,Acme\n"
@@ -178,11 +178,11 @@ func TestFaultsOfTheMachineAreNoRefusals(t *testing.T) {
 	in := saved(t, gzipped(t, "", table), Input{Name: "in.csv.gz"})
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := File(cancelled, in); !errors.Is(err, context.Canceled) || refusal.Is(err) {
+	if _, err := File(cancelled, in); !errors.Is(err, context.Canceled) || fault.IsRefusal(err) {
 		t.Errorf("cancelled: %v", err)
 	}
 	in.TempDir = filepath.Join(in.TempDir, "missing")
-	if _, err := File(t.Context(), in); !errors.Is(err, os.ErrNotExist) || refusal.Is(err) {
+	if _, err := File(t.Context(), in); !errors.Is(err, os.ErrNotExist) || fault.IsRefusal(err) {
 		t.Errorf("without a temporary folder: %v", err)
 	}
 }
@@ -196,12 +196,12 @@ func TestRowsCanBeStoppedAndReadAgain(t *testing.T) {
 			sheet := document.Sheets[0]
 			cancelled, cancel := context.WithCancel(t.Context())
 			cancel()
-			if _, err := sheet.Rows(cancelled, nil); !errors.Is(err, context.Canceled) || refusal.Is(err) {
+			if _, err := sheet.Rows(cancelled, nil); !errors.Is(err, context.Canceled) || fault.IsRefusal(err) {
 				t.Errorf("cancelled: %v", err)
 			}
 			first, calls := ft.Read(t, sheet), 0
 			_, err = sheet.Rows(t.Context(), func(format.Row) error { calls++; return io.EOF })
-			if !errors.Is(err, io.EOF) || refusal.Is(err) || calls != 1 {
+			if !errors.Is(err, io.EOF) || fault.IsRefusal(err) || calls != 1 {
 				t.Errorf("stopped: %v after %d rows", err, calls)
 			}
 			ft.Equal(t, ft.Read(t, sheet), first)

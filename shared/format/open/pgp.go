@@ -12,9 +12,9 @@ import (
 	"github.com/ProtonMail/go-crypto/openpgp/armor"
 	pgperrors "github.com/ProtonMail/go-crypto/openpgp/errors"
 
+	"sluice/shared/fault"
 	"sluice/shared/format"
 	"sluice/shared/job"
-	"sluice/shared/refusal"
 )
 
 const armorMagic = "-----BEGIN PGP MESSAGE-----"
@@ -24,7 +24,7 @@ var pgpExtensions = []string{".pgp", ".gpg", ".asc"}
 // openPGP decrypts a message. The last read fails if the message was changed.
 func openPGP(ctx context.Context, outer *layer, in Input) (io.Reader, string, error) {
 	if in.Secrets.PGPPrivateKey == "" && in.Secrets.PGPPassphrase == "" {
-		return nil, "", refusal.Newf("the file is PGP-encrypted; add `pgp_private_key` or `pgp_passphrase` to the job's secrets")
+		return nil, "", fault.Refusalf("the file is PGP-encrypted; add `pgp_private_key` or `pgp_passphrase` to the job's secrets")
 	}
 	keys, err := unlockKeys(in.Secrets)
 	if err != nil {
@@ -50,11 +50,11 @@ func openPGP(ctx context.Context, outer *layer, in Input) (io.Reader, string, er
 	case err != nil && asked:
 		return nil, "", format.Blame(err, "`pgp_passphrase` does not decrypt the file, or the file is damaged")
 	case errors.Is(err, pgperrors.ErrKeyIncorrect):
-		return nil, "", refusal.Newf("the file is encrypted to another key; set `pgp_private_key` to that key, or give the sender the right public key")
+		return nil, "", fault.Refusalf("the file is encrypted to another key; set `pgp_private_key` to that key, or give the sender the right public key")
 	case err != nil:
 		return nil, "", err
 	case !message.IsEncrypted:
-		return nil, "", refusal.Newf("the PGP message is not encrypted, so its integrity cannot be checked; encrypt it, or send the plain file")
+		return nil, "", fault.Refusalf("the PGP message is not encrypted, so its integrity cannot be checked; encrypt it, or send the plain file")
 	}
 	return message.UnverifiedBody, outer.innerName(pgpExtensions, message.LiteralData.FileName), nil
 }

@@ -12,9 +12,9 @@ import (
 	"github.com/ProtonMail/go-crypto/openpgp/packet"
 	"github.com/ProtonMail/go-crypto/openpgp/s2k"
 
-	ft "sluice/shared/format/internal/formattest"
+	ft "sluice/internal/formattest"
+	"sluice/shared/fault"
 	"sluice/shared/job"
-	"sluice/shared/refusal"
 )
 
 var quickHash = &packet.Config{S2KConfig: &s2k.Config{S2KCount: 65536}}
@@ -80,7 +80,7 @@ func TestPGP(t *testing.T) {
 		"`pgp_passphrase`":  {PGPPrivateKey: secrets.PGPPrivateKey, PGPPassphrase: "hunter2"},
 		"`pgp_private_key`": {PGPPrivateKey: "hunter2"},
 	} {
-		if err := with(message, wrong); err == nil || refusal.Is(err) || !strings.HasPrefix(err.Error(), setting) || strings.Contains(err.Error(), "hunter2") {
+		if err := with(message, wrong); err == nil || fault.IsRefusal(err) || !strings.HasPrefix(err.Error(), setting) || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("got %v, want an error that names %s, quotes no secret and does not blame the file", err, setting)
 		}
 	}

@@ -13,8 +13,8 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 
+	"sluice/shared/fault"
 	"sluice/shared/format"
-	"sluice/shared/refusal"
 )
 
 const (
@@ -57,7 +57,7 @@ func (l *layer) unwrap(ctx context.Context, in Input) error {
 			return nil
 		}
 		if depth == maxWrappers {
-			return refusal.Newf("the file is packed or encrypted more than %d times over; send it with fewer wrappers", maxWrappers)
+			return fault.Refusalf("the file is packed or encrypted more than %d times over; send it with fewer wrappers", maxWrappers)
 		}
 		err := l.peel(ctx, w, in)
 		if settings, ok := errors.AsType[settingsError](err); ok {
@@ -123,19 +123,19 @@ func openZip(_ context.Context, outer *layer, in Input) (io.Reader, string, erro
 	const encrypted = 1
 	switch {
 	case slices.ContainsFunc(members, func(f *zip.File) bool { return f.Name == "[Content_Types].xml" }):
-		return nil, "", refusal.Newf("this is a workbook, not a zip archive of one; name it .xlsx")
+		return nil, "", fault.Refusalf("this is a workbook, not a zip archive of one; name it .xlsx")
 	case len(members) == 0:
-		return nil, "", refusal.Newf("the zip archive holds no data file; it must hold exactly one")
+		return nil, "", fault.Refusalf("the zip archive holds no data file; it must hold exactly one")
 	case len(members) > 1:
-		return nil, "", refusal.Newf("the zip archive holds %d files (%s); it must hold exactly one", len(members), namesOf(members))
+		return nil, "", fault.Refusalf("the zip archive holds %d files (%s); it must hold exactly one", len(members), namesOf(members))
 	case members[0].Flags&encrypted != 0:
-		return nil, "", refusal.Newf("the zip archive is password-protected; send it without a password, or encrypt it with PGP")
+		return nil, "", fault.Refusalf("the zip archive is password-protected; send it without a password, or encrypt it with PGP")
 	case in.MaxBytes > 0 && members[0].UncompressedSize64 > uint64(in.MaxBytes):
 		return nil, "", format.TooLarge(in.MaxBytes)
 	}
 	content, err := members[0].Open()
 	if errors.Is(err, zip.ErrAlgorithm) {
-		err = refusal.Newf("the zip archive uses compression method %d, which cannot be read; pack it with Deflate", members[0].Method)
+		err = fault.Refusalf("the zip archive uses compression method %d, which cannot be read; pack it with Deflate", members[0].Method)
 	}
 	return content, members[0].Name, err
 }

@@ -9,8 +9,8 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
+	ft "sluice/internal/formattest"
 	"sluice/shared/format"
-	ft "sluice/shared/format/internal/formattest"
 )
 
 // written is the workbook that excelize makes of the rows, with shared strings.

@@ -6,8 +6,8 @@ import (
 	"maps"
 	"testing"
 
+	ft "sluice/internal/formattest"
 	"sluice/shared/format"
-	ft "sluice/shared/format/internal/formattest"
 )
 
 const (

@@ -8,10 +8,10 @@ import (
 	"regexp"
 	"testing"
 
+	ft "sluice/internal/formattest"
+	"sluice/shared/fault"
 	"sluice/shared/format"
-	ft "sluice/shared/format/internal/formattest"
 	"sluice/shared/record"
-	"sluice/shared/refusal"
 )
 
 const everyKind = `<row r="1"><c r="A1" t="s"><v>1</v></c><c r="B1" s="1"><v>45376.5</v></c><c s="1"><v>7</v></c><c t="b"><v>1</v></c></row>` +
@@ -40,7 +40,7 @@ func fuzzPart(f *testing.F, part string, seeds ...string) {
 		}
 		ft.Must(t, archive.Close())
 		result := readPacked(t, packed.String(), 0)
-		if result.Err != nil && !refusal.Is(result.Err) {
+		if result.Err != nil && !fault.IsRefusal(result.Err) {
 			t.Fatal(result.Err)
 		}
 		for _, row := range result.Rows {

@@ -9,9 +9,9 @@ import (
 	"path"
 	"strings"
 
+	"sluice/shared/fault"
 	"sluice/shared/format"
 	"sluice/shared/format/internal/xmlscan"
-	"sluice/shared/refusal"
 )
 
 // These bound the parts that are kept in memory: all but worksheets and shared strings.
@@ -48,7 +48,7 @@ func indexParts(archive *zip.Reader, maxBytes int64) (parts, error) {
 }
 
 func damaged(reason string, args ...any) error {
-	return refusal.Newf("the workbook is damaged: "+reason+"; save or export it again", args...)
+	return fault.Refusalf("the workbook is damaged: "+reason+"; save or export it again", args...)
 }
 
 // scan calls visit at the start of each child of a part's root.
@@ -86,7 +86,7 @@ func (p parts) scanRoot(ctx context.Context, name string, visit func(*xmlscan.Sc
 // scanSmall is scan for a part whose content is kept.
 func (p parts) scanSmall(ctx context.Context, name string, visit func(*xmlscan.Scanner)) error {
 	if file := p[partKey(name)]; file != nil && file.UncompressedSize64 > maxSmallPart {
-		return refusal.Newf("the workbook's part %s is larger than the limit of %d MB; copy the data to a new workbook", name, maxSmallPart>>20)
+		return fault.Refusalf("the workbook's part %s is larger than the limit of %d MB; copy the data to a new workbook", name, maxSmallPart>>20)
 	}
 	return p.scan(ctx, name, visit)
 }
@@ -104,7 +104,7 @@ func each(s *xmlscan.Scanner, name string, visit func()) {
 // keep appends an entry of a small part, and stops the scan once there are too many.
 func keep[T any](s *xmlscan.Scanner, list []T, entry T) []T {
 	if len(list) == maxEntries {
-		s.Stop(refusal.Newf("the workbook has more than the limit of %d <%.60s> entries; copy the data to a new workbook", maxEntries, s.Name))
+		s.Stop(fault.Refusalf("the workbook has more than the limit of %d <%.60s> entries; copy the data to a new workbook", maxEntries, s.Name))
 	}
 	return append(list, entry)
 }
@@ -164,7 +164,7 @@ func readAhead(content io.Reader, name string) *ahead {
 		switch err := a.pump(content); {
 		case errors.Is(err, io.EOF):
 			a.err = io.EOF
-		case refusal.Is(err):
+		case fault.IsRefusal(err):
 			a.err = damaged("%s is not valid text", name)
 		case errors.Is(err, io.ErrUnexpectedEOF):
 			a.err = damaged("%s is cut short", name)

@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"strings"
 
+	"sluice/shared/fault"
 	"sluice/shared/format"
 	"sluice/shared/format/internal/xmlscan"
-	"sluice/shared/refusal"
 )
 
 // maxMerged keeps memory bounded. Merges matter only to headers, so the rest are passed over.
@@ -189,7 +189,7 @@ func (r *sheetReader) typedCell(text, kind, style string) (cell format.Cell, err
 	case "s":
 		index := parseIndex(text)
 		if index < 0 || index >= r.shared.count() {
-			return cell, refusal.Newf("%s: %w", r.place(), damaged("it has no shared string %.20q", text))
+			return cell, fault.Refusalf("%s: %w", r.place(), damaged("it has no shared string %.20q", text))
 		}
 		text, err = r.shared.at(index)
 		return textCell(text), err
@@ -206,7 +206,7 @@ func (r *sheetReader) typedCell(text, kind, style string) (cell format.Cell, err
 		cell, ok = format.Cell{Kind: format.Error, Text: text}, true
 	}
 	if !ok {
-		err = refusal.Newf("%s: %w", r.place(), damaged("%.40q is not a value of the cell's type", text))
+		err = fault.Refusalf("%s: %w", r.place(), damaged("%.40q is not a value of the cell's type", text))
 	}
 	return cell, err
 }

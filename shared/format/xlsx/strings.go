@@ -12,10 +12,10 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
+	"sluice/shared/fault"
 	"sluice/shared/format"
 	"sluice/shared/format/internal/xmlscan"
 	"sluice/shared/record"
-	"sluice/shared/refusal"
 )
 
 const (
@@ -186,7 +186,7 @@ func richText(s *xmlscan.Scanner) string {
 		if first == "" {
 			first = run
 		} else if others = append(others, run...); len(first)+len(others) > format.MaxRowSize {
-			s.Stop(refusal.Newf("a cell's text is larger than the limit of %d MB; shorten it", format.MaxRowSize>>20))
+			s.Stop(fault.Refusalf("a cell's text is larger than the limit of %d MB; shorten it", format.MaxRowSize>>20))
 		}
 	}
 	if others == nil {

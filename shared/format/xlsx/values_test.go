@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	ft "sluice/shared/format/internal/formattest"
+	ft "sluice/internal/formattest"
 )
 
 // wantCell reads a cell, with another after it so that an empty one shows.

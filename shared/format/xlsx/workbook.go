@@ -8,9 +8,9 @@ import (
 	"strconv"
 	"strings"
 
+	"sluice/shared/fault"
 	"sluice/shared/format"
 	"sluice/shared/format/internal/xmlscan"
-	"sluice/shared/refusal"
 )
 
 type workbook struct {
@@ -69,11 +69,11 @@ func Open(ctx context.Context, file *io.SectionReader, tempDir string, maxBytes 
 func (w *workbook) checkKind(main string) error {
 	switch {
 	case strings.EqualFold(path.Ext(main), ".bin") || w.parts["/xl/workbook.bin"] != nil:
-		return refusal.Newf("this is a binary .xlsb workbook, which cannot be read; save it as .xlsx")
+		return fault.Refusalf("this is a binary .xlsb workbook, which cannot be read; save it as .xlsx")
 	case main == "" && w.parts["/mimetype"] != nil:
-		return refusal.Newf("this is an OpenDocument (.ods) file, which cannot be read; save it as .xlsx")
+		return fault.Refusalf("this is an OpenDocument (.ods) file, which cannot be read; save it as .xlsx")
 	case main == "":
-		return refusal.Newf("this is a zip archive, not a workbook; name it .zip")
+		return fault.Refusalf("this is a zip archive, not a workbook; name it .zip")
 	default:
 		return nil
 	}
@@ -124,7 +124,7 @@ func (w *workbook) readSheets(ctx context.Context, main string, related relation
 		}
 	}
 	if len(sheets) == 0 {
-		return nil, refusal.Newf("the file has no worksheet; send a workbook that has one")
+		return nil, fault.Refusalf("the file has no worksheet; send a workbook that has one")
 	}
 	return sheets, nil
 }

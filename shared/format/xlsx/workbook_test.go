@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	ft "sluice/internal/formattest"
 	"sluice/shared/format"
-	ft "sluice/shared/format/internal/formattest"
 	"sluice/shared/record"
 )
 

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"sluice/shared/fault"
 	"sluice/shared/format/internal/place"
-	"sluice/shared/refusal"
 )
 
 // layout is where the records are, and what they look like.
@@ -49,7 +49,7 @@ func locate(root *node, recordPath string) (*layout, error) {
 			if onTrail := l.trail[i+1]; m == onTrail {
 				continue
 			} else if m.name.local == onTrail.name.local && !m.name.attribute {
-				return nil, refusal.Newf("<%s> occurs in two namespaces, %q and %q; put all the records in one", m.name.local, onTrail.name.space, m.name.space)
+				return nil, fault.Refusalf("<%s> occurs in two namespaces, %q and %q; put all the records in one", m.name.local, onTrail.name.space, m.name.space)
 			}
 			if m.hasText || !m.isLeaf() {
 				leftOut = append(leftOut, dotted(m))

@@ -4,9 +4,9 @@ import (
 	"strconv"
 	"strings"
 
+	"sluice/shared/fault"
 	"sluice/shared/format"
 	"sluice/shared/format/internal/xmlscan"
-	"sluice/shared/refusal"
 )
 
 const (
@@ -130,7 +130,7 @@ func (s *surveyor) see(parent *node, seen name, prefix string, previous *node) *
 		if len(parent.members) == format.MaxColumns {
 			s.Stop(format.TooManyColumns("line", s.Line()))
 		} else if s.nodes > maxNodes || s.nameBytes > 4*format.MaxRowSize {
-			s.Stop(refusal.Newf("line %d: the file has more kinds of element than the limit of %d; give the records one element name", s.Line(), maxNodes))
+			s.Stop(fault.Refusalf("line %d: the file has more kinds of element than the limit of %d; give the records one element name", s.Line(), maxNodes))
 		}
 		seen.space, seen.local = strings.Clone(seen.space), strings.Clone(seen.local)
 		n = &node{name: seen, prefix: strings.Clone(prefix), parent: parent, index: len(parent.members)}

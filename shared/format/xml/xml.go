@@ -10,10 +10,10 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"sluice/shared/fault"
 	"sluice/shared/format"
 	"sluice/shared/format/internal/xmlscan"
 	"sluice/shared/job"
-	"sluice/shared/refusal"
 )
 
 // Sheet returns the records of an XML file.
@@ -78,7 +78,7 @@ func (d *document) scan(ctx context.Context, visit func(*cursor)) error {
 		visit(c)
 	}
 	if syntax, ok := errors.AsType[*xmlscan.SyntaxError](c.Err()); ok {
-		return refusal.Newf("%w", syntax)
+		return fault.Refusalf("%w", syntax)
 	}
 	return c.Err()
 }

@@ -6,9 +6,9 @@ import (
 	"strings"
 	"testing"
 
+	"sluice/internal/sourcetest"
 	"sluice/shared/source"
 	"sluice/shared/source/local"
-	"sluice/shared/source/sourcetest"
 )
 
 func TestContract(t *testing.T) {

@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"sluice/internal/awstest"
+	"sluice/internal/sourcetest"
 	"sluice/shared/source"
-	"sluice/shared/source/sourcetest"
 )
 
 // withFile returns a source on a new bucket that holds in/a.csv.

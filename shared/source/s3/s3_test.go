@@ -17,9 +17,9 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 
 	"sluice/internal/awstest"
+	"sluice/internal/sourcetest"
 	"sluice/shared/job"
 	"sluice/shared/source"
-	"sluice/shared/source/sourcetest"
 )
 
 type files = sourcetest.Files

@@ -12,8 +12,8 @@ import (
 	"golang.org/x/crypto/ssh"
 
 	"sluice/internal/sftptest"
+	"sluice/internal/sourcetest"
 	"sluice/shared/job"
-	"sluice/shared/source/sourcetest"
 )
 
 // BenchmarkDownload takes turns with OpenSSH's sftp at logging in to OpenSSH's server and

@@ -14,8 +14,8 @@ import (
 	"time"
 
 	"sluice/internal/sftptest"
+	"sluice/internal/sourcetest"
 	"sluice/shared/source"
-	"sluice/shared/source/sourcetest"
 )
 
 type (

@@ -6,13 +6,13 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/crypto/ssh"
+	"sluice/shared/fault"
 
-	"sluice/shared/job"
+	"golang.org/x/crypto/ssh"
 )
 
 // HostKeyError means that the job's host_key is missing, or is none of the
-// server's keys. No credential has been sent. It wraps a *job.SettingsError.
+// server's keys. No credential has been sent. It wraps a settings fault.
 type HostKeyError struct {
 	Host string
 	// Missing is false if the job has a host_key, which is then wrong.
@@ -28,7 +28,7 @@ func (e *HostKeyError) Unwrap() error {
 	if e.Missing {
 		cause = fmt.Sprintf("host_key is not set, so %s cannot be told from an impostor", e.Host)
 	}
-	return job.SettingsErrorf("%s. No credential was sent. Confirm one of these with the server's owner and set it as credentials.host_key: %s",
+	return fault.Settingsf("%s. No credential was sent. Confirm one of these with the server's owner and set it as credentials.host_key: %s",
 		cause, strings.Join(e.Fingerprints, ", "))
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/crypto/ssh"
 
+	"sluice/shared/fault"
 	"sluice/shared/job"
 )
 
@@ -55,11 +56,11 @@ func parseKey(secrets job.Secrets) (ssh.Signer, error) {
 	signer, err := ssh.ParsePrivateKey(key)
 	if _, locked := errors.AsType[*ssh.PassphraseMissingError](err); locked {
 		if signer, err = ssh.ParsePrivateKeyWithPassphrase(key, []byte(secrets.SSHKeyPassphrase)); err != nil {
-			return nil, job.SettingsErrorf("ssh_key is encrypted, and ssh_key_passphrase is missing or wrong; correct it in the job's secrets")
+			return nil, fault.Settingsf("ssh_key is encrypted, and ssh_key_passphrase is missing or wrong; correct it in the job's secrets")
 		}
 	}
 	if err != nil {
-		return nil, job.SettingsErrorf("ssh_key is not a private key in OpenSSH or PEM form; give all of it, with its BEGIN and END lines and its line breaks (export a PuTTY key as OpenSSH first)")
+		return nil, fault.Settingsf("ssh_key is not a private key in OpenSSH or PEM form; give all of it, with its BEGIN and END lines and its line breaks (export a PuTTY key as OpenSSH first)")
 	}
 	return signer, nil
 }

@@ -10,9 +10,10 @@ import (
 	"golang.org/x/crypto/ssh"
 
 	"sluice/internal/sftptest"
+	"sluice/internal/sourcetest"
+	"sluice/shared/fault"
 	"sluice/shared/job"
 	"sluice/shared/source"
-	"sluice/shared/source/sourcetest"
 )
 
 var must = sourcetest.Must
@@ -157,7 +158,7 @@ func TestNothingIsSentToAnUnknownServer(t *testing.T) {
 			wantError(t, err, cause, ssh.FingerprintSHA256(key))
 		}
 		refusal, isRefusal := errors.AsType[*HostKeyError](err)
-		if _, isSettings := errors.AsType[*job.SettingsError](err); !isRefusal || !isSettings || refusal.Fingerprints[0] != right {
+		if !isRefusal || !fault.IsSettings(err) || refusal.Fingerprints[0] != right {
 			t.Errorf("host_key %q: %#v", pin, err)
 		}
 	}

@@ -19,9 +19,9 @@ import (
 
 	"go.etcd.io/bbolt"
 
+	"sluice/internal/storetest"
 	"sluice/shared/record"
 	"sluice/shared/store"
-	"sluice/shared/store/storetest"
 )
 
 func must(t testing.TB, err error) {

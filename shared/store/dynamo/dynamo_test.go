@@ -7,9 +7,9 @@ import (
 
 	"sluice/internal/awstest"
 	"sluice/internal/dynamosim"
+	"sluice/internal/storetest"
 	"sluice/shared/store"
 	"sluice/shared/store/dynamo"
-	"sluice/shared/store/storetest"
 )
 
 // stack is a store on an AWS of its own.

@@ -12,8 +12,8 @@ import (
 
 	"sluice/internal/awstest"
 	"sluice/internal/dynamosim"
+	"sluice/internal/storetest"
 	"sluice/shared/store"
-	"sluice/shared/store/storetest"
 )
 
 func (s stack) count(operation string) (n int) {

@@ -14,10 +14,10 @@ import (
 
 	"sluice/internal/awstest"
 	"sluice/internal/dynamosim"
+	"sluice/internal/storetest"
 	"sluice/shared/record"
 	"sluice/shared/store"
 	"sluice/shared/store/dynamo"
-	"sluice/shared/store/storetest"
 )
 
 func TestCreateFinishesWhatItsMakerLeft(t *testing.T) {

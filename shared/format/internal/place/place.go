@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"sluice/shared/fault"
 	"sluice/shared/record"
-	"sluice/shared/refusal"
 )
 
 // Whole is the record_path of the document itself.
@@ -51,13 +51,13 @@ func Choose(candidates []Candidate) (int, error) {
 	case len(rivals) == 0 && (isRecord || len(candidates) == 0) && !slices.ContainsFunc(candidates, func(c Candidate) bool { return !c.Empty }):
 		return -1, nil
 	default:
-		return 0, refusal.Newf("it is not evident where the records are; set `record_path` to %s", choices(candidates))
+		return 0, fault.Refusalf("it is not evident where the records are; set `record_path` to %s", choices(candidates))
 	}
 }
 
 // Missing refuses a record_path that leads nowhere.
 func Missing(path string, candidates []Candidate) error {
-	return refusal.Newf("`record_path` %q does not lead to one place in the file; set it to %s", path, choices(candidates))
+	return fault.Refusalf("`record_path` %q does not lead to one place in the file; set it to %s", path, choices(candidates))
 }
 
 func choices(candidates []Candidate) string {
@@ -103,5 +103,5 @@ func Normal(path string) string {
 
 // TooDeep refuses a record whose values are nested past DynamoDB's limit.
 func TooDeep(line int) error {
-	return refusal.Newf("line %d: values are nested deeper than DynamoDB's limit of %d levels; flatten them", line, record.MaxDepth)
+	return fault.Refusalf("line %d: values are nested deeper than DynamoDB's limit of %d levels; flatten them", line, record.MaxDepth)
 }

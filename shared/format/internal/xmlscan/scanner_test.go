@@ -10,7 +10,7 @@ import (
 	"testing/iotest"
 	"unicode/utf8"
 
-	ft "sluice/shared/format/internal/formattest"
+	ft "sluice/internal/formattest"
 )
 
 func trace(s *Scanner) string {

@@ -1,35 +1,35 @@
-package memory_test
+package memstore_test
 
 import (
 	"slices"
 	"testing"
 
+	"sluice/internal/memstore"
+	"sluice/internal/storetest"
 	"sluice/shared/store"
-	"sluice/shared/store/memory"
-	"sluice/shared/store/storetest"
 )
 
 func TestContract(t *testing.T) {
-	s := memory.New()
-	storetest.Run(t, storetest.Subject{Store: s, AddExternal: func(_ *testing.T, info store.TableInfo) { memory.AddExternal(s, info) }})
+	s := memstore.New()
+	storetest.Run(t, storetest.Subject{Store: s, AddExternal: func(_ *testing.T, info store.TableInfo) { memstore.AddExternal(s, info) }})
 }
 
 func TestOnlyRetiredBlobsExpire(t *testing.T) {
-	s := memory.New()
+	s := memstore.New()
 	storetest.PutBlob(t, s.Blobs, "plans/done", "")
 	storetest.PutBlob(t, s.Blobs, "plans/open", "")
 	if err := s.Blobs.Retire(t.Context(), "plans/done"); err != nil {
 		t.Fatal(err)
 	}
-	if left := memory.ExpireRetired(s); !slices.Equal(left, []string{"plans/open"}) {
+	if left := memstore.ExpireRetired(s); !slices.Equal(left, []string{"plans/open"}) {
 		t.Errorf("left: %v", left)
 	}
 }
 
 func TestATableMadeAgainHasAnotherID(t *testing.T) {
-	s := memory.New()
+	s := memstore.New()
 	first := storetest.Create(t, s, "t")
-	memory.DeleteTable(s, store.TableName{Name: "t"})
+	memstore.DeleteTable(s, store.TableName{Name: "t"})
 	if storetest.Create(t, s, "t").Info().ID == first.Info().ID {
 		t.Error("the ID is the same")
 	}

@@ -17,9 +17,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"sluice/shared/fault"
 	"sluice/shared/format"
 	"sluice/shared/record"
-	"sluice/shared/refusal"
 )
 
 // File returns content as the parsers take it.
@@ -78,8 +78,8 @@ func Equal[T any](t testing.TB, got, want T) {
 // Refused checks that err is a refusal that matches the pattern.
 func Refused(t testing.TB, err error, pattern string) {
 	t.Helper()
-	if !refusal.Is(err) || !regexp.MustCompile(pattern).MatchString(err.Error()) {
-		t.Errorf("got the error %v (refusal: %t), want a refusal that matches %q", err, refusal.Is(err), pattern)
+	if !fault.IsRefusal(err) || !regexp.MustCompile(pattern).MatchString(err.Error()) {
+		t.Errorf("got the error %v (refusal: %t), want a refusal that matches %q", err, fault.IsRefusal(err), pattern)
 	}
 }
 
@@ -119,7 +119,7 @@ func Read(t testing.TB, sheet format.Sheet) (result Result) {
 		result.Rows = append(result.Rows, row)
 		return nil
 	})
-	if result.Err != nil && !refusal.Is(result.Err) {
+	if result.Err != nil && !fault.IsRefusal(result.Err) {
 		t.Errorf("the error is no refusal: %v", result.Err)
 	}
 	return result

@@ -1,6 +1,6 @@
-// Package memory is a store for tests. It starts no goroutines, waits for nothing and yields in key order,
+// Package memstore is a store for tests. It starts no goroutines, waits for nothing and yields in key order,
 // so it suits seeded simulations. It refuses what DynamoDB refuses, and counts units as DynamoDB does.
-package memory
+package memstore
 
 import (
 	"bytes"
