@@ -150,7 +150,7 @@ func (p *process) call(ctx context.Context, s step, subject string, effect func(
 	case landsLate:
 		delay := upTo(r, 5*time.Second)
 		if deadline, _ := ctx.Deadline(); s.writesRows() {
-			delay = upTo(r, time.Until(deadline)+p.lease.Timing.Margin)
+			delay = upTo(r, time.Until(deadline)+p.ledger.Timing.Margin)
 		}
 		p.spawn(func() { time.Sleep(delay); _ = land() })
 		return store.ErrUnanswered

@@ -3,7 +3,6 @@ package job
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"strings"
 	"testing"
 
@@ -221,7 +220,7 @@ func FuzzParse(f *testing.F) {
 		_, _ = ParseSet("", strings.Split(string(text), "\n"))
 		j, err := Parse("feed", text)
 		if err != nil {
-			if _, ok := errors.AsType[*SettingsError](err); !ok {
+			if !fault.IsSettings(err) {
 				t.Fatalf("%T: %v", err, err)
 			}
 			return
