@@ -21,6 +21,7 @@ linters:
             - "!**/shared/source/*/**"
             - "!**/shared/store/*/**"
             - "!**/shared/stack/**"
+            - "!**/shared/jobstore/ssm/**"
           deny:
             - { pkg: github.com/aws, desc: "only source/, store/, stack/ and the mains know AWS" }
             - { pkg: github.com/pkg/sftp, desc: "only source/sftp knows SFTP" }

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"slices"
 
+	"sluice/shared/dataset"
 	"sluice/shared/importer"
-	"sluice/shared/query"
 	"sluice/shared/source/sftp"
 	"sluice/shared/text"
 )
@@ -25,17 +25,17 @@ func advise(err error, steps ...importer.Step) error {
 	if err == nil || len(steps) == 0 {
 		return err
 	}
-	return advisedError{err, steps}
+	return advisedError{error: err, steps: steps}
 }
 
 func (e advisedError) Unwrap() error { return e.error }
 
-// explain prints the error that ended the command, and the way on.
+// explain prints the error that ended the command, and the next steps.
 func (a *app) explain(ctx context.Context, err error) {
 	interrupted := ctx.Err() != nil && (errors.Is(err, ctx.Err()) || errors.Is(err, context.Cause(ctx)))
 	var unfinished *importer.UnfinishedError
 	var advised advisedError
-	var unknown *query.UnknownError
+	var unknown *dataset.UnknownError
 	var steps []importer.Step
 	switch {
 	case errors.As(err, &unfinished):
@@ -45,7 +45,7 @@ func (a *app) explain(ctx context.Context, err error) {
 	case errors.As(err, &unknown) && listings[unknown.Kind] != nil:
 		steps = append(steps, step("list them", listings[unknown.Kind]...))
 	}
-	a.console.sayHeld(err.Error())
+	a.console.flushWarnings(err.Error())
 	switch {
 	case interrupted && unfinished != nil:
 		a.console.say("Stopped. Run %s has %s left to write.", unfinished.Run.ID, text.Count(unfinished.Remaining, "change"))
@@ -57,7 +57,7 @@ func (a *app) explain(ctx context.Context, err error) {
 	a.suggest(steps...)
 }
 
-// afterRefusedConnection returns the way on for a stored job whose login or host key is wrong. A job file is put right in place.
+// afterRefusedConnection returns the next steps for a stored job whose login or host key is wrong. A job file is put right in place.
 func afterRefusedConnection(name string, err error) []importer.Step {
 	var purpose string
 	var flags []string
@@ -106,7 +106,7 @@ func (a *app) storeFlags() (flags []string) {
 // suggest prints commands that work on the store in use.
 func (a *app) suggest(steps ...importer.Step) {
 	for _, step := range steps {
-		command := query.Command(step, a.storeFlags()...)
+		command := dataset.Command(step, a.storeFlags()...)
 		if slices.Contains(step.Arguments, "--help") {
 			command = step.Command()
 		}

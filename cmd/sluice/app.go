@@ -7,8 +7,8 @@ import (
 	"log/slog"
 	"os"
 
+	"sluice/shared/dataset"
 	"sluice/shared/importer"
-	"sluice/shared/query"
 	"sluice/shared/scratch"
 	"sluice/shared/stack"
 )
@@ -24,8 +24,8 @@ type app struct {
 	console *console
 	log     *slog.Logger
 
-	// began tells a command's own errors from those of its usage.
-	began bool
+	// started tells a command's own errors from those of its usage.
+	started bool
 	// status is the exit status if no error ends the command.
 	status  int
 	closers []func() error
@@ -40,47 +40,53 @@ func (a *app) options() stack.Options {
 	return stack.Options{Profile: a.profile, Region: a.region, Log: a.log}
 }
 
-// bare returns an importer without a store.
-func (a *app) bare() *importer.Importer {
-	im := stack.Bare(a.options())
+// importerWithoutStore returns an importer without a store.
+func (a *app) importerWithoutStore() *importer.Importer {
+	im := stack.NewWithoutStore(a.options())
 	im.Progress = a.console.show
 	return im
 }
 
-// site opens the store. Unless asked to create it, an embedded one that is not there is stood in for by an empty one.
-func (a *app) site(ctx context.Context, create bool) (site *stack.Site, err error) {
-	dir := a.dir
-	if _, err := os.Stat(dir); a.stack == "" && !create && errors.Is(err, fs.ErrNotExist) {
-		folder, err := scratch.New("")
-		if err != nil {
-			return nil, err
-		}
-		dir, a.closers = folder.Path, append(a.closers, folder.Remove)
-	}
-	if a.stack != "" {
-		site, err = stack.Open(ctx, a.stack, a.options())
-	} else {
-		site, err = stack.Embedded(ctx, dir, a.options())
-	}
+// backend opens the store in use, and has it closed when the command ends.
+func (a *app) backend(ctx context.Context, create bool) (*stack.Backend, error) {
+	backend, err := a.openBackend(ctx, create)
 	if err != nil {
 		return nil, err
 	}
-	site.Progress, a.closers = a.console.show, append(a.closers, site.Close)
-	return site, nil
+	backend.Importer.Progress = a.console.show
+	a.closers = append(a.closers, backend.Close)
+	return backend, nil
 }
 
-// dataset opens the store and a dataset that it has.
-func (a *app) dataset(ctx context.Context, name string) (*stack.Site, *query.Dataset, error) {
-	site, err := a.site(ctx, false)
+// openBackend uses an empty temporary store in place of a missing embedded one, unless asked to create it.
+func (a *app) openBackend(ctx context.Context, create bool) (*stack.Backend, error) {
+	if a.stack != "" {
+		return stack.Open(ctx, a.stack, a.options())
+	}
+	_, err := os.Stat(a.dir)
+	if create || !errors.Is(err, fs.ErrNotExist) {
+		return stack.Embedded(ctx, a.dir, a.options())
+	}
+	folder, err := scratch.New("")
+	if err != nil {
+		return nil, err
+	}
+	a.closers = append(a.closers, folder.Remove)
+	return stack.Embedded(ctx, folder.Path, a.options())
+}
+
+// openDataset opens the store and a dataset that it has.
+func (a *app) openDataset(ctx context.Context, name string) (*stack.Backend, *dataset.Dataset, error) {
+	backend, err := a.backend(ctx, false)
 	if err != nil {
 		return nil, nil, err
 	}
-	dataset, err := query.Open(ctx, site.Importer, name)
-	return site, dataset, err
+	opened, err := backend.Datasets().Open(ctx, name)
+	return backend, opened, err
 }
 
-// place names the store in use.
-func (a *app) place() string {
+// storeName names the store in use.
+func (a *app) storeName() string {
 	if a.stack != "" {
 		return "the stack " + a.stack
 	}

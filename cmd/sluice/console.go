@@ -18,11 +18,11 @@ type console struct {
 
 	mu       sync.Mutex
 	progress progress
-	// held are the errors that were logged, which the command may yet end with.
-	held []heldError
+	// pending are the errors that were logged, which the command may yet end with.
+	pending []loggedError
 }
 
-type heldError struct{ line, cause string }
+type loggedError struct{ line, cause string }
 
 func newConsole(file *os.File) *console {
 	terminal := term.IsTerminal(int(file.Fd()))
@@ -42,19 +42,19 @@ func (c *console) warn(format string, args ...any) {
 	c.write(yellow.paint("warning: ", c.colored) + safeLine(format, args...))
 }
 
-func (c *console) warnAtLength(message string) {
+func (c *console) warnLines(message string) {
 	c.write(yellow.paint("warning: ", c.colored) + safeLines(message))
 }
 
 func (c *console) fail(message string) { c.write(red.paint("error: ", c.colored) + safeLines(message)) }
 
-// sayHeld prints the logged errors that are not part of the command's own.
-func (c *console) sayHeld(final string) {
+// flushWarnings prints the logged errors that are not part of the command's own.
+func (c *console) flushWarnings(final string) {
 	c.mu.Lock()
-	held := c.held
-	c.held = nil
+	pending := c.pending
+	c.pending = nil
 	c.mu.Unlock()
-	for _, logged := range held {
+	for _, logged := range pending {
 		if !strings.Contains(final, logged.cause) {
 			c.warn("%s", logged.line)
 		}
@@ -87,6 +87,6 @@ func (h logHandler) Handle(_ context.Context, entry slog.Record) error {
 	}
 	h.console.mu.Lock()
 	defer h.console.mu.Unlock()
-	h.console.held = append(h.console.held, heldError{line + ": " + cause, cause})
+	h.console.pending = append(h.console.pending, loggedError{line: line + ": " + cause, cause: cause})
 	return nil
 }

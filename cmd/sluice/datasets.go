@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"sluice/shared/dataset"
 	"sluice/shared/fault"
 	"sluice/shared/importer"
-	"sluice/shared/query"
 	"sluice/shared/report"
 	"sluice/shared/text"
 )
@@ -23,18 +23,18 @@ func (a *app) datasetsCommand() *cobra.Command {
 		Example: `  sluice datasets
   sluice --stack prod datasets --json | jq 'select(.overdue)'`,
 	}, func(ctx context.Context, _ []string) error {
-		site, err := a.site(ctx, false)
+		backend, err := a.backend(ctx, false)
 		if err != nil {
 			return err
 		}
-		statuses, err := query.Statuses(ctx, site.Importer, time.Now())
+		statuses, err := backend.Datasets().Statuses(ctx, backend.Jobs, time.Now())
 		switch {
 		case err != nil:
 			return err
 		case a.json:
 			return jsonLines(a.out, statuses)
 		case len(statuses) == 0:
-			a.console.say("There are no datasets in %s.", a.place())
+			a.console.say("There are no datasets in %s.", a.storeName())
 			a.suggest(step("make one", "import", "FILE", "--dataset", "NAME"))
 			a.mentionStack()
 		default:
@@ -44,7 +44,7 @@ func (a *app) datasetsCommand() *cobra.Command {
 	})
 }
 
-func (a *app) printStatuses(statuses []query.Status) {
+func (a *app) printStatuses(statuses []dataset.Status) {
 	var rows [][]string
 	var steps []importer.Step
 	for _, s := range statuses {
@@ -61,7 +61,7 @@ func (a *app) printStatuses(statuses []query.Status) {
 			steps = append(steps, step("see why "+s.FailingJob+" is failing", "job", "list"))
 		}
 		if s.Overdue {
-			notes = append(notes, "overdue since "+moment(s.Due))
+			notes = append(notes, "overdue since "+formatTime(s.Due))
 			steps = append(steps, step("see why "+s.Dataset+" has had no file", "job", "check", s.Job))
 		}
 		if n := len(s.Refusals); n > 0 {
@@ -69,10 +69,11 @@ func (a *app) printStatuses(statuses []query.Status) {
 			notes = append(notes, "refused: "+latest.File+ifAny(n-1, "earlier"))
 			steps = append(steps, importer.StepOn("see why "+latest.File+" was refused", "show", latest.Run))
 		}
-		rows = append(rows, []string{s.Dataset, text.Grouped(s.Rows), moment(s.Imported), s.LastRun, string(s.LastStatus), strings.Join(notes, "; ")})
+		rows = append(rows, []string{s.Dataset, text.Grouped(s.Rows), formatTime(s.Imported), s.LastRun, string(s.LastStatus), strings.Join(notes, "; ")})
 	}
 	a.out.table([]column{
-		{title: "DATASET"}, {title: "ROWS", right: true}, {title: "IMPORTED"}, {title: "LAST RUN"}, {title: "STATUS", colors: statusColors}, {title: "NOTES"},
+		{title: "DATASET"}, {title: "ROWS", right: true}, {title: "IMPORTED"},
+		{title: "LAST RUN"}, {title: "STATUS", colors: statusColors}, {title: "NOTES"},
 	}, rows)
 	_ = a.out.Flush()
 	a.suggest(steps...)
@@ -85,11 +86,11 @@ func (a *app) describeCommand() *cobra.Command {
 		Example: `  sluice describe suppliers
   sluice describe suppliers --json | jq '.columns[].name'`,
 	}, func(ctx context.Context, args []string) error {
-		_, dataset, err := a.dataset(ctx, args[0])
+		_, opened, err := a.openDataset(ctx, args[0])
 		if err != nil {
 			return err
 		}
-		d, err := dataset.Describe(ctx)
+		d, err := opened.Describe(ctx)
 		if err != nil {
 			return err
 		}
@@ -124,17 +125,18 @@ func (a *app) reportCommand() *cobra.Command {
 		if isStdout(path) && a.out.terminal {
 			return fault.Settingsf("the report is a web page; name a file for it, as in -o status.html")
 		}
-		site, err := a.site(ctx, false)
+		backend, err := a.backend(ctx, false)
 		if err != nil {
 			return err
 		}
-		err = a.writeTo(path, func(out io.Writer) error { return report.Write(ctx, out, site.Importer, time.Now(), a.storeFlags()...) })
+		sources := report.Sources{Datasets: backend.Datasets(), Jobs: backend.Jobs, StateMachine: backend.StateMachine}
+		err = a.writeTo(path, func(out io.Writer) error { return report.Write(ctx, out, sources, time.Now(), a.storeFlags()...) })
 		if err != nil || isStdout(path) {
 			return err
 		}
 		return a.done(struct {
 			File string `json:"file"`
-		}{path}, "Wrote the report to %s.", path)
+		}{File: path}, "Wrote the report to %s.", path)
 	})
 	command.Flags().StringVarP(&path, "output", "o", "", "write to this `file` (default: stdout)")
 	return command

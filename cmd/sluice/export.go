@@ -14,10 +14,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"sluice/shared/dataset"
 	"sluice/shared/fault"
 	"sluice/shared/importer"
 	"sluice/shared/job"
-	"sluice/shared/query"
 	"sluice/shared/text"
 )
 
@@ -38,18 +38,18 @@ func (a *app) exportCommand() *cobra.Command {
 		if toTerminal && format == job.XLSX {
 			return fault.Settingsf("a workbook cannot be shown on a terminal; name a file with -o")
 		}
-		dataset, err := a.records(ctx, args[0])
+		opened, err := a.records(ctx, args[0])
 		if err != nil {
 			return err
 		}
-		var exported query.Exported
+		var exported dataset.Exported
 		err = a.writeTo(path, func(out io.Writer) (err error) {
 			if toTerminal && format == job.CSV {
-				out = escaping{out}
+				out = escapingWriter{out}
 			}
-			exported, err = dataset.Export(ctx, out, format, func(records int) {
+			exported, err = opened.Export(ctx, out, format, func(records int) {
 				if !isStdout(path) {
-					a.console.show(importer.Progress{Phase: "exporting", Subject: dataset.Name, Done: records, Total: dataset.Rows})
+					a.console.show(importer.Progress{Phase: "exporting", Subject: opened.Stored.Name, Done: records, Total: opened.Stored.Rows})
 				}
 			})
 			return err
@@ -67,11 +67,11 @@ func (a *app) exportCommand() *cobra.Command {
 func exportFormat(name, path string) (job.Format, error) {
 	extension := job.Format(strings.ToLower(strings.TrimPrefix(filepath.Ext(path), ".")))
 	switch {
-	case slices.Contains(query.ExportFormats, job.Format(name)):
+	case slices.Contains(dataset.ExportFormats, job.Format(name)):
 		return job.Format(name), nil
 	case name != "":
 		return "", fault.Settingsf("%q is not a format that export writes; use jsonl, csv or xlsx", name)
-	case slices.Contains(query.ExportFormats, extension):
+	case slices.Contains(dataset.ExportFormats, extension):
 		return extension, nil
 	case slices.Contains([]job.Format{job.TSV, job.XLSM, job.XML, "xls", "ods", "gz", "zip"}, extension):
 		return "", fault.Settingsf("export does not write .%s files; name a .jsonl, .csv or .xlsx file, or give --format", extension)
@@ -80,9 +80,10 @@ func exportFormat(name, path string) (job.Format, error) {
 	}
 }
 
-func (a *app) sayExported(exported query.Exported, path string) error {
+func (a *app) sayExported(exported dataset.Exported, path string) error {
 	if exported.Guarded > 0 {
-		a.console.warn("an apostrophe was put before %s that a spreadsheet would run as a formula; jsonl and xlsx keep every value as it is", text.Count(exported.Guarded, "text"))
+		a.console.warn("an apostrophe was put before %s that a spreadsheet would run as a formula; "+
+			"jsonl and xlsx keep every value as it is", text.Count(exported.Guarded, "text"))
 	}
 	if isStdout(path) {
 		return nil
@@ -90,7 +91,7 @@ func (a *app) sayExported(exported query.Exported, path string) error {
 	return a.done(struct {
 		File    string `json:"file"`
 		Records int    `json:"records"`
-	}{path, exported.Records}, "Wrote %s to %s.", text.Count(exported.Records, "record"), path)
+	}{File: path, Records: exported.Records}, "Wrote %s to %s.", text.Count(exported.Records, "record"), path)
 }
 
 func isStdout(path string) bool { return path == "" || path == "-" }

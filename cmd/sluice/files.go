@@ -9,10 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"sluice/shared/dataset"
 	"sluice/shared/fault"
 	"sluice/shared/importer"
 	"sluice/shared/job"
-	"sluice/shared/query"
 	"sluice/shared/table"
 )
 
@@ -99,14 +99,15 @@ func (a *app) importCommand() *cobra.Command {
 		if file.Rule.Dataset = dataset; strings.TrimSpace(dataset) == "" {
 			return advise(fault.Settingsf("--dataset is missing; name the dataset that the file feeds"), step("see examples", "import", "--help"))
 		}
-		site, err := a.site(ctx, !options.DryRun)
+		backend, err := a.backend(ctx, !options.DryRun)
 		if err != nil {
 			return err
 		}
-		return a.conclude(site.Import(ctx, file, options))
+		return a.reportResults(backend.Importer.Import(ctx, file, options))
 	})
 	command.Flags().StringVar(&dataset, "dataset", "", "the dataset's `name`, which may hold {file}, {folder} or {sheet} (required)")
-	command.Flags().StringVar(&action, "action", "", "replace, upsert, insert, update, delete or catalog (default: upsert where there is a key, else replace)")
+	command.Flags().StringVar(&action, "action", "",
+		"replace, upsert, insert, update, delete or catalog (default: upsert where there is a key, else replace)")
 	addFileFlags(command, &flags)
 	addImportOptions(command, &options)
 	return command
@@ -124,14 +125,14 @@ func (a *app) readCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		var lines *query.Lines
-		summary, err := a.bare().Read(ctx, file, func(t *table.Table, row *table.Row) error {
+		var lines *dataset.Lines
+		summary, err := a.importerWithoutStore().Read(ctx, file, func(t *table.Table, row *table.Row) error {
 			if lines == nil {
 				var names []string
 				for _, column := range t.Columns {
 					names = append(names, column.Name)
 				}
-				lines = query.NewLines(a.out, names)
+				lines = dataset.NewLines(a.out, names)
 			}
 			return lines.Values(row.Values)
 		})

@@ -11,10 +11,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"sluice/shared/dataset"
 	"sluice/shared/importer"
 	"sluice/shared/ledger"
 	"sluice/shared/plan"
-	"sluice/shared/query"
 	"sluice/shared/store"
 	"sluice/shared/text"
 )
@@ -33,14 +33,14 @@ func (a *app) runsCommand() *cobra.Command {
 		Example: `  sluice runs
   sluice runs suppliers --json | jq 'select(.status == "failed")'`,
 	}, func(ctx context.Context, datasets []string) error {
-		site, err := a.site(ctx, false)
+		backend, err := a.backend(ctx, false)
 		if err != nil {
 			return err
 		}
 		if len(datasets) == 0 {
-			datasets, err = query.Names(ctx, site.Importer)
+			datasets, err = backend.Datasets().Names(ctx)
 		} else {
-			_, err = query.Open(ctx, site.Importer, datasets[0])
+			_, err = backend.Datasets().Open(ctx, datasets[0])
 		}
 		if err != nil {
 			return err
@@ -49,7 +49,7 @@ func (a *app) runsCommand() *cobra.Command {
 		if all || a.json {
 			limit = 0
 		}
-		runs, err := query.Runs(ctx, site.Importer, datasets, limit)
+		runs, err := backend.Datasets().Runs(ctx, datasets, limit)
 		switch {
 		case err != nil:
 			return err
@@ -58,7 +58,7 @@ func (a *app) runsCommand() *cobra.Command {
 				_ = a.out.json(lineOf(importer.Result{Summary: run}))
 			}
 		case len(runs) == 0:
-			a.console.say("There are no runs in %s.", a.place())
+			a.console.say("There are no runs in %s.", a.storeName())
 		case len(runs) == limit:
 			a.printRuns(runs[:runsListed])
 			_ = a.out.Flush()
@@ -80,8 +80,9 @@ func (a *app) printRuns(runs []ledger.Summary) {
 	var rows [][]string
 	for _, run := range runs {
 		rows = append(rows, []string{
-			run.ID, moment(run.Started), string(run.Status), string(run.Action),
-			text.Grouped(run.Rows), text.Grouped(run.Inserted), text.Grouped(run.Updated), text.Grouped(run.Deleted), text.Grouped(run.Rejected), sourceOf(run),
+			run.ID, formatTime(run.Started), string(run.Status), string(run.Action),
+			text.Grouped(run.Rows), text.Grouped(run.Inserted), text.Grouped(run.Updated),
+			text.Grouped(run.Deleted), text.Grouped(run.Rejected), sourceOf(run),
 		})
 	}
 	a.out.table(append(columns, column{title: "FILE"}), rows)
@@ -95,15 +96,16 @@ func (a *app) showCommand() *cobra.Command {
 		Example: `  sluice show suppliers-12
   sluice show suppliers-12 --json | jq '.notes[] | select(.fate == "rejected")'`,
 	}, func(ctx context.Context, args []string) error {
-		site, err := a.site(ctx, false)
+		backend, err := a.backend(ctx, false)
 		if err != nil {
 			return err
 		}
-		run, err := query.Run(ctx, site.Importer, args[0])
+		run, err := backend.Datasets().Run(ctx, args[0])
 		if err != nil {
 			return err
 		}
-		changes, notes := unexpired(a, query.Changes(ctx, site.Importer, run)), unexpired(a, query.Notes(ctx, site.Importer, run))
+		changes := unexpired(a, backend.Datasets().Changes(ctx, run))
+		notes := unexpired(a, backend.Datasets().Notes(ctx, run))
 		if a.json {
 			return a.showAsJSON(run, changes, notes)
 		}
@@ -115,8 +117,8 @@ func (a *app) showCommand() *cobra.Command {
 			return err
 		}
 		_ = a.out.Flush()
-		if dataset, err := query.Open(ctx, site.Importer, run.Dataset); err == nil {
-			a.suggest(waysOn(run, dataset)...)
+		if opened, err := backend.Datasets().Open(ctx, run.Dataset); err == nil {
+			a.suggest(nextSteps(run, opened)...)
 		}
 		return nil
 	})
@@ -124,13 +126,13 @@ func (a *app) showCommand() *cobra.Command {
 	return command
 }
 
-// waysOn returns what a person can do about a run that is unfinished, or refused and not dealt with.
-func waysOn(run ledger.Run, dataset *query.Dataset) []importer.Step {
+// nextSteps returns what a person can do about a run that is unfinished, or refused and not dealt with.
+func nextSteps(run ledger.Run, opened *dataset.Dataset) []importer.Step {
 	switch {
 	case run.Ended.IsZero():
 		return importer.AfterInterruption(run.Summary)
-	case slices.ContainsFunc(dataset.Refusals, func(r ledger.Refusal) bool { return r.Run == run.ID }):
-		return importer.AfterRefusal(run.Summary, dataset.Active != nil)
+	case slices.ContainsFunc(opened.Stored.Refusals, func(r ledger.Refusal) bool { return r.Run == run.ID }):
+		return importer.AfterRefusal(run.Summary, opened.Active != nil)
 	default:
 		return nil
 	}
@@ -140,7 +142,7 @@ func waysOn(run ledger.Run, dataset *query.Dataset) []importer.Step {
 func unexpired[T any](a *app, all iter.Seq2[T, error]) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
 		for one, err := range all {
-			if errors.Is(err, query.ErrExpired) {
+			if errors.Is(err, dataset.ErrExpired) {
 				a.console.warn("%v", err)
 			} else if !yield(one, cmp.Or(err, a.out.err())) {
 				return
@@ -154,7 +156,7 @@ func (a *app) printDetails(run ledger.Run) {
 	a.out.blank()
 	a.out.fact("Job", run.Job)
 	a.out.fact("Retries", run.Retries)
-	a.out.fact("Started", moment(run.Started))
+	a.out.fact("Started", formatTime(run.Started))
 	if run.Ended.IsZero() {
 		a.out.fact("To write", text.Count(run.Remaining(), "change"))
 	} else {
@@ -197,7 +199,8 @@ func (a *app) showNotes(run ledger.Run, notes iter.Seq2[plan.Note, error], all b
 	if run.Notes != "" {
 		a.out.heading("Rows not stored")
 	}
-	seen, shown, total := map[plan.Fate]int{}, 0, 0
+	seen := map[plan.Fate]int{}
+	var shown, total int
 	for note, err := range notes {
 		if err != nil {
 			return err
@@ -225,7 +228,7 @@ func (a *app) showAsJSON(run ledger.Run, changes iter.Seq2[store.Change, error],
 		return err
 	}
 	_, _ = a.out.WriteString(strings.TrimSuffix(summary, "}"))
-	if err := jsonArray(a.out, "changes", changes, query.ChangeOf); err != nil {
+	if err := jsonArray(a.out, "changes", changes, dataset.ChangeOf); err != nil {
 		return err
 	}
 	if err := jsonArray(a.out, "notes", notes, func(note plan.Note) plan.Note { return note }); err != nil {

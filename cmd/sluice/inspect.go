@@ -14,10 +14,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"sluice/shared/dataset"
 	"sluice/shared/importer"
 	"sluice/shared/inspect"
 	"sluice/shared/plan"
-	"sluice/shared/query"
 	"sluice/shared/text"
 )
 
@@ -95,7 +95,7 @@ func (a *app) printTable(t inspect.Table) {
 	}
 	for _, sample := range t.Sample {
 		text, _ := sample.MarshalJSON()
-		a.out.line("  %s", clip(string(text)))
+		a.out.line("  %s", truncateLine(string(text)))
 	}
 	_ = a.out.Flush()
 	for _, warning := range t.Warnings {
@@ -104,7 +104,7 @@ func (a *app) printTable(t inspect.Table) {
 		}
 	}
 	if t.Error != "" {
-		a.console.warnAtLength("an import would be refused: " + t.Error)
+		a.console.warnLines("an import would be refused: " + t.Error)
 	}
 }
 
@@ -112,7 +112,7 @@ func (a *app) printNote(note plan.Note, inFull bool) {
 	a.out.line("  %s: %s", note.Fate, note)
 	cells := strings.Join(note.Cells, " | ")
 	if !inFull {
-		cells = clip(strings.TrimRight(cells, " |"))
+		cells = truncateLine(strings.TrimRight(cells, " |"))
 	}
 	if cells != "" {
 		a.out.line("    %s", cells)
@@ -120,7 +120,7 @@ func (a *app) printNote(note plan.Note, inFull bool) {
 }
 
 // printColumns marks an estimate with ~.
-func (a *app) printColumns(columns []query.Column) {
+func (a *app) printColumns(columns []dataset.Column) {
 	if len(columns) == 0 {
 		return
 	}

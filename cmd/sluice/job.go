@@ -10,10 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"sluice/shared/dataset"
 	"sluice/shared/importer"
 	"sluice/shared/inspect"
 	"sluice/shared/job"
-	"sluice/shared/query"
 	"sluice/shared/text"
 )
 
@@ -25,7 +25,8 @@ func (a *app) jobCommand() *cobra.Command {
   sluice job check suppliers.json
   sluice job put suppliers.json`,
 	}
-	command.AddCommand(a.jobInitCommand(), a.jobCheckCommand(), a.jobPutCommand(), a.jobListCommand(), a.jobShowCommand(), a.jobRemoveCommand(), a.jobSchemaCommand())
+	command.AddCommand(a.jobInitCommand(), a.jobCheckCommand(), a.jobPutCommand(),
+		a.jobListCommand(), a.jobShowCommand(), a.jobRemoveCommand(), a.jobSchemaCommand())
 	return command
 }
 
@@ -70,14 +71,14 @@ func (a *app) jobInitCommand() *cobra.Command {
 }
 
 // printDocument prints JSON on one line for --json, and otherwise indented.
-func (a *app) printDocument(text []byte) {
+func (a *app) printDocument(document []byte) {
 	var laidOut bytes.Buffer
 	if a.json {
-		_ = json.Compact(&laidOut, text)
+		_ = json.Compact(&laidOut, document)
 	} else {
-		_ = json.Indent(&laidOut, bytes.TrimSpace(text), "", "  ")
+		_ = json.Indent(&laidOut, bytes.TrimSpace(document), "", "  ")
 	}
-	_, _ = a.out.WriteString(otherControls.Replace(laidOut.String()) + "\n")
+	_, _ = a.out.WriteString(text.EscapeJSON(laidOut.String()) + "\n")
 }
 
 func (a *app) jobSchemaCommand() *cobra.Command {
@@ -98,18 +99,18 @@ func (a *app) jobListCommand() *cobra.Command {
 		Short:   "List the stored jobs, with any that are failing",
 		Example: `  sluice --stack prod job list`,
 	}, func(ctx context.Context, _ []string) error {
-		site, err := a.site(ctx, false)
+		backend, err := a.backend(ctx, false)
 		if err != nil {
 			return err
 		}
-		jobs, err := query.Jobs(ctx, site.Importer, time.Now())
+		jobs, err := backend.Datasets().Jobs(ctx, backend.Jobs, time.Now())
 		switch {
 		case err != nil:
 			return err
 		case a.json:
 			return jsonLines(a.out, jobs)
 		case len(jobs) == 0:
-			a.console.say("There are no jobs in %s.", a.place())
+			a.console.say("There are no jobs in %s.", a.storeName())
 			a.suggest(step("store one", "job", "put", "FILE"))
 			a.mentionStack()
 		default:
@@ -119,7 +120,7 @@ func (a *app) jobListCommand() *cobra.Command {
 	})
 }
 
-func (a *app) printJobs(jobs []query.JobStatus) {
+func (a *app) printJobs(jobs []dataset.JobStatus) {
 	var rows [][]string
 	for _, j := range jobs {
 		state := "enabled"
@@ -128,7 +129,7 @@ func (a *app) printJobs(jobs []query.JobStatus) {
 		} else if j.Error != "" {
 			state = "failing"
 		}
-		rows = append(rows, []string{j.Job, state, j.Source, j.Schedule, moment(j.LastPass), strings.Join(j.Datasets, ", ")})
+		rows = append(rows, []string{j.Job, state, j.Source, j.Schedule, formatTime(j.LastPass), strings.Join(j.Datasets, ", ")})
 	}
 	a.out.table([]column{
 		{title: "JOB"}, {title: "STATE", colors: map[string]color{"paused": yellow, "failing": red}},
@@ -137,7 +138,7 @@ func (a *app) printJobs(jobs []query.JobStatus) {
 	_ = a.out.Flush()
 	for _, j := range jobs {
 		if j.Error != "" {
-			a.console.warnAtLength(j.Job + " is failing: " + j.Error)
+			a.console.warnLines(j.Job + " is failing: " + j.Error)
 			a.suggest(step("test it", "job", "check", j.Job))
 		}
 	}
@@ -149,22 +150,22 @@ func (a *app) jobShowCommand() *cobra.Command {
 		Short:   "Print a stored job as a job file, with " + job.Mask + " for each secret",
 		Example: `  sluice --stack prod job show nightly > nightly.json`,
 	}, func(ctx context.Context, args []string) error {
-		site, err := a.site(ctx, false)
+		backend, err := a.backend(ctx, false)
 		if err != nil {
 			return err
 		}
-		text, err := storedText(ctx, site.Jobs, args[0])
+		stored, err := storedText(ctx, backend.Jobs, args[0])
 		if err != nil {
 			return err
 		}
-		j, err := job.Parse(args[0], text)
+		j, err := job.Parse(args[0], stored)
 		if err != nil {
 			if !a.json { // it can only be put right if it can be seen
-				_, _ = a.out.WriteString(escape(strings.TrimSpace(string(text)), "\n\t") + "\n")
+				_, _ = a.out.WriteString(text.EscapeTerminal(strings.TrimSpace(string(stored)), "\n\t") + "\n")
 			}
 			return err
 		}
-		secrets, err := site.Jobs.Secrets(ctx, j.Name)
+		secrets, err := backend.Jobs.Secrets(ctx, j.Name)
 		if err != nil {
 			return err
 		}
@@ -173,7 +174,7 @@ func (a *app) jobShowCommand() *cobra.Command {
 				Job      string          `json:"job"`
 				Settings json.RawMessage `json:"settings"`
 				Secrets  job.Secrets     `json:"secrets"`
-			}{j.Name, j.JSON(), secrets.Masked()})
+			}{Job: j.Name, Settings: j.JSON(), Secrets: secrets.Masked()})
 		}
 		if a.printDocument(j.JSON()); secrets == (job.Secrets{}) {
 			return nil
@@ -190,19 +191,19 @@ func (a *app) jobRemoveCommand() *cobra.Command {
 		Short:   "Remove a stored job and its secrets; its datasets stay",
 		Example: `  sluice --stack prod job rm nightly`,
 	}, func(ctx context.Context, args []string) error {
-		site, err := a.site(ctx, false)
+		backend, err := a.backend(ctx, false)
 		if err != nil {
 			return err
 		}
-		if _, err := storedText(ctx, site.Jobs, args[0]); err != nil {
+		if _, err := storedText(ctx, backend.Jobs, args[0]); err != nil {
 			return err
 		}
-		if err := site.Shelf.Remove(ctx, args[0]); err != nil {
+		if err := backend.Jobs.Remove(ctx, args[0]); err != nil {
 			return err
 		}
 		return a.done(struct {
 			Job string `json:"job"`
-		}{args[0]}, "Removed the job %s and its secrets. Its datasets stay.", args[0])
+		}{Job: args[0]}, "Removed the job %s and its secrets. Its datasets stay.", args[0])
 	})
 }
 
@@ -214,36 +215,36 @@ func (a *app) jobCheckCommand() *cobra.Command {
 		Example: `  sluice job check nightly.json --secrets secrets.json
   sluice --stack prod job check nightly`,
 	}, func(ctx context.Context, args []string) error {
-		site, chosen, err := a.chooseJob(ctx, args[0], secrets, false)
+		backend, chosen, err := a.chooseJob(ctx, args[0], secrets, false)
 		if err != nil {
 			return err
 		}
-		a.console.show(importer.Progress{Phase: "listing the files of", Subject: chosen.job.Name})
-		checkup, err := site.Check(ctx, chosen.job, chosen.secrets)
+		a.console.show(importer.Progress{Phase: "listing the files of", Subject: chosen.Job.Name})
+		result, err := backend.Importer.Check(ctx, chosen.Job, chosen.JobSecrets)
 		if err != nil {
 			return advise(err, afterRefusedConnection(args[0], err)...)
 		}
 		if a.json {
-			return a.out.json(checkup)
+			return a.out.json(result)
 		}
-		a.printCheckup(checkup)
+		a.printCheck(result)
 		return nil
 	})
 	addJobSecrets(command, &secrets)
 	return command
 }
 
-func (a *app) printCheckup(checkup importer.Checkup) {
+func (a *app) printCheck(result importer.Checkup) {
 	var times []string
-	for _, next := range checkup.NextRuns {
-		times = append(times, next.Format(momentLayout)) // in the job's own zone
+	for _, next := range result.NextRuns {
+		times = append(times, next.Format(timeLayout)) // in the job's own zone
 	}
-	a.out.fact("Job", checkup.Job)
-	if checkup.Paused {
+	a.out.fact("Job", result.Job)
+	if result.Paused {
 		a.out.fact("Paused", "enabled is false")
 	}
 	a.out.fact("Next", cmp.Or(strings.Join(times, ", "), "no schedule; it runs on uploads or by hand"))
-	for _, method := range checkup.Methods {
+	for _, method := range result.Methods {
 		var rows [][]string
 		taken := 0
 		for _, file := range method.Files {
@@ -251,7 +252,7 @@ func (a *app) printCheckup(checkup importer.Checkup) {
 			if file.WhyNot == "" {
 				fate, taken = "into "+file.Dataset, taken+1
 			}
-			rows = append(rows, []string{file.Path, text.Grouped(int(file.Size)), moment(file.Modified), fate})
+			rows = append(rows, []string{file.Path, text.Grouped(int(file.Size)), formatTime(file.Modified), fate})
 		}
 		a.out.blank()
 		folder := cmp.Or(method.Path, "the root")

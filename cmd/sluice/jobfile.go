@@ -10,10 +10,10 @@ import (
 	"slices"
 	"strings"
 
+	"sluice/shared/dataset"
 	"sluice/shared/fault"
-	"sluice/shared/importer"
 	"sluice/shared/job"
-	"sluice/shared/query"
+	"sluice/shared/jobstore"
 	"sluice/shared/stack"
 )
 
@@ -34,23 +34,37 @@ func readJob(path, name string) (*job.Job, error) {
 }
 
 // storedText returns a stored job's file, or an error that names the nearest job.
-func storedText(ctx context.Context, jobs importer.Jobs, name string) ([]byte, error) {
+func storedText(ctx context.Context, jobs jobstore.Reader, name string) ([]byte, error) {
 	text, err := jobs.Text(ctx, name)
-	if !errors.Is(err, importer.ErrNoJob) {
+	if !errors.Is(err, jobstore.ErrNotFound) {
 		return text, err
 	}
 	texts, err := jobs.Texts(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return nil, query.Unknown("job", name, slices.Sorted(maps.Keys(texts)))
+	return nil, dataset.Unknown("job", name, slices.Sorted(maps.Keys(texts)))
 }
 
-// adoptStored gives a job file without a host_key the one that the stored job of its name has for that server.
+func storedJob(ctx context.Context, jobs jobstore.Reader, name string) (*job.Job, error) {
+	text, err := storedText(ctx, jobs, name)
+	if err != nil {
+		return nil, err
+	}
+	return job.Parse(name, text)
+}
+
+// inheritHostKey gives a job file without a host_key the one that the stored job of its name has for that server.
 // It reports whether the two then have the same credentials.
-func adoptStored(ctx context.Context, im *importer.Importer, j *job.Job) (same bool, err error) {
-	stored, err := im.Job(ctx, j.Name)
-	if errors.Is(err, importer.ErrNoJob) || fault.IsSettings(err) {
+func inheritHostKey(ctx context.Context, jobs jobstore.Reader, j *job.Job) (same bool, err error) {
+	text, err := jobs.Text(ctx, j.Name)
+	if errors.Is(err, jobstore.ErrNotFound) {
+		return false, nil
+	} else if err != nil {
+		return false, err
+	}
+	stored, err := job.Parse(j.Name, text)
+	if fault.IsSettings(err) {
 		return false, nil
 	} else if err != nil {
 		return false, err
@@ -63,53 +77,24 @@ func adoptStored(ctx context.Context, im *importer.Importer, j *job.Job) (same b
 	return was == *now, nil
 }
 
-// overlay is the stored jobs with one put over them, for this command alone.
-type overlay struct {
-	importer.Jobs
-	job     *job.Job
-	secrets job.Secrets
-}
-
-func (o overlay) Texts(ctx context.Context) (map[string][]byte, error) {
-	texts, err := o.Jobs.Texts(ctx)
-	if err == nil {
-		texts[o.job.Name] = o.job.JSON()
-	}
-	return texts, err
-}
-
-func (o overlay) Text(ctx context.Context, name string) ([]byte, error) {
-	if name == o.job.Name {
-		return o.job.JSON(), nil
-	}
-	return o.Jobs.Text(ctx, name)
-}
-
-func (o overlay) Secrets(ctx context.Context, name string) (job.Secrets, error) {
-	if name == o.job.Name {
-		return o.secrets, nil
-	}
-	return o.Jobs.Secrets(ctx, name)
-}
-
 // chooseJob opens the store with the job that the argument names, stored or in a file, and with its secrets.
-func (a *app) chooseJob(ctx context.Context, argument, secretsPath string, writes bool) (_ *stack.Site, chosen overlay, err error) {
+func (a *app) chooseJob(ctx context.Context, argument, secretsPath string, writes bool) (_ *stack.Backend, chosen jobstore.Overlay, err error) {
 	fromFile := isJobFile(argument)
 	if fromFile {
-		if chosen.job, err = readJob(argument, ""); err != nil {
+		if chosen.Job, err = readJob(argument, ""); err != nil {
 			return nil, chosen, err
 		}
 	}
-	site, err := a.site(ctx, writes && fromFile)
+	backend, err := a.backend(ctx, writes && fromFile)
 	if err != nil {
 		return nil, chosen, err
 	}
 	trusted := true
 	if fromFile {
 		// The stored secrets are not for another server that a file of the same name points to.
-		trusted, err = adoptStored(ctx, site.Importer, chosen.job)
-	} else if _, err = storedText(ctx, site.Jobs, argument); err == nil {
-		chosen.job, err = site.Job(ctx, argument)
+		trusted, err = inheritHostKey(ctx, backend.Jobs, chosen.Job)
+	} else {
+		chosen.Job, err = storedJob(ctx, backend.Jobs, argument)
 	}
 	if err != nil {
 		return nil, chosen, err
@@ -118,16 +103,16 @@ func (a *app) chooseJob(ctx context.Context, argument, secretsPath string, write
 		if !trusted {
 			return job.Secrets{}, nil
 		}
-		return site.Shelf.Secrets(ctx, chosen.job.Name)
+		return backend.Jobs.Secrets(ctx, chosen.Job.Name)
 	}
 	if secretsPath == "" {
-		chosen.secrets, err = stored()
+		chosen.JobSecrets, err = stored()
 	} else {
-		chosen.secrets, err = secretsOver(secretsPath, stored)
+		chosen.JobSecrets, err = secretsOver(secretsPath, stored)
 	}
-	chosen.Jobs = site.Jobs
-	site.Jobs = chosen
-	return site, chosen, err
+	chosen.Base = backend.Jobs
+	backend.Importer.Jobs = chosen
+	return backend, chosen, err
 }
 
 // secretsOver reads a secrets file, and takes from the stored secrets each value that it masks.
@@ -142,7 +127,8 @@ func secretsOver(path string, stored func() (job.Secrets, error)) (job.Secrets, 
 	}
 	secrets := given.Over(kept)
 	if given.Type = secrets.Type; secrets.Masked() != given.Masked() {
-		return job.Secrets{}, fault.Settingsf("%s: %s keeps a stored secret, and none is stored for this job; put the real value in its place", path, job.Mask)
+		return job.Secrets{}, fault.Settingsf("%s: %s keeps a stored secret, and none is stored for this job; "+
+			"put the real value in its place", path, job.Mask)
 	}
 	return secrets, nil
 }

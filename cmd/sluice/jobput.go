@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"sluice/shared/fault"
-	"sluice/shared/importer"
 	"sluice/shared/job"
+	"sluice/shared/jobstore"
 	"sluice/shared/stack"
 )
 
@@ -32,27 +32,28 @@ func (a *app) jobPutCommand() *cobra.Command {
 		if err := job.CheckName(j.Name); err != nil {
 			return fault.Settingsf("%w; give another with --name", err)
 		}
-		if err := anchorPaths(j); err != nil {
+		if err := makePathsAbsolute(j); err != nil {
 			return err
 		}
-		site, err := a.site(ctx, true)
+		backend, err := a.backend(ctx, true)
 		if err != nil {
 			return err
 		}
 		var secrets *job.Secrets
 		if secretsPath != "" {
-			given, err := secretsOver(secretsPath, func() (job.Secrets, error) { return site.Jobs.Secrets(ctx, j.Name) })
-			if secrets = &given; err != nil {
+			given, err := secretsOver(secretsPath, func() (job.Secrets, error) { return backend.Jobs.Secrets(ctx, j.Name) })
+			if err != nil {
 				return err
 			}
+			secrets = &given
 		}
-		if err := a.settleHostKey(ctx, site.Importer, j, accept); err != nil {
+		if err := a.resolveHostKey(ctx, backend.Jobs, j, accept); err != nil {
 			return err
 		}
-		if err := site.Shelf.Put(ctx, j, secrets); err != nil {
+		if err := backend.Jobs.Put(ctx, j, secrets); err != nil {
 			return err
 		}
-		if err := site.JobChanged(ctx, j.Name); err != nil {
+		if err := backend.Importer.JobChanged(ctx, j.Name); err != nil {
 			return err
 		}
 		return a.sayStored(ctx, j, args[0])
@@ -63,8 +64,8 @@ func (a *app) jobPutCommand() *cobra.Command {
 	return command
 }
 
-// anchorPaths makes a local job's folders absolute, so that it finds them from any working directory.
-func anchorPaths(j *job.Job) error {
+// makePathsAbsolute makes a local job's folders absolute, so that it finds them from any working directory.
+func makePathsAbsolute(j *job.Job) error {
 	if j.Credentials.Type != job.Local {
 		return nil
 	}
@@ -97,13 +98,13 @@ func anchorPaths(j *job.Job) error {
 	return err
 }
 
-// settleHostKey gives an SFTP job the server's key if that is accepted. A file without one keeps the key stored for that server.
-func (a *app) settleHostKey(ctx context.Context, im *importer.Importer, j *job.Job, accept bool) error {
+// resolveHostKey gives an SFTP job the server's key if that is accepted. A file without one keeps the key stored for that server.
+func (a *app) resolveHostKey(ctx context.Context, jobs jobstore.Reader, j *job.Job, accept bool) error {
 	credentials := &j.Credentials
 	if credentials.Type != job.SFTP && !accept {
 		return nil
 	}
-	if _, err := adoptStored(ctx, im, j); err != nil || !accept {
+	if _, err := inheritHostKey(ctx, jobs, j); err != nil || !accept {
 		return err
 	}
 	fingerprints, err := stack.HostKeys(ctx, *credentials)
@@ -124,8 +125,8 @@ func (a *app) sayStored(ctx context.Context, j *job.Job, path string) error {
 	outcome := struct {
 		Job     string `json:"job"`
 		HostKey string `json:"host_key,omitempty"`
-	}{j.Name, j.Credentials.HostKey}
-	if err := a.done(outcome, "Stored the job %s in %s.", j.Name, a.place()); err != nil {
+	}{Job: j.Name, HostKey: j.Credentials.HostKey}
+	if err := a.done(outcome, "Stored the job %s in %s.", j.Name, a.storeName()); err != nil {
 		return err
 	}
 	switch next := j.Next(time.Now()); {
@@ -137,7 +138,7 @@ func (a *app) sayStored(ctx context.Context, j *job.Job, path string) error {
 	case !next.IsZero() && a.stack == "":
 		a.console.say("Only a stack keeps a schedule. Here the job runs when `sluice run` is called.")
 	case !next.IsZero():
-		a.console.say("It next runs at %s.", next.Format(momentLayout))
+		a.console.say("It next runs at %s.", next.Format(timeLayout))
 	}
 	a.suggest(step("test it", "job", "check", j.Name), step("run it now", "run", j.Name))
 	return nil

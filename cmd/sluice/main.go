@@ -44,7 +44,7 @@ func run(args []string) int {
 		<-announced
 	}
 	if err == nil {
-		a.console.sayHeld("")
+		a.console.flushWarnings("")
 		return a.status
 	}
 	a.explain(ctx, err)
@@ -59,7 +59,7 @@ func (a *app) execute(ctx context.Context, args []string) error {
 	root := a.rootCommand()
 	root.SetArgs(args)
 	command, err := root.ExecuteContextC(ctx)
-	if err != nil && !a.began {
+	if err != nil && !a.started {
 		err = advise(fault.Settingsf("%w", err), helpFor(command))
 	}
 	a.console.hideProgress()

@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"runtime"
@@ -14,6 +13,8 @@ import (
 
 	"github.com/mattn/go-runewidth"
 	"golang.org/x/term"
+
+	"sluice/shared/text"
 )
 
 // errClosedPipe means that whoever read the results has had enough.
@@ -27,7 +28,11 @@ type output struct {
 
 func newOutput(file *os.File, console *console) *output {
 	terminal := term.IsTerminal(int(file.Fd()))
-	return &output{bufio.NewWriterSize(stdout{file, console}, 1<<16), terminal, terminal && wantsColor()}
+	return &output{
+		Writer:   bufio.NewWriterSize(stdout{file: file, console: console}, 1<<16),
+		terminal: terminal,
+		colored:  terminal && wantsColor(),
+	}
 }
 
 type stdout struct {
@@ -64,21 +69,12 @@ func (o *output) json(value any) error {
 
 // marshal is json.Marshal that leaves <, > and & readable.
 func marshal(value any) (string, error) {
-	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
+	var encoded bytes.Buffer
+	encoder := json.NewEncoder(&encoded)
 	encoder.SetEscapeHTML(false)
 	err := encoder.Encode(value)
-	return otherControls.Replace(strings.TrimSuffix(text.String(), "\n")), err
+	return text.EscapeJSON(strings.TrimSuffix(encoded.String(), "\n")), err
 }
-
-// otherControls escapes DEL and the C1 controls, which JSON allows in a string and a terminal obeys.
-var otherControls = func() *strings.Replacer {
-	var pairs []string
-	for r := rune(0x7f); r <= 0x9f; r++ {
-		pairs = append(pairs, string(r), fmt.Sprintf(`\u%04x`, r))
-	}
-	return strings.NewReplacer(pairs...)
-}()
 
 func jsonLines[T any](o *output, values []T) error {
 	for _, value := range values {
@@ -89,11 +85,11 @@ func jsonLines[T any](o *output, values []T) error {
 	return nil
 }
 
-// escaping makes text that is written in whole lines safe for a terminal.
-type escaping struct{ io.Writer }
+// escapingWriter makes text that is written in whole lines safe for a terminal.
+type escapingWriter struct{ io.Writer }
 
-func (e escaping) Write(lines []byte) (int, error) {
-	_, err := io.WriteString(e.Writer, escape(string(lines), "\n"))
+func (e escapingWriter) Write(lines []byte) (int, error) {
+	_, err := io.WriteString(e.Writer, text.EscapeTerminal(string(lines), "\n"))
 	return len(lines), err
 }
 
@@ -138,7 +134,7 @@ func (o *output) table(columns []column, rows [][]string) {
 	rows = append([][]string{titles}, rows...)
 	for _, row := range rows {
 		for i, cell := range row {
-			if row[i] = escape(cell, ""); columns[i].widest > 0 {
+			if row[i] = text.EscapeTerminal(cell, ""); columns[i].widest > 0 {
 				row[i] = runewidth.Truncate(row[i], columns[i].widest, "…")
 			}
 			widths[i] = max(widths[i], runewidth.StringWidth(row[i]))

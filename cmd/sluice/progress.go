@@ -25,7 +25,7 @@ type progress struct {
 	redraw *time.Timer
 }
 
-// show sets what the line says from its next redrawing on. A short command so never draws one.
+// show sets what the line says from its next redrawing on. So a short command never draws one.
 func (c *console) show(now importer.Progress) {
 	if !c.terminal {
 		return
@@ -37,7 +37,9 @@ func (c *console) show(now importer.Progress) {
 		p.Done = max(p.Done, now.Done)
 		return
 	}
-	p.Progress, p.since, p.doneBefore = now, time.Now(), now.Done
+	p.Progress = now
+	p.since = time.Now()
+	p.doneBefore = now.Done
 	if p.redraw == nil {
 		p.redraw = time.AfterFunc(redrawEvery, c.redraw)
 	}
@@ -74,7 +76,7 @@ func (c *console) draw(line string) {
 }
 
 func (p *progress) line(elapsed time.Duration) string {
-	line := fmt.Sprintf("%s %s", p.Phase, escape(p.Subject, ""))
+	line := fmt.Sprintf("%s %s", p.Phase, text.EscapeTerminal(p.Subject, ""))
 	if p.Total == 0 {
 		return fmt.Sprintf("%s (%s)", line, elapsed.Round(time.Second))
 	}

@@ -7,18 +7,18 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"sluice/shared/dataset"
 	"sluice/shared/fault"
-	"sluice/shared/query"
 	"sluice/shared/record"
 )
 
 // records opens a dataset in order to read its records.
-func (a *app) records(ctx context.Context, name string) (*query.Dataset, error) {
-	_, dataset, err := a.dataset(ctx, name)
-	if err == nil && dataset.Active != nil && dataset.Active.Remaining() > 0 {
-		a.console.warn("run %s is unfinished, so some records may be from before it and others from after", dataset.Active.ID)
+func (a *app) records(ctx context.Context, name string) (*dataset.Dataset, error) {
+	_, opened, err := a.openDataset(ctx, name)
+	if err == nil && opened.Active != nil && opened.Active.Remaining() > 0 {
+		a.console.warn("run %s is unfinished, so some records may be from before it and others from after", opened.Active.ID)
 	}
-	return dataset, err
+	return opened, err
 }
 
 func (a *app) getCommand() *cobra.Command {
@@ -28,15 +28,15 @@ func (a *app) getCommand() *cobra.Command {
 		Example: `  sluice get suppliers 1001
   sluice get lines PO-7731 20`,
 	}, func(ctx context.Context, args []string) error {
-		dataset, err := a.records(ctx, args[0])
+		opened, err := a.records(ctx, args[0])
 		if err != nil {
 			return err
 		}
-		item, err := dataset.Get(ctx, args[1:])
+		item, err := opened.Get(ctx, args[1:])
 		if err != nil {
 			return err
 		}
-		return dataset.Lines(a.out).Item(item)
+		return opened.Lines(a.out).Item(item)
 	})
 }
 
@@ -47,20 +47,20 @@ func (a *app) findCommand() *cobra.Command {
 		Example: `  sluice find suppliers country=CZ blocked=false
   sluice find suppliers iban=      # those without one`,
 	}, func(ctx context.Context, args []string) error {
-		var conditions []query.Condition
+		var conditions []dataset.Condition
 		for _, arg := range args[1:] {
 			column, value, found := strings.Cut(arg, "=")
 			if !found {
 				return fault.Settingsf("%q has no value; write COLUMN=VALUE", arg)
 			}
-			conditions = append(conditions, query.Condition{Column: column, Value: value})
+			conditions = append(conditions, dataset.Condition{Column: column, Value: value})
 		}
-		dataset, err := a.records(ctx, args[0])
+		opened, err := a.records(ctx, args[0])
 		if err != nil {
 			return err
 		}
-		lines, found := dataset.Lines(a.out), false
-		err = dataset.Find(ctx, conditions, func() { a.sayScanning(dataset, conditions) }, func(item record.Item) error {
+		lines, found := opened.Lines(a.out), false
+		err = opened.Find(ctx, conditions, func() { a.sayScanning(opened, conditions) }, func(item record.Item) error {
 			found = true
 			return lines.Item(item)
 		})
@@ -71,10 +71,10 @@ func (a *app) findCommand() *cobra.Command {
 	})
 }
 
-func (a *app) sayScanning(dataset *query.Dataset, conditions []query.Condition) {
-	indexed := slices.ContainsFunc(conditions, func(c query.Condition) bool { return c.Value != "" && dataset.Catalog.Indexed(c.Column) })
+func (a *app) sayScanning(opened *dataset.Dataset, conditions []dataset.Condition) {
+	indexed := slices.ContainsFunc(conditions, func(c dataset.Condition) bool { return c.Value != "" && opened.Catalog.Indexed(c.Column) })
 	if indexed && a.stack == "" {
 		return // the embedded store has no use for indexes, and a stack would use this one
 	}
-	a.console.say("Scanning all of %s, since neither its key nor an index (the rule's `indexes`) finds these records.", dataset.Name)
+	a.console.say("Scanning all of %s, since neither its key nor an index (the rule's `indexes`) finds these records.", opened.Stored.Name)
 }

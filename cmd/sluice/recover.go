@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"sluice/shared/dataset"
 	"sluice/shared/importer"
-	"sluice/shared/query"
 )
 
 func (a *app) retryCommand() *cobra.Command {
@@ -17,14 +17,14 @@ func (a *app) retryCommand() *cobra.Command {
 		Example: `  sluice retry suppliers-12
   sluice retry suppliers-12 --force --dry-run`,
 	}, func(ctx context.Context, args []string) error {
-		site, err := a.site(ctx, false)
+		backend, err := a.backend(ctx, false)
 		if err != nil {
 			return err
 		}
-		if _, err := query.Run(ctx, site.Importer, args[0]); err != nil {
+		if _, err := backend.Datasets().Run(ctx, args[0]); err != nil {
 			return err
 		}
-		return a.conclude(site.Retry(ctx, args[0], options))
+		return a.reportResults(backend.Importer.Retry(ctx, args[0], options))
 	})
 	addImportOptions(command, &options)
 	return command
@@ -36,15 +36,15 @@ func (a *app) resumeCommand() *cobra.Command {
 		Short:   "Finish a dataset's interrupted run",
 		Example: `  sluice resume suppliers`,
 	}, func(ctx context.Context, args []string) error {
-		site, _, err := a.dataset(ctx, args[0])
+		backend, _, err := a.openDataset(ctx, args[0])
 		if err != nil {
 			return err
 		}
-		results, err := site.Resume(ctx, args[0])
+		results, err := backend.Importer.Resume(ctx, args[0])
 		if err == nil && len(results) == 0 {
 			a.console.say("%s has no unfinished run.", args[0])
 		}
-		return a.conclude(results, err)
+		return a.reportResults(results, err)
 	})
 }
 
@@ -54,18 +54,18 @@ func (a *app) abandonCommand() *cobra.Command {
 		Short:   "Give up a dataset's interrupted run, keeping what it has written, or else its refused files",
 		Example: `  sluice abandon suppliers`,
 	}, func(ctx context.Context, args []string) error {
-		site, _, err := a.dataset(ctx, args[0])
+		backend, _, err := a.openDataset(ctx, args[0])
 		if err != nil {
 			return err
 		}
-		results, dismissed, err := site.Abandon(ctx, args[0])
-		if err := a.conclude(results, err); err != nil {
+		results, dismissed, err := backend.Importer.Abandon(ctx, args[0])
+		if err := a.reportResults(results, err); err != nil {
 			return err
 		}
 		for _, refused := range dismissed {
 			outcome := struct {
-				Dismissed query.Refusal `json:"dismissed"`
-			}{query.Refusal{Run: refused.Run, File: refused.File}}
+				Dismissed dataset.Refusal `json:"dismissed"`
+			}{dataset.Refusal{Run: refused.Run, File: refused.File}}
 			if err := a.done(outcome, "Gave up %s, which run %s did not import.", refused.File, refused.Run); err != nil {
 				return err
 			}
@@ -87,11 +87,11 @@ func (a *app) rollbackCommand() *cobra.Command {
 		Example: `  sluice rollback suppliers --dry-run
   sluice rollback suppliers`,
 	}, func(ctx context.Context, args []string) error {
-		site, _, err := a.dataset(ctx, args[0])
+		backend, _, err := a.openDataset(ctx, args[0])
 		if err != nil {
 			return err
 		}
-		return a.conclude(site.Rollback(ctx, args[0], options))
+		return a.reportResults(backend.Importer.Rollback(ctx, args[0], options))
 	})
 	addDryRun(command, &options.DryRun)
 	return command

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"sluice/shared/dataset"
 	"sluice/shared/importer"
 	"sluice/shared/job"
 	"sluice/shared/ledger"
-	"sluice/shared/query"
 	"sluice/shared/record"
 	"sluice/shared/store"
 	"sluice/shared/text"
@@ -31,15 +31,15 @@ var statusColors = map[string]color{
 type runLine struct {
 	ledger.Summary
 	// Sample and Cost are a dry run's.
-	Sample []query.Change `json:"sample,omitempty"`
-	Cost   *float64       `json:"estimated_cost_usd,omitempty"`
+	Sample []dataset.Change `json:"sample,omitempty"`
+	Cost   *float64         `json:"estimated_cost_usd,omitempty"`
 }
 
 func lineOf(result importer.Result) runLine {
 	line := runLine{Summary: result.Summary}
 	line.Warnings = append([]string{}, line.Warnings...)
 	for _, change := range result.Sample {
-		line.Sample = append(line.Sample, query.ChangeOf(change))
+		line.Sample = append(line.Sample, dataset.ChangeOf(change))
 	}
 	if line.Status == ledger.Planned {
 		line.Cost = new(costOf(line.Summary))
@@ -51,8 +51,8 @@ func costOf(run ledger.Summary) float64 {
 	return run.WriteUnits*writeUnitPrice + run.ReadUnits*readUnitPrice
 }
 
-// conclude prints the runs that a call of the importer made, sets the exit status by them, and passes its error on.
-func (a *app) conclude(results []importer.Result, err error) error {
+// reportResults prints the runs that a call of the importer made, sets the exit status by them, and passes its error on.
+func (a *app) reportResults(results []importer.Result, err error) error {
 	for _, result := range results {
 		if a.json {
 			_ = a.out.json(lineOf(result))
@@ -63,13 +63,13 @@ func (a *app) conclude(results []importer.Result, err error) error {
 		for _, warning := range result.Warnings {
 			a.console.warn("%s", warning)
 		}
-		a.judge(result.Summary, err)
+		a.reportOutcome(result.Summary, err)
 	}
 	return err
 }
 
-// judge says what went wrong with a run, unless the command's error will, and what to do about it.
-func (a *app) judge(run ledger.Summary, final error) {
+// reportOutcome says what went wrong with a run, unless the command's error will, and what to do about it.
+func (a *app) reportOutcome(run ledger.Summary, final error) {
 	switch run.Status {
 	case ledger.Failed, ledger.Stalled, ledger.Applying:
 		a.status = exitFailed
@@ -162,13 +162,13 @@ func ifAny(n int, what string) string {
 func (a *app) printChanges(changes []store.Change) {
 	slices.SortFunc(changes, func(a, b store.Change) int { return cmp.Or(cmp.Compare(a.Op, b.Op), cmp.Compare(a.Key, b.Key)) })
 	for _, change := range changes {
-		a.out.line("  %s", clip(changeText(change)))
+		a.out.line("  %s", truncateLine(changeText(change)))
 	}
 }
 
 // changeText gives a whole record for an insert or a delete, and for an update the old and new values that differ.
 func changeText(change store.Change) string {
-	shown := query.ChangeOf(change)
+	shown := dataset.ChangeOf(change)
 	switch change.Op {
 	case store.Insert:
 		return fmt.Sprintf("+ %s  %s", change.Key, shown.After)

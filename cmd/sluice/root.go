@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"sluice/shared/dataset"
 	"sluice/shared/fault"
 	"sluice/shared/importer"
-	"sluice/shared/query"
 )
 
 // version is set by the linker in a release.
@@ -38,7 +38,7 @@ Exit status: 0 done, 1 refused or failed, 2 bad usage or settings, 3 done with r
 			}
 			return command.Help()
 		},
-		PersistentPreRunE: func(command *cobra.Command, _ []string) error { return a.settlePlace(command) },
+		PersistentPreRunE: func(command *cobra.Command, _ []string) error { return a.chooseStore(command) },
 		SilenceErrors:     true,
 		SilenceUsage:      true,
 	}
@@ -81,7 +81,7 @@ func noSubcommand(parent *cobra.Command, args []string) error {
 	for _, command := range parent.Commands() {
 		names = append(names, command.Name())
 	}
-	return query.Unknown("command", args[0], names)
+	return dataset.Unknown("command", args[0], names)
 }
 
 // command gives a command its work. Its Use says how many arguments it takes, as in "get DATASET KEY..." or "runs [DATASET]".
@@ -98,7 +98,7 @@ func (a *app) command(command *cobra.Command, work func(ctx context.Context, arg
 	}
 	command.ValidArgsFunction = a.completer(names)
 	command.RunE = func(command *cobra.Command, args []string) error {
-		a.began = true
+		a.started = true
 		return work(command.Context(), args)
 	}
 	return command
@@ -108,8 +108,8 @@ func helpFor(command *cobra.Command) importer.Step {
 	return step("see the usage and examples", append(strings.Fields(command.CommandPath())[1:], "--help")...)
 }
 
-// settlePlace lets --dir win over SLUICE_STACK.
-func (a *app) settlePlace(command *cobra.Command) error {
+// chooseStore lets --dir win over SLUICE_STACK.
+func (a *app) chooseStore(command *cobra.Command) error {
 	switch flags := command.Flags(); {
 	case flags.Changed("stack") && flags.Changed("dir"):
 		return fault.Settingsf("--stack and --dir name two stores; give one")

@@ -26,20 +26,20 @@ func (a *app) runCommand() *cobra.Command {
 			}
 			return a.runRemote(ctx, args[0])
 		}
-		site, chosen, err := a.chooseJob(ctx, args[0], secrets, !dryRun)
+		backend, chosen, err := a.chooseJob(ctx, args[0], secrets, !dryRun)
 		if err != nil {
 			return err
 		}
-		pass := site.Pass
+		pass := backend.Importer.Pass
 		if dryRun {
-			pass = site.DryPass
+			pass = backend.Importer.DryPass
 		}
 		check := []string{"job", "check", args[0]}
 		if secrets != "" {
 			check = append(check, "--secrets", secrets)
 		}
-		results, err := pass(ctx, chosen.job.Name)
-		return a.concludePass(args[0], results, err, step("see what the job finds", check...))
+		results, err := pass(ctx, chosen.Job.Name)
+		return a.reportPass(args[0], results, err, step("see what the job finds", check...))
 	})
 	addJobSecrets(command, &secrets)
 	addDryRun(command, &dryRun)
@@ -55,24 +55,24 @@ func (a *app) runRemote(ctx context.Context, name string) error {
 	if a.stack == "" {
 		return fault.Settingsf("--remote runs a job in a stack's function; give --stack too")
 	}
-	site, err := a.site(ctx, false)
+	backend, err := a.backend(ctx, false)
 	if err != nil {
 		return err
 	}
-	if _, err := storedText(ctx, site.Jobs, name); err != nil {
+	if _, err := storedText(ctx, backend.Jobs, name); err != nil {
 		return err
 	}
-	results, err := site.RunRemote(ctx, name)
+	results, err := backend.RunRemote(ctx, name)
 	if ctx.Err() != nil {
 		return advise(errors.New("stopped waiting; the stack goes on with the job"), step("see how it ends", "runs"))
 	}
-	return a.concludePass(name, results, err, step("see its settings", "job", "show", name))
+	return a.reportPass(name, results, err, step("see its settings", "job", "show", name))
 }
 
-func (a *app) concludePass(name string, results []importer.Result, err error, next importer.Step) error {
-	switch mend := afterRefusedConnection(name, err); {
-	case mend != nil:
-		err = advise(err, mend...)
+func (a *app) reportPass(name string, results []importer.Result, err error, next importer.Step) error {
+	switch steps := afterRefusedConnection(name, err); {
+	case steps != nil:
+		err = advise(err, steps...)
 	case errors.Is(err, importer.ErrPaused):
 		a.console.say("The job %s is paused, so nothing was imported. Set enabled to true to go on.", name)
 		err = nil
@@ -82,5 +82,5 @@ func (a *app) concludePass(name string, results []importer.Result, err error, ne
 	case !fault.IsSettings(err):
 		err = advise(err, next)
 	}
-	return a.conclude(results, err)
+	return a.reportResults(results, err)
 }

@@ -33,7 +33,7 @@ type deployed struct {
 	aws      *awstest.Server
 	template *template
 	// site is the stack as the command line has it.
-	site *stack.Site
+	backend *stack.Backend
 	// The parameters name the bucket source, the table ownTable and the role feedRole.
 	work, inbox, source string
 	// bare leaves the functions only SLUICE_STACK.
@@ -94,7 +94,7 @@ func (d *deployed) openSite() {
 	defer profiles.Close()
 	must(fmt.Fprintf(profiles, "[profile %s]\nregion = %s\nendpoint_url = %s\naws_access_key_id = %s\naws_secret_access_key = test\n",
 		d.name, awstest.Region, d.aws.URL, operator))
-	d.site = must(stack.Open(d.t.Context(), d.name, stack.Options{Profile: d.name, Log: slog.New(slog.NewTextHandler(&d.logs, nil))}))
+	d.backend = must(stack.Open(d.t.Context(), d.name, stack.Options{Profile: d.name, Log: slog.New(slog.NewTextHandler(&d.logs, nil))}))
 }
 
 func (d *deployed) config(caller string) aws.Config {
@@ -179,5 +179,5 @@ func (d *deployed) putJob(name, text string, secrets *job.Secrets) {
 	}
 	j, err := job.Parse(name, []byte(text))
 	check(d.t, err)
-	check(d.t, d.site.Shelf.Put(d.t.Context(), j, secrets))
+	check(d.t, d.backend.Jobs.Put(d.t.Context(), j, secrets))
 }

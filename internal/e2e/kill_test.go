@@ -57,7 +57,7 @@ func TestAKilledImportIsFinishedByTheNext(t *testing.T) {
 	if done == 0 || left == 0 || done+left != changes {
 		t.Fatalf("the kill came with %d changes written and %d left, of %d", done, left, changes)
 	}
-	equal(t, "the killed run", must(d.site.Ledger.ActiveRun(t.Context(), "items")).Status, ledger.Applying)
+	equal(t, "the killed run", must(d.backend.Ledger.ActiveRun(t.Context(), "items")).Status, ledger.Applying)
 	if back := 1 - float64(done)/float64(sent.Load()); back < faults.HandedBack/2 {
 		t.Errorf("only %.2f of the items came back", back)
 	}

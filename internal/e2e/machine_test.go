@@ -150,12 +150,12 @@ func TestTheStateMachineFinishesWhatAPollHasNoTimeFor(t *testing.T) {
 	batches := d.throttlePoll()
 	answer, err := d.invokeFor(10*time.Second, "poll", pollEvent("suppliers"))
 	check(t, err)
-	equal(t, "the poll's runs", outcomes(decode[stack.Answer](answer).Runs), []string{"full-2.csv applying +2000 ~0 -450"})
+	equal(t, "the poll's runs", outcomes(decode[stack.Response](answer).Runs), []string{"full-2.csv applying +2000 ~0 -450"})
 	equal(t, "the executions", statuses(), []types.ExecutionStatus{types.ExecutionStatusRunning})
 	d.tick(time.Now())
 
 	// The command line waits for the execution, and then has the file tidied.
-	results, err := d.site.RunRemote(t.Context(), "suppliers")
+	results, err := d.backend.RunRemote(t.Context(), "suppliers")
 	check(t, err)
 	equal(t, "the runs waited for", outcomes(summaries(results)), []string{"full-2.csv succeeded +2000 ~0 -450"})
 	equal(t, "the executions", statuses(), []types.ExecutionStatus{types.ExecutionStatusSucceeded})

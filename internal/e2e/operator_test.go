@@ -15,7 +15,7 @@ func TestARemoteRunReturnsItsRunsAndItsFaults(t *testing.T) {
 	t.Parallel()
 	d := deploy(t)
 	remotely := func(name string) ([]string, error) {
-		results, err := d.site.RunRemote(t.Context(), name)
+		results, err := d.backend.RunRemote(t.Context(), name)
 		return outcomes(summaries(results)), err
 	}
 	d.putJob("suppliers", d.inboxJob(suppliers("")), nil)
@@ -75,7 +75,7 @@ func TestARemoteRunWaitsForAPassThatIsUnderWay(t *testing.T) {
 	<-held
 	d.put("delta-2.csv", "id,name\n2,Second\n")
 
-	equal(t, "the runs", outcomes(summaries(must(d.site.RunRemote(t.Context(), "suppliers")))),
+	equal(t, "the runs", outcomes(summaries(must(d.backend.RunRemote(t.Context(), "suppliers")))),
 		[]string{"delta-1.csv succeeded +1 ~0 -0", "delta-2.csv succeeded +1 ~0 -0"})
 }
 
@@ -83,14 +83,14 @@ func TestTheOperatorsPolicyIsEnoughToRunAJobFromTheCommandLine(t *testing.T) {
 	t.Parallel()
 	d := deploy(t)
 	d.putJob("suppliers", d.inboxJob(suppliers("")+tidying), &job.Secrets{PGPPassphrase: "unused"})
-	equal(t, "the jobs", len(must(d.site.Shelf.Texts(t.Context()))), 1)
+	equal(t, "the jobs", len(must(d.backend.Jobs.Texts(t.Context()))), 1)
 	d.put("delta-1.csv", "id,name\n1,Old\n")
 	d.put("delta-2.csv", "name\nNo key\n")
 	d.put("full.csv", "id,name\n1,New\n")
-	must(d.site.Pass(t.Context(), "suppliers"))
+	must(d.backend.Importer.Pass(t.Context(), "suppliers"))
 	d.put("full2.csv", "id,name\n1,Wrong\n")
-	must(d.site.Pass(t.Context(), "suppliers"))
-	must(d.site.Rollback(t.Context(), "suppliers", importer.Options{}))
+	must(d.backend.Importer.Pass(t.Context(), "suppliers"))
+	must(d.backend.Importer.Rollback(t.Context(), "suppliers", importer.Options{}))
 	equal(t, "the table", d.names("suppliers"), map[string]string{"1": "New"})
-	check(t, d.site.Shelf.Remove(t.Context(), "suppliers"))
+	check(t, d.backend.Jobs.Remove(t.Context(), "suppliers"))
 }

@@ -38,7 +38,7 @@ func TestWritesAreCappedByTheRuleOrAtHalfAUsersTable(t *testing.T) {
 				}
 				d.put(file, text)
 				equal(t, "the runs", pass(), []string{file + " succeeded +30 ~0 -0"})
-				equal(t, "the cap", must(d.site.Ledger.Run(t.Context(), fmt.Sprint("items-", i+1))).MaxWriteUnits, c.cap)
+				equal(t, "the cap", must(d.backend.Ledger.Run(t.Context(), fmt.Sprint("items-", i+1))).MaxWriteUnits, c.cap)
 				largest := 0
 				for _, body := range d.sent("BatchWriteItem") {
 					largest = max(largest, len(must(dynamosim.ParseRequest("BatchWriteItem", string(body))).Writes))

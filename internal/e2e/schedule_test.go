@@ -61,7 +61,7 @@ func TestTheScheduleTakesUpPendingAndInterruptedWork(t *testing.T) {
 	takesUp(`{"job":"suppliers"}`, "delta-2.csv succeeded +1 ~0 -0")
 
 	failWhileDenied("BatchWriteItem", d.put("delta-3.csv", "id,name\n3,Orphaned\n"))
-	check(t, d.site.Shelf.Remove(t.Context(), "suppliers"))
+	check(t, d.backend.Jobs.Remove(t.Context(), "suppliers"))
 	equal(t, "the calls for a run without its job", d.tick(time.Now()), []string{`{"resume":"suppliers"}`})
 	equal(t, "the runs", outcomes(d.answer("poll", sample("poll-resume")).Runs), []string{"delta-3.csv succeeded +1 ~0 -0"})
 	equal(t, "the table", d.names("suppliers"), map[string]string{"1": "Pending", "2": "Interrupted", "3": "Orphaned"})

@@ -90,11 +90,11 @@ func sample(name string, oldAndNew ...string) string {
 	return strings.NewReplacer(oldAndNew...).Replace(projectFile("events/" + name + ".json"))
 }
 
-func (d *deployed) answer(function, event string) stack.Answer {
+func (d *deployed) answer(function, event string) stack.Response {
 	d.t.Helper()
 	answer, err := d.invoke(function, event)
 	check(d.t, err)
-	return decode[stack.Answer](answer)
+	return decode[stack.Response](answer)
 }
 
 func (d *deployed) uploaded(event string) []string {

@@ -82,7 +82,7 @@ func TestTwentyDeltasWithDoubledEventsAtOnceAreEachAppliedOnce(t *testing.T) {
 	}
 
 	var runs []ledger.Summary
-	for run, err := range d.site.Ledger.Runs(t.Context(), "suppliers") {
+	for run, err := range d.backend.Ledger.Runs(t.Context(), "suppliers") {
 		runs = slices.Insert(runs, 0, must(run, err).Summary)
 	}
 	equal(t, "the runs", outcomes(runs), want)

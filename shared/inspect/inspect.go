@@ -10,11 +10,11 @@ import (
 	"strings"
 
 	"sluice/shared/catalog"
+	"sluice/shared/dataset"
 	"sluice/shared/fault"
 	"sluice/shared/importer"
 	"sluice/shared/job"
 	"sluice/shared/plan"
-	"sluice/shared/query"
 	"sluice/shared/record"
 	"sluice/shared/scratch"
 	"sluice/shared/table"
@@ -39,7 +39,7 @@ type Table struct {
 	// Key is the one given, and SuggestedKey is looked for without one.
 	Key          []string                   `json:"key"`
 	SuggestedKey []string                   `json:"suggested_key"`
-	Columns      []query.Column             `json:"columns"`
+	Columns      []dataset.Column           `json:"columns"`
 	Properties   map[string]json.RawMessage `json:"properties"`
 	Sample       []Record                   `json:"sample"`
 	// Notes are the first of the rows rejected or left out.
@@ -103,7 +103,7 @@ func withFile(ctx context.Context, local importer.LocalFile, work func(*table.Fi
 // sheet returns, with a refusal, what it has found so far.
 func (in inspection) sheet(ctx context.Context, sheet table.Sheet) (Table, error) {
 	found := Table{
-		File: in.path, Sheet: sheet.Name, Hidden: sheet.Hidden, Key: []string{}, SuggestedKey: []string{}, Columns: []query.Column{},
+		File: in.path, Sheet: sheet.Name, Hidden: sheet.Hidden, Key: []string{}, SuggestedKey: []string{}, Columns: []dataset.Column{},
 		Properties: map[string]json.RawMessage{}, Sample: []Record{}, Notes: []plan.Note{}, Warnings: []string{},
 	}
 	t, err := table.Read(ctx, []table.Sheet{sheet}, table.Options{Shape: in.method.Shape, Profile: true, MaxRows: importer.CommandLineLimits.Rows})
@@ -115,7 +115,7 @@ func (in inspection) sheet(ctx context.Context, sheet table.Sheet) (Table, error
 		return found, err
 	}
 	described := catalog.Catalog{}.With(t, true)
-	found.Range, found.Key, found.Columns, found.Properties = t.Range, described.Keys, query.Columns(described), described.Properties
+	found.Range, found.Key, found.Columns, found.Properties = t.Range, described.Keys, dataset.Columns(described), described.Properties
 	found.Warnings = append(found.Warnings, t.Warnings...)
 	if len(t.Keys) == 0 {
 		key, err := suggestKey(ctx, t, found.Columns, found.Rows-found.Rejected)

@@ -9,13 +9,13 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"sluice/shared/query"
+	"sluice/shared/dataset"
 	"sluice/shared/record"
 	"sluice/shared/table"
 )
 
-// mostTrials bounds the passes over the table.
-const mostTrials = 12
+// maxTrials bounds the passes over the table.
+const maxTrials = 12
 
 var (
 	wordBreak = regexp.MustCompile(`(\p{Ll})(\p{Lu})`)
@@ -34,9 +34,9 @@ func anyWord(words string) *regexp.Regexp {
 }
 
 // suggestKey returns one or two columns that are never empty and tell all the records apart, or none.
-func suggestKey(ctx context.Context, t *table.Table, columns []query.Column, records int) ([]string, error) {
+func suggestKey(ctx context.Context, t *table.Table, columns []dataset.Column, records int) ([]string, error) {
 	keys := slices.DeleteFunc(candidates(columns, records), func(key []int) bool { return !couldBeUnique(columns, key, records) })
-	for _, key := range keys[:min(len(keys), mostTrials)] {
+	for _, key := range keys[:min(len(keys), maxTrials)] {
 		if unique, err := isUnique(ctx, t, key); err != nil {
 			return nil, err
 		} else if !unique {
@@ -53,7 +53,7 @@ func suggestKey(ctx context.Context, t *table.Table, columns []query.Column, rec
 
 // candidates returns keys, as indexes of columns, the likeliest first. Any column may be unique by chance,
 // so one whose name is no evidence is tried only if it is the first.
-func candidates(columns []query.Column, records int) [][]int {
+func candidates(columns []dataset.Column, records int) [][]int {
 	if records == 0 {
 		return nil
 	}
@@ -79,11 +79,11 @@ func candidates(columns []query.Column, records int) [][]int {
 }
 
 // named returns the columns whose names match, in the order of the patterns.
-func named(columns []query.Column, patterns ...*regexp.Regexp) (found []int) {
+func named(columns []dataset.Column, patterns ...*regexp.Regexp) (found []int) {
 	for _, pattern := range patterns {
 		for i, column := range columns {
 			name := wordBreak.ReplaceAllString(column.Name, "$1 $2")
-			if len(found) < mostTrials && pattern.MatchString(name) && !notIdentifier.MatchString(name) && !slices.Contains(found, i) {
+			if len(found) < maxTrials && pattern.MatchString(name) && !notIdentifier.MatchString(name) && !slices.Contains(found, i) {
 				found = append(found, i)
 			}
 		}
@@ -92,7 +92,7 @@ func named(columns []query.Column, patterns ...*regexp.Regexp) (found []int) {
 }
 
 // couldBeUnique judges by the profiles, whose counts may be estimates.
-func couldBeUnique(columns []query.Column, key []int, records int) bool {
+func couldBeUnique(columns []dataset.Column, key []int, records int) bool {
 	combinations := 1.0
 	for _, i := range key {
 		profile, kind := columns[i].Profile, columns[i].Type.Kind()

@@ -92,7 +92,7 @@ func scaleOf(runs []ledger.Run) int {
 }
 
 // Chart is nil for a dataset that has never had rows to change.
-func (d *dataset) Chart() *chart {
+func (d *datasetView) Chart() *chart {
 	if d.Table.Name == "" && d.Active == nil {
 		return nil
 	}
@@ -101,7 +101,11 @@ func (d *dataset) Chart() *chart {
 	for _, run := range slices.Backward(d.Runs) {
 		left, barWidth := width*percent(len(c.Slots)), min(width*0.7, 4)
 		middle := left + width/2
-		c.Slots = append(c.Slots, slot{Run: run, Left: left, Width: width, Middle: middle, BarLeft: middle - barWidth/2, BarWidth: barWidth, Mark: markOf(run)})
+		c.Slots = append(c.Slots, slot{
+			Run: run, Mark: markOf(run),
+			Left: left, Width: width, Middle: middle,
+			BarLeft: middle - barWidth/2, BarWidth: barWidth,
+		})
 		c.LongNumbers = run.Number >= 1000
 		if !slices.Contains(c.Legend, markOf(run)) {
 			c.Legend = append(c.Legend, markOf(run))
@@ -125,7 +129,9 @@ func (c *chart) addLane(name string) {
 		}
 		b := bar{Lane: name, Label: compact(changes), Height: max(fullBar*changes/c.Scale, leastBar)}
 		if changes > c.Scale {
-			b.Height, b.Broken, c.Broken = brokenBar, true, true
+			b.Height = brokenBar
+			b.Broken = true
+			c.Broken = true
 		}
 		b.Top = l.Base - b.Height
 		s.Bars = append(s.Bars, b)

@@ -13,11 +13,11 @@ func TestFirstLoadDoesNotFlattenTheRest(t *testing.T) {
 	w.load("d", numbered(20, "x"))
 	w.load("d", numbered(20, "3"))
 	w.load("d", numbered(1, "4"), "action=delete")
-	d := &dataset{}
+	d := &datasetView{}
 	var err error
 	d.Dataset, err = w.Ledger.Dataset(t.Context(), "d")
 	w.must(err)
-	w.must(d.describe(t.Context(), w.Importer))
+	w.must(d.describe(t.Context(), w.sources().Datasets))
 
 	var bars []bar
 	signs := ""

@@ -11,14 +11,14 @@ import (
 	"time"
 
 	"sluice/shared/catalog"
-	"sluice/shared/importer"
+	"sluice/shared/dataset"
 	"sluice/shared/ledger"
 	"sluice/shared/plan"
 	"sluice/shared/store"
 )
 
-// dataset is a line of the overview and, once described, a section.
-type dataset struct {
+// datasetView is a line of the overview and, once described, a section.
+type datasetView struct {
 	ledger.Dataset
 	Active     *ledger.Run
 	Due        time.Time
@@ -29,13 +29,13 @@ type dataset struct {
 	// Runs are the latest, the newest first.
 	Runs      []ledger.Run
 	OlderRuns bool
-	Warnings  some[string]
-	Failures  some[*failure]
+	Warnings  limited[string]
+	Failures  limited[*failure]
 	Schema    schema
 }
 
 // Condition is the gravest that applies.
-func (d *dataset) Condition() condition {
+func (d *datasetView) Condition() condition {
 	switch {
 	case len(d.conditions) > 0:
 		return slices.Min(d.conditions)
@@ -50,16 +50,17 @@ func (d *dataset) Condition() condition {
 }
 
 // OnlyCatalogued reports whether the dataset's files are described and no rows are stored.
-func (d *dataset) OnlyCatalogued() bool { return d.Catalog != "" && d.Table.Name == "" }
+func (d *datasetView) OnlyCatalogued() bool { return d.Catalog != "" && d.Table.Name == "" }
 
 // describe fails only if the ledger does. A blob that cannot be read is reported in its place on the page.
-func (d *dataset) describe(ctx context.Context, im *importer.Importer) error {
+func (d *datasetView) describe(ctx context.Context, reader dataset.Reader) error {
 	var failures []*failure
-	for run, err := range im.Ledger.Runs(ctx, d.Name) {
+	for run, err := range reader.Ledger.Runs(ctx, d.Name) {
 		if err != nil {
 			return err
 		}
-		if d.OlderRuns = len(d.Runs) == mostRuns; d.OlderRuns {
+		if len(d.Runs) == maxRuns {
+			d.OlderRuns = true
 			break
 		}
 		d.Runs = append(d.Runs, run)
@@ -68,27 +69,27 @@ func (d *dataset) describe(ctx context.Context, im *importer.Importer) error {
 		}
 	}
 	if len(d.Runs) > 0 {
-		d.Warnings = first(mostWarnings, d.Runs[0].Warnings)
+		d.Warnings = first(maxWarnings, d.Runs[0].Warnings)
 	}
-	d.Failures = first(mostFailures, failures)
+	d.Failures = first(maxFailures, failures)
 	for _, f := range d.Failures.Shown {
-		f.readRejects(ctx, im.Store.Blobs)
+		f.readRejects(ctx, reader.Store.Blobs)
 	}
-	d.Schema = readSchema(ctx, im.Store.Blobs, d.Catalog)
+	d.Schema = readSchema(ctx, reader.Store.Blobs, d.Catalog)
 	return nil
 }
 
 // failure is a run that was refused, stalled or abandoned, or that rejected rows.
 type failure struct {
 	ledger.Run
-	Rejects some[reject]
+	Rejects limited[reject]
 	Expired bool
 	Fault   error
 }
 
 type reject struct {
 	Place, Reason string
-	Cells         some[string]
+	Cells         limited[string]
 }
 
 func (f *failure) readRejects(ctx context.Context, blobs store.Blobs) {
@@ -103,9 +104,10 @@ func (f *failure) readRejects(ctx context.Context, blobs store.Blobs) {
 			// Neither the file's name nor the row's reason is shown twice.
 			place := strings.TrimPrefix(note.Place, path.Base(f.File)+", ")
 			f.Error = withoutLine(f.Error, note.String())
-			f.Rejects.Shown = append(f.Rejects.Shown, reject{place, note.Reason, first(mostCells, note.Cells)})
+			f.Rejects.Shown = append(f.Rejects.Shown, reject{Place: place, Reason: note.Reason, Cells: first(maxCells, note.Cells)})
 		}
-		if read++; read == mostNotesRead || len(f.Rejects.Shown) == min(mostRejects, f.Rejected) {
+		read++
+		if read == maxNotesRead || len(f.Rejects.Shown) == min(maxRejects, f.Rejected) {
 			return
 		}
 	}
@@ -122,8 +124,8 @@ type schema struct {
 	Source, Sheet string
 	FileRows      int
 	Keys          []string
-	Columns       some[column]
-	Properties    some[property]
+	Columns       limited[column]
+	Properties    limited[property]
 	// Estimates means that some figure shown is one.
 	Estimates bool
 	Fault     error
@@ -146,16 +148,16 @@ func readSchema(ctx context.Context, blobs store.Blobs, name string) schema {
 	}
 	s := schema{Source: c.Source, Sheet: c.Sheet, FileRows: c.FileRows, Keys: c.Keys}
 	s.Columns.Total, s.Properties.Total = len(c.Columns), len(c.Properties)
-	for _, one := range first(mostColumns, c.Columns).Shown {
-		s.Columns.Shown = append(s.Columns.Shown, column{one, slices.Contains(c.Keys, one.Name), c.Indexed(one.Name)})
+	for _, one := range first(maxColumns, c.Columns).Shown {
+		s.Columns.Shown = append(s.Columns.Shown, column{Column: one, Key: slices.Contains(c.Keys, one.Name), Indexed: c.Indexed(one.Name)})
 		s.Estimates = s.Estimates || one.Profile != nil && len(one.Profile.Estimated) > 0
 	}
-	for _, name := range first(mostProperties, slices.Sorted(maps.Keys(c.Properties))).Shown {
+	for _, name := range first(maxProperties, slices.Sorted(maps.Keys(c.Properties))).Shown {
 		var value string
 		if json.Unmarshal(c.Properties[name], &value) != nil { // not text, so shown as JSON
 			value = string(c.Properties[name])
 		}
-		s.Properties.Shown = append(s.Properties.Shown, property{name, value})
+		s.Properties.Shown = append(s.Properties.Shown, property{Name: name, Value: value})
 	}
 	return s
 }

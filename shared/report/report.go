@@ -11,24 +11,25 @@ import (
 	"strings"
 	"time"
 
+	"sluice/shared/dataset"
 	"sluice/shared/importer"
-	"sluice/shared/query"
+	"sluice/shared/jobstore"
 	"sluice/shared/text"
 )
 
 // These bound the page, and the calls that make it. The page says what each leaves off.
 const (
-	mostTroubles   = 50
-	mostListed     = 1000
-	mostDetailed   = 40
-	mostRuns       = 24
-	mostColumns    = 100
-	mostProperties = 20
-	mostWarnings   = 5
-	mostFailures   = 3
-	mostRejects    = 10
-	mostCells      = 16
-	mostNotesRead  = 100_000
+	maxTroubles   = 50
+	maxListed     = 1000
+	maxDetailed   = 40
+	maxRuns       = 24
+	maxColumns    = 100
+	maxProperties = 20
+	maxWarnings   = 5
+	maxFailures   = 3
+	maxRejects    = 10
+	maxCells      = 16
+	maxNotesRead  = 100_000
 )
 
 var (
@@ -38,10 +39,24 @@ var (
 	styleFile string
 )
 
+// Sources are what the page is read from.
+type Sources struct {
+	Datasets dataset.Reader
+	// Jobs may be nil. The page then knows of jobs only what the ledger does.
+	Jobs jobstore.Reader
+	// StateMachine is nil where there is none.
+	StateMachine StateMachine
+}
+
+// StateMachine tells whether an execution is still writing a run.
+type StateMachine interface {
+	Running(ctx context.Context, execution string) (bool, error)
+}
+
 // Write writes the page as things stand at now, or nothing if the ledger or the jobs cannot be read.
 // The flags, such as --stack and its name, go into each command shown.
-func Write(ctx context.Context, w io.Writer, im *importer.Importer, now time.Time, flags ...string) error {
-	p, err := gather(ctx, im, now)
+func Write(ctx context.Context, w io.Writer, sources Sources, now time.Time, flags ...string) error {
+	p, err := buildPage(ctx, sources, now)
 	if err != nil {
 		return err
 	}
@@ -51,10 +66,15 @@ func Write(ctx context.Context, w io.Writer, im *importer.Importer, now time.Tim
 	t, err := template.New("page").Funcs(template.FuncMap{
 		"style":     func() template.CSS { return template.CSS(style) },
 		"styleHash": func() string { return base64.StdEncoding.EncodeToString(hash[:]) },
-		"command":   func(step importer.Step) string { return query.Command(step, flags...) },
-		"sluice":    func(arguments ...string) string { return query.Command(importer.StepOn("", arguments...), flags...) },
+		"command":   func(step importer.Step) string { return dataset.Command(step, flags...) },
+		"sluice":    func(arguments ...string) string { return dataset.Command(importer.StepOn("", arguments...), flags...) },
 		"relative":  func(at time.Time) string { return relative(at, now) },
-		"stamp":     stamp, "number": text.Grouped, "count": text.Count, "decimal": decimal, "clip": clip, "cause": causeOf,
+		"clip":      func(length int, value string) string { return text.ClipRunes(value, length) },
+		"stamp":     stamp,
+		"number":    text.Grouped,
+		"count":     text.Count,
+		"decimal":   decimal,
+		"cause":     causeOf,
 	}).Parse(layout)
 	if err != nil {
 		return err
@@ -64,20 +84,20 @@ func Write(ctx context.Context, w io.Writer, im *importer.Importer, now time.Tim
 		return err
 	}
 	// The whole page is filtered, so that no field can be forgotten.
-	_, err = io.WriteString(w, reveal(html.String()))
+	_, err = io.WriteString(w, escapeHidden(html.String()))
 	return err
 }
 
-// some are the first of Total things.
-type some[T any] struct {
+// limited holds the first of Total things.
+type limited[T any] struct {
 	Shown []T
 	Total int
 }
 
 // first copies what it shows, so that the rest can be freed.
-func first[T any](most int, all []T) some[T] {
-	return some[T]{append([]T(nil), all[:min(most, len(all))]...), len(all)}
+func first[T any](most int, all []T) limited[T] {
+	return limited[T]{Shown: append([]T(nil), all[:min(most, len(all))]...), Total: len(all)}
 }
 
 // More is how many are left off.
-func (s some[T]) More() int { return s.Total - len(s.Shown) }
+func (s limited[T]) More() int { return s.Total - len(s.Shown) }

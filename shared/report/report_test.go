@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"sluice/shared/importer"
+	"sluice/shared/dataset"
 	"sluice/shared/ledger"
 	"sluice/shared/store"
 )
@@ -84,7 +84,7 @@ func TestUnfinishedRuns(t *testing.T) {
 		var meanwhile strings.Builder
 		w.beforeWrites(func() error {
 			defer interrupt()
-			return errors.Join(Write(ctx, &meanwhile, w.Importer, time.Now()), context.Canceled)
+			return errors.Join(Write(ctx, &meanwhile, w.sources(), time.Now()), context.Canceled)
 		})
 		if err := w.try(ctx, "d", numbered(3, "1")); err == nil {
 			t.Fatal("the import was not interrupted")
@@ -173,7 +173,7 @@ func TestNoPageWithoutTheLedger(t *testing.T) {
 	w.load("d", numbered(2, "1"))
 	entries := &watchedEntries{Entries: w.Store.Entries, fault: errors.New("throttled")}
 	var page strings.Builder
-	err := Write(t.Context(), &page, &importer.Importer{Store: w.Store, Ledger: ledger.New(entries)}, time.Now())
+	err := Write(t.Context(), &page, Sources{Datasets: dataset.Reader{Store: w.Store, Ledger: ledger.New(entries)}}, time.Now())
 	if !errors.Is(err, entries.fault) || page.Len() > 0 {
 		t.Fatalf("got %d bytes and %v, want none and the fault", page.Len(), err)
 	}
@@ -190,13 +190,13 @@ func TestBounds(t *testing.T) {
 	}
 	w.load("a", wide("c")+wide("v"))
 	w.load("a", "")
-	for i := range 2 * mostRuns {
+	for i := range 2 * maxRuns {
 		w.load("b", numbered(30, fmt.Sprint(i)), "id_keys=[id]")
 	}
 	for range 5 {
 		w.load("b", numbered(30, "x"))
 	}
-	for i := range mostListed + 10 {
+	for i := range maxListed + 10 {
 		run := ledger.Run{Summary: ledger.Summary{Dataset: fmt.Sprint("d", i), Status: ledger.Failed, Error: "no records"}}
 		w.must(w.Ledger.Number(t.Context(), &run))
 		w.must(w.Ledger.Record(t.Context(), run))
@@ -208,7 +208,7 @@ func TestBounds(t *testing.T) {
 		"Columns 16,384", "Left off: 16,284 columns. See sluice describe a",
 		"Left off: 20 rejected rows. See sluice show b-53", "Left off: 2 earlier failures", "Latest runs 24", "Left off: older runs. See sluice runs b")
 	lists, runs := entries.lists.Load(), entries.runs.Load()
-	if len(page) > 1<<20 || lists > 3+2*mostDetailed+mostTroubles || runs > 1+mostRuns+mostDetailed {
+	if len(page) > 1<<20 || lists > 3+2*maxDetailed+maxTroubles || runs > 1+maxRuns+maxDetailed {
 		t.Errorf("%d bytes, from %d lists and %d runs", len(page), lists, runs)
 	}
 	t.Logf("%d bytes, from %d lists and %d runs", len(page), lists, runs)

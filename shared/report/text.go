@@ -3,33 +3,15 @@ package report
 import (
 	"fmt"
 	"math"
-	"strconv"
 	"strings"
 	"time"
 
-	"sluice/shared/query"
+	"sluice/shared/text"
 )
 
-// reveal spells out hidden characters other than white space, as in \u202e.
-func reveal(text string) string {
-	var shown strings.Builder
-	for _, r := range text {
-		if query.Hidden(r) && !strings.ContainsRune("\t\r\n", r) {
-			shown.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
-		} else {
-			shown.WriteRune(r)
-		}
-	}
-	return shown.String()
-}
-
-func clip(most int, text string) string {
-	for at := range text {
-		if most--; most < 0 {
-			return text[:at] + "…"
-		}
-	}
-	return text
+// escapeHidden spells out hidden characters other than white space, as in \u202e.
+func escapeHidden(page string) string {
+	return text.Escape(page, func(r rune) bool { return text.Hidden(r) && !strings.ContainsRune("\t\r\n", r) })
 }
 
 // cause is an error's message. One that lists problems has a line for each: all but the first are folded away.
@@ -40,7 +22,8 @@ type cause struct {
 
 func causeOf(message string) (c cause) {
 	c.Headline, message, _ = strings.Cut(message, "\n")
-	if c.First, message, _ = strings.Cut(message, "\n"); message != "" {
+	c.First, message, _ = strings.Cut(message, "\n")
+	if message != "" {
 		c.Rest = strings.Split(message, "\n")
 	}
 	return c

@@ -2,9 +2,9 @@ package report
 
 import "testing"
 
-func TestReveal(t *testing.T) {
+func TestEscapeHidden(t *testing.T) {
 	const ordinary = "žluťoučký\tمی\u200cخواهم\n"
-	if got := reveal(ordinary + "\u2066\u200b\u0085\x7f\u2028"); got != ordinary+`\u2066\u200b\u0085\x7f\u2028` {
+	if got := escapeHidden(ordinary + "\u2066\u200b\u0085\x7f\u2028"); got != ordinary+`\u2066\u200b\u0085\x7f\u2028` {
 		t.Errorf("got %q", got)
 	}
 }

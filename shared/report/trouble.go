@@ -54,7 +54,7 @@ type trouble struct {
 	Kind condition
 	// Subject names a job or a dataset. Dataset is nil for a job, and for a dataset that has had no run.
 	Subject string
-	Dataset *dataset
+	Dataset *datasetView
 	At      time.Time
 	File    string
 	Cause   string
@@ -64,30 +64,31 @@ type trouble struct {
 	refused string
 }
 
-func (s *survey) add(t trouble) {
+func (s *builder) add(t trouble) {
 	s.troubles = append(s.troubles, &t)
 	if t.Dataset != nil {
 		t.Dataset.conditions = append(t.Dataset.conditions, t.Kind)
 	}
 }
 
-func (s *survey) noteActive(ctx context.Context, table ledger.TableState) error {
+func (s *builder) addActive(ctx context.Context, table ledger.TableState) error {
 	run, d := table.Run, s.datasets[table.Run.Dataset]
 	d.Active = run
 	t := trouble{
 		Kind: runStalled, Subject: d.Name, Dataset: d, At: run.Started, File: run.File, Cause: run.Error,
-		Remark: fmt.Sprintf("Run %s has %s of %s left to write. Later files wait for it.", run.ID, text.Grouped(run.Remaining()), text.Count(run.Plan.Len(), "change")),
-		Next:   importer.AfterInterruption(run.Summary),
+		Remark: fmt.Sprintf("Run %s has %s of %s left to write. Later files wait for it.",
+			run.ID, text.Grouped(run.Remaining()), text.Count(run.Plan.Len(), "change")),
+		Next: importer.AfterInterruption(run.Summary),
 	}
 	if run.Status == ledger.Stalled {
 		s.add(t)
 		return nil
 	}
-	attended, err := s.Ledger.SeemsAlive(ctx, table.Holder)
-	if err == nil && !attended && table.Execution != "" && s.Distributor != nil {
-		attended, err = s.Distributor.Running(ctx, table.Execution)
+	running, err := s.sources.Datasets.Ledger.SeemsAlive(ctx, table.Holder)
+	if err == nil && !running && table.Execution != "" && s.sources.StateMachine != nil {
+		running, err = s.sources.StateMachine.Running(ctx, table.Execution)
 	}
-	if attended {
+	if running {
 		d.conditions = append(d.conditions, writing)
 	} else {
 		t.Kind, t.Cause = runUnfinished, "the run was interrupted, and nothing is working on it now"
@@ -96,7 +97,7 @@ func (s *survey) noteActive(ctx context.Context, table ledger.TableState) error 
 	return err
 }
 
-func (s *survey) noteRefusals() {
+func (s *builder) addRefusals() {
 	for _, d := range s.datasets {
 		if len(d.Refusals) == 0 {
 			continue
@@ -123,11 +124,12 @@ func (t *trouble) explain(ctx context.Context, l *ledger.Ledger) error {
 	}
 	run, err := l.Run(ctx, t.refused)
 	t.At, t.Cause = run.Ended, run.Error
-	t.Next = append([]importer.Step{importer.StepOn("see the run in full", "show", t.refused)}, importer.AfterRefusal(run.Summary, t.Dataset.Active != nil)...)
+	t.Next = []importer.Step{importer.StepOn("see the run in full", "show", t.refused)}
+	t.Next = append(t.Next, importer.AfterRefusal(run.Summary, t.Dataset.Active != nil)...)
 	return err
 }
 
-func (s *survey) noteBroken(name string, cause error) {
+func (s *builder) addBroken(name string, cause error) {
 	s.markFedBy(name, jobFailing)
 	s.add(trouble{
 		Kind: jobFailing, Subject: name, Cause: ledger.Clip(cause.Error()), Remark: "The job does not run until its settings are put right.",
@@ -135,11 +137,11 @@ func (s *survey) noteBroken(name string, cause error) {
 	})
 }
 
-func (s *survey) noteFault(state ledger.JobState) {
-	toldAlready := slices.ContainsFunc(s.troubles, func(t *trouble) bool {
+func (s *builder) addFault(state ledger.JobState) {
+	reported := slices.ContainsFunc(s.troubles, func(t *trouble) bool {
 		return t.Kind == runStalled && t.refused == "" && t.Dataset.Active.Job == state.Name && strings.HasSuffix(state.Fault, t.Cause)
 	})
-	if state.Faults == 0 || toldAlready {
+	if state.Faults == 0 || reported {
 		return
 	}
 	s.markFedBy(state.Name, jobFailing)
@@ -150,7 +152,7 @@ func (s *survey) noteFault(state ledger.JobState) {
 	})
 }
 
-func (s *survey) noteDeadlines(j *job.Job, since time.Time) {
+func (s *builder) addDeadlines(j *job.Job, since time.Time) {
 	for name, due := range importer.Deadlines(j, since, s.stored) {
 		if due.IsZero() {
 			continue

@@ -13,12 +13,14 @@ import (
 	"time"
 
 	"sluice/internal/memstore"
+	"sluice/shared/dataset"
 	"sluice/shared/importer"
 	"sluice/shared/job"
 	"sluice/shared/ledger"
 	"sluice/shared/source"
 	"sluice/shared/source/local"
 	"sluice/shared/store"
+	"sluice/shared/text"
 )
 
 // world is an importer on a store in memory, whose jobs read a temporary folder.
@@ -46,6 +48,10 @@ func newWorld(t *testing.T) *world {
 func (w *world) Texts(context.Context) (map[string][]byte, error)     { return w.jobs, nil }
 func (w *world) Text(_ context.Context, name string) ([]byte, error)  { return w.jobs[name], nil }
 func (w *world) Secrets(context.Context, string) (job.Secrets, error) { return job.Secrets{}, nil }
+
+func (w *world) sources() Sources {
+	return Sources{Datasets: dataset.Reader{Store: w.Store, Ledger: w.Ledger}, Jobs: w.Jobs, StateMachine: w.Distributor}
+}
 
 func (w *world) must(err error) {
 	w.t.Helper()
@@ -118,7 +124,7 @@ func (h hookedTable) Write(ctx context.Context, changes []store.Change) (store.W
 func (w *world) html(now time.Time, flags ...string) string {
 	w.t.Helper()
 	var page strings.Builder
-	w.must(Write(w.t.Context(), &page, w.Importer, now, flags...))
+	w.must(Write(w.t.Context(), &page, w.sources(), now, flags...))
 	return page.String()
 }
 
@@ -134,23 +140,23 @@ func textOf(page string) string {
 	return strings.Join(strings.Fields(html.UnescapeString(markup.ReplaceAllString(page, " "))), " ")
 }
 
-// wantInOrder wants the text to have those parts, one after another.
-func wantInOrder(t *testing.T, text string, parts ...string) {
+// wantInOrder wants the page to have those parts, one after another.
+func wantInOrder(t *testing.T, page string, parts ...string) {
 	t.Helper()
 	for _, part := range parts {
-		_, rest, found := strings.Cut(text, part)
+		_, rest, found := strings.Cut(page, part)
 		if !found {
-			t.Fatalf("want %q in:\n%s", part, clip(6000, text))
+			t.Fatalf("want %q in:\n%s", part, text.ClipRunes(page, 6000))
 		}
-		text = rest
+		page = rest
 	}
 }
 
-func wantNone(t *testing.T, text string, parts ...string) {
+func wantNone(t *testing.T, page string, parts ...string) {
 	t.Helper()
 	for _, part := range parts {
-		if at := strings.Index(text, part); at >= 0 {
-			t.Fatalf("want no %q, got %s", part, clip(300, text[max(at-100, 0):]))
+		if at := strings.Index(page, part); at >= 0 {
+			t.Fatalf("want no %q, got %s", part, text.ClipRunes(page[max(at-100, 0):], 300))
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"sluice/shared/fault"
 	"sluice/shared/job"
+	"sluice/shared/jobstore/ssm"
 	"sluice/shared/source"
 	"sluice/shared/source/local"
 	"sluice/shared/source/s3"
@@ -17,7 +18,7 @@ import (
 // connector opens a job's storage.
 type connector struct {
 	config func() (aws.Config, error)
-	// local admits this computer's own folders.
+	// local allows this computer's own folders.
 	local bool
 }
 
@@ -34,12 +35,8 @@ func (c connector) connect(ctx context.Context, j *job.Job, secrets job.Secrets)
 	case c.local:
 		return local.New("."), nil
 	default:
-		return nil, notOnAStack(j)
+		return nil, ssm.LocalJobError(j)
 	}
-}
-
-func notOnAStack(j *job.Job) error {
-	return fault.Settingsf("job %s: credentials.type: a stack's functions cannot read local folders; use sftp or s3, or give the job file to `sluice run`", j.Name)
 }
 
 // HostKeys connects without sending any credential, and returns the fingerprints of the server's keys, the best first.

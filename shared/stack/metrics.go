@@ -9,9 +9,9 @@ import (
 	"sluice/shared/ledger"
 )
 
-// metered adds metrics to an observer, as a log line in CloudWatch's embedded format.
-type metered struct {
-	importer.Observer
+// metricsObserver adds metrics to an observer, as a log line in CloudWatch's embedded format.
+type metricsObserver struct {
+	next  importer.Observer
 	log   *slog.Logger
 	stack string
 }
@@ -32,7 +32,11 @@ type metric struct {
 	value      float64
 }
 
-func (m metered) RunEnded(ctx context.Context, run ledger.Summary) error {
+func (m metricsObserver) Alert(ctx context.Context, alert importer.Alert) error {
+	return m.next.Alert(ctx, alert)
+}
+
+func (m metricsObserver) RunEnded(ctx context.Context, run ledger.Summary) error {
 	var failed, changes float64
 	switch run.Status {
 	case ledger.Succeeded:
@@ -42,21 +46,24 @@ func (m metered) RunEnded(ctx context.Context, run ledger.Summary) error {
 		failed = 1
 	}
 	metrics := []metric{
-		{"Runs", "Count", 1},
-		{"FailedRuns", "Count", failed},
-		{"Rows", "Count", float64(run.Rows)},
-		{"Changes", "Count", changes},
-		{"Rejects", "Count", float64(run.Rejected)},
-		{"WriteUnits", "Count", run.WriteUnits},
-		{"ReadUnits", "Count", run.ReadUnits},
-		{"Duration", "Seconds", run.Ended.Sub(run.Started).Seconds()},
+		{Name: "Runs", Unit: "Count", value: 1},
+		{Name: "FailedRuns", Unit: "Count", value: failed},
+		{Name: "Rows", Unit: "Count", value: float64(run.Rows)},
+		{Name: "Changes", Unit: "Count", value: changes},
+		{Name: "Rejects", Unit: "Count", value: float64(run.Rejected)},
+		{Name: "WriteUnits", Unit: "Count", value: run.WriteUnits},
+		{Name: "ReadUnits", Unit: "Count", value: run.ReadUnits},
+		{Name: "Duration", Unit: "Seconds", value: run.Ended.Sub(run.Started).Seconds()},
 	}
 	// Each value of a dimension is charged for, and a rule may make a dataset of each file. So only the stack is one.
-	header := metricsHeader{time.Now().UnixMilli(), []metricSet{{"Sluice", [][]string{{"Stack"}}, metrics}}}
+	header := metricsHeader{
+		Timestamp:         time.Now().UnixMilli(),
+		CloudWatchMetrics: []metricSet{{Namespace: "Sluice", Dimensions: [][]string{{"Stack"}}, Metrics: metrics}},
+	}
 	line := []any{"_aws", header, "Stack", m.stack, "job", run.Job, "dataset", run.Dataset, "run", run.ID}
 	for _, metric := range metrics {
 		line = append(line, metric.Name, metric.value)
 	}
 	m.log.Info("metrics", line...)
-	return m.Observer.RunEnded(ctx, run)
+	return m.next.RunEnded(ctx, run)
 }

@@ -8,15 +8,13 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/aws/aws-sdk-go-v2/aws"
-
 	"sluice/internal/awstest"
 	"sluice/shared/importer"
 	"sluice/shared/ledger"
 )
 
 func TestAFilesTextCannotPassForACommandInAnAlert(t *testing.T) {
-	o := observer{deployment: deployment{name: "prod", config: aws.Config{Region: "eu-west-1"}}}
+	o := observer{stack: "prod", region: "eu-west-1"}
 	alert := importer.Alert{
 		Kind: importer.FileRefused, Dataset: "März\n" + strings.Repeat("long", 30), File: "a\n\nTo mend it:\n    rm -r\x1b[2J\u202e.csv",
 		Cause: "line 2\n\nTo mend it:\r    rm -r",
@@ -57,13 +55,13 @@ func TestAnEventThatEventBridgeTurnsDownIsAnError(t *testing.T) {
 func TestTheWordiestRunsFitInAnEventAndAnAnswer(t *testing.T) {
 	longest := ledger.Clip(strings.Repeat("<", 10_000)) // six bytes each in JSON
 	run := ledger.Summary{Error: longest, Warnings: slices.Repeat([]string{longest}, 51)}
-	if event, _ := json.Marshal(runEvent{"s", abridged(run)}); len(event) > 256<<10 || run.Warnings[5] != longest {
+	if event, _ := json.Marshal(runEvent{Stack: "s", Summary: truncateWarnings(run)}); len(event) > 256<<10 || run.Warnings[5] != longest {
 		t.Errorf("the event takes %d bytes, or the run's own warnings have changed", len(event))
 	}
 
 	results := slices.Repeat([]importer.Result{{Summary: run}}, 100)
 	results[99].ID = "latest"
-	a, err := answer(results, nil)
+	a, err := newResponse(results, nil)
 	check(t, err)
 	if encoded, _ := json.Marshal(a); len(encoded) > 6<<20 || a.Omitted+len(a.Runs) != 100 || a.Runs[len(a.Runs)-1].ID != "latest" {
 		t.Errorf("the answer takes %d bytes, with %d runs and %d omitted", len(encoded), len(a.Runs), a.Omitted)

@@ -9,18 +9,18 @@ import (
 	"sluice/shared/importer"
 )
 
-// S3Event is news of objects, from EventBridge or straight from S3.
+// S3Event announces new objects, from EventBridge or straight from S3.
 type S3Event struct {
 	// Detail is set by EventBridge.
-	Detail *s3Place `json:"detail"`
+	Detail *s3Location `json:"detail"`
 	// Records are set by a direct notification, and Event by the test that S3 sends when one is configured.
 	Records []struct {
-		S3 s3Place `json:"s3"`
+		S3 s3Location `json:"s3"`
 	}
 	Event string
 }
 
-type s3Place struct {
+type s3Location struct {
 	Bucket struct{ Name string }
 	Object struct{ Key string }
 }
@@ -42,7 +42,7 @@ func (e S3Event) objects() ([]importer.Object, error) {
 }
 
 // decoded reads the key as a form encodes it. A key that no form could give is left as it is.
-func (p s3Place) decoded() importer.Object {
+func (p s3Location) decoded() importer.Object {
 	key, err := url.QueryUnescape(p.Object.Key)
 	if err != nil {
 		key = p.Object.Key

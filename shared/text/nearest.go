@@ -23,12 +23,15 @@ func Nearest(name string, candidates []string) string {
 
 // editDistance counts insertions, deletions, substitutions and swaps of neighbors.
 func editDistance(a, b []rune) int {
-	older, previous, row := make([]int, len(b)+1), make([]int, len(b)+1), make([]int, len(b)+1)
+	older := make([]int, len(b)+1)
+	previous := make([]int, len(b)+1)
+	row := make([]int, len(b)+1)
 	for j := range row {
 		row[j] = j
 	}
 	for i := range a {
-		older, previous, row = previous, row, older
+		copy(older, previous)
+		copy(previous, row)
 		row[0] = i + 1
 		for j := range b {
 			row[j+1] = min(previous[j+1], row[j], previous[j]) + 1

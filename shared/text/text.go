@@ -15,6 +15,18 @@ func Clip(text string, length int) string {
 	return strings.ToValidUTF8(text[:length], "") + "…"
 }
 
+// ClipRunes shortens a text to that many characters and marks the cut.
+func ClipRunes(text string, length int) string {
+	count := 0
+	for at := range text {
+		if count == length {
+			return text[:at] + "…"
+		}
+		count++
+	}
+	return text
+}
+
 // Quote shows the start of a value or a name in quotes.
 func Quote(text string) string { return strconv.Quote(Clip(text, 60)) }
 

@@ -1,4 +1,4 @@
-package query_test
+package dataset_test
 
 import (
 	"context"
@@ -14,24 +14,24 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"sluice/internal/memstore"
+	"sluice/shared/dataset"
 	"sluice/shared/fault"
 	"sluice/shared/importer"
 	"sluice/shared/job"
 	"sluice/shared/ledger"
-	"sluice/shared/query"
 	"sluice/shared/record"
 	"sluice/shared/store"
 )
 
-// bed is an importer on a store in memory.
-type bed struct {
+// fixture is an importer on a store in memory.
+type fixture struct {
 	*testing.T
 	im *importer.Importer
 }
 
-func newBed(t *testing.T) bed {
+func newFixture(t *testing.T) fixture {
 	s := memstore.New()
-	return bed{t, &importer.Importer{
+	return fixture{t, &importer.Importer{
 		Store: s, Ledger: ledger.New(s.Entries), Jobs: jobs{}, Limits: importer.CommandLineLimits, Log: slog.New(slog.DiscardHandler),
 	}}
 }
@@ -42,7 +42,7 @@ func (j jobs) Texts(context.Context) (map[string][]byte, error)    { return j, n
 func (j jobs) Text(_ context.Context, name string) ([]byte, error) { return j[name], nil }
 func (jobs) Secrets(context.Context, string) (job.Secrets, error)  { return job.Secrets{}, nil }
 
-func (b bed) check(err error) {
+func (b fixture) check(err error) {
 	b.Helper()
 	if err != nil {
 		b.Fatal(err)
@@ -50,7 +50,7 @@ func (b bed) check(err error) {
 }
 
 // load imports a file into the dataset "d".
-func (b bed) load(name, content string, sets ...string) ledger.Summary {
+func (b fixture) load(name, content string, sets ...string) ledger.Summary {
 	b.Helper()
 	path := filepath.Join(b.TempDir(), name)
 	b.check(os.WriteFile(path, []byte(content), 0o666))
@@ -62,24 +62,28 @@ func (b bed) load(name, content string, sets ...string) ledger.Summary {
 	return results[0].Summary
 }
 
-func (b bed) open() *query.Dataset {
+func (b fixture) reader() dataset.Reader {
+	return dataset.Reader{Store: b.im.Store, Ledger: b.im.Ledger}
+}
+
+func (b fixture) open() *dataset.Dataset {
 	b.Helper()
-	d, err := query.Open(b.Context(), b.im, "d")
+	d, err := b.reader().Open(b.Context(), "d")
 	b.check(err)
 	return d
 }
 
 // insert writes a row as another application would.
-func (b bed) insert(key string, fields ...record.Field) {
+func (b fixture) insert(key string, fields ...record.Field) {
 	b.Helper()
-	table, err := b.im.Store.Tables.Open(b.Context(), b.open().Table)
+	table, err := b.im.Store.Tables.Open(b.Context(), b.open().Stored.Table)
 	b.check(err)
 	_, err = table.Write(b.Context(), []store.Change{{Op: store.Insert, Key: key, After: record.NewItem(fields)}})
 	b.check(err)
 }
 
 func TestGetNormalisesAsImportDoes(t *testing.T) {
-	b := newBed(t)
+	b := newFixture(t)
 	b.load("a.csv", "a,b,v\nCafé,x#y,1st\nCafé#x,y,2nd\n42,0042,3rd\n", "id_keys=a,b")
 	for want, typed := range map[string][]string{
 		"1st": {" Cafe\u0301 ", "x#y"}, "2nd": {"Café#x", "y"}, "3rd": {"42", "0042"},
@@ -96,7 +100,7 @@ func TestGetNormalisesAsImportDoes(t *testing.T) {
 }
 
 func TestFind(t *testing.T) {
-	b := newBed(t)
+	b := newFixture(t)
 	b.load("a.csv", "id;city;price;due;open\nc;Brno;2,125;25.03.2024;true\nb;Praha;2.125,00;01.04.2024;false\na;Brno;;01.04.2024;true\n", "id_keys=id", "indexes=city")
 	for _, c := range []struct {
 		conditions, want string
@@ -113,10 +117,10 @@ func TestFind(t *testing.T) {
 		{"city=", "", true},
 		{"open=TRUE", "ac", true},
 	} {
-		var conditions []query.Condition
+		var conditions []dataset.Condition
 		for condition := range strings.FieldsSeq(c.conditions) {
 			column, value, _ := strings.Cut(condition, "=")
-			conditions = append(conditions, query.Condition{Column: column, Value: value})
+			conditions = append(conditions, dataset.Condition{Column: column, Value: value})
 		}
 		got, scanned := "", false
 		err := b.open().Find(t.Context(), conditions, func() { scanned = true }, func(item record.Item) error { got += item.Get("id").Text; return nil })
@@ -124,14 +128,14 @@ func TestFind(t *testing.T) {
 			t.Errorf("%s: got %q, scanned %v, %v; want %q, scanned %v", c.conditions, got, scanned, err, c.want, c.scans)
 		}
 	}
-	err := b.open().Find(t.Context(), []query.Condition{{Column: "price", Value: "cheap"}}, nil, nil)
+	err := b.open().Find(t.Context(), []dataset.Condition{{Column: "price", Value: "cheap"}}, nil, nil)
 	if !fault.IsSettings(err) {
 		t.Errorf("a word for a number: %v", err)
 	}
 }
 
 func TestStatuses(t *testing.T) {
-	b := newBed(t)
+	b := newFixture(t)
 	const feed = `{"enabled": %v, "credentials": {"type": "local"}, "import_rules": [{"dataset_name": %q, "expect_every": "1h", "import_methods": {"replace_method": {}}}]}`
 	b.im.Jobs = jobs{"fed": fmt.Appendf(nil, feed, true, "d"), "new": fmt.Appendf(nil, feed, true, "awaited"), "off": fmt.Appendf(nil, feed, false, "resting"), "bad": []byte("{")}
 	b.check(errors.Join(b.im.JobChanged(t.Context(), "new"), b.im.JobChanged(t.Context(), "off")))
@@ -142,7 +146,7 @@ func TestStatuses(t *testing.T) {
 		0:             {"d: 1 rows, 1 refused, overdue false"},
 		2 * time.Hour: {"awaited: 0 rows, 0 refused, overdue true", "d: 1 rows, 1 refused, overdue true"},
 	} {
-		statuses, err := query.Statuses(t.Context(), b.im, time.Now().Add(later))
+		statuses, err := b.reader().Statuses(t.Context(), b.im.Jobs, time.Now().Add(later))
 		b.check(err)
 		var got []string
 		for _, s := range statuses {
@@ -155,7 +159,7 @@ func TestStatuses(t *testing.T) {
 }
 
 func TestDatasetWithoutRecords(t *testing.T) {
-	b := newBed(t)
+	b := newFixture(t)
 	b.load("a.csv", "id,v\n")
 	if _, err := b.export(job.JSONL); err == nil || !strings.Contains(err.Error(), "no file has been accepted") {
 		t.Errorf("after only a refusal: %v", err)
@@ -163,7 +167,7 @@ func TestDatasetWithoutRecords(t *testing.T) {
 	b.load("a.csv", "id,v\n1,a\n")
 	_, err := b.im.Rollback(t.Context(), "d", importer.Options{})
 	b.check(err)
-	for _, format := range query.ExportFormats {
+	for _, format := range dataset.ExportFormats {
 		if text, err := b.export(format); err != nil || text != "" && format != job.XLSX {
 			t.Errorf("%s after a rollback to nothing: %q, %v", format, text, err)
 		}
@@ -171,13 +175,13 @@ func TestDatasetWithoutRecords(t *testing.T) {
 }
 
 func TestChangesExpire(t *testing.T) {
-	b := newBed(t)
-	run, err := query.Run(t.Context(), b.im, b.load("a.csv", "id,v\n1,a\n").ID)
+	b := newFixture(t)
+	run, err := b.reader().Run(t.Context(), b.load("a.csv", "id,v\n1,a\n").ID)
 	b.check(err)
 	memstore.ExpireRetired(b.im.Store)
-	for _, err = range query.Changes(t.Context(), b.im, run) {
+	for _, err = range b.reader().Changes(t.Context(), run) {
 	}
-	if !errors.Is(err, query.ErrExpired) {
+	if !errors.Is(err, dataset.ErrExpired) {
 		t.Errorf("got %v", err)
 	}
 }

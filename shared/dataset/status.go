@@ -1,4 +1,4 @@
-package query
+package dataset
 
 import (
 	"context"
@@ -9,6 +9,7 @@ import (
 
 	"sluice/shared/importer"
 	"sluice/shared/job"
+	"sluice/shared/jobstore"
 	"sluice/shared/ledger"
 )
 
@@ -47,12 +48,12 @@ type Refusal struct {
 }
 
 // Statuses returns, by name, the datasets that have had a run and those whose first file is overdue.
-func Statuses(ctx context.Context, im *importer.Importer, now time.Time) ([]Status, error) {
-	datasets, active, err := Visible(ctx, im)
+func (r Reader) Statuses(ctx context.Context, jobStore jobstore.Reader, now time.Time) ([]Status, error) {
+	datasets, active, err := r.Visible(ctx)
 	if err != nil {
 		return nil, err
 	}
-	jobs, err := Jobs(ctx, im, now)
+	jobs, err := r.Jobs(ctx, jobStore, now)
 	if err != nil {
 		return nil, err
 	}
@@ -70,7 +71,9 @@ func Statuses(ctx context.Context, im *importer.Importer, now time.Time) ([]Stat
 				status = statusOf(ledger.Dataset{Name: name}, nil)
 			}
 			if !due.IsZero() && (status.Due.IsZero() || due.Before(status.Due)) {
-				status.Job, status.Due, status.Overdue = j.Job, due, !now.Before(due)
+				status.Job = j.Job
+				status.Due = due
+				status.Overdue = !now.Before(due)
 			}
 			if known || status.Overdue {
 				statuses[name] = status
@@ -94,11 +97,11 @@ func statusOf(d ledger.Dataset, active *ledger.Run) Status {
 		LastRun: d.LastRun, LastStatus: d.LastStatus, Imported: d.Arrived, Refusals: []Refusal{},
 	}
 	for _, refused := range d.Refusals {
-		status.Refusals = append(status.Refusals, Refusal{refused.Run, refused.File})
+		status.Refusals = append(status.Refusals, Refusal{Run: refused.Run, File: refused.File})
 	}
 	if active != nil {
 		status.LastRun, status.LastStatus = active.ID, active.Status
-		status.Unfinished = &Unfinished{active.ID, active.Status, active.Remaining(), active.Error}
+		status.Unfinished = &Unfinished{Run: active.ID, Status: active.Status, Remaining: active.Remaining(), Error: active.Error}
 	}
 	return status
 }
@@ -121,12 +124,12 @@ type JobStatus struct {
 }
 
 // Jobs returns the stored jobs, by name.
-func Jobs(ctx context.Context, im *importer.Importer, now time.Time) ([]JobStatus, error) {
-	texts, err := im.Jobs.Texts(ctx)
+func (r Reader) Jobs(ctx context.Context, jobStore jobstore.Reader, now time.Time) ([]JobStatus, error) {
+	texts, err := jobStore.Texts(ctx)
 	if err != nil {
 		return nil, err
 	}
-	states, err := im.Ledger.Jobs(ctx)
+	states, err := r.Ledger.Jobs(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -134,7 +137,8 @@ func Jobs(ctx context.Context, im *importer.Importer, now time.Time) ([]JobStatu
 	for _, name := range slices.Sorted(maps.Keys(texts)) {
 		state := states[name]
 		status := JobStatus{Job: name, Datasets: []string{}, LastPass: state.PassedAt, Error: state.Fault, since: state.Since}
-		if j, err := job.Parse(name, texts[name]); err != nil {
+		j, err := job.Parse(name, texts[name])
+		if err != nil {
 			status.Error = err.Error()
 		} else {
 			status.describe(j, now)
@@ -145,7 +149,9 @@ func Jobs(ctx context.Context, im *importer.Importer, now time.Time) ([]JobStatu
 }
 
 func (s *JobStatus) describe(j *job.Job, now time.Time) {
-	s.settings, s.Schedule, s.Paused = j, j.Schedule, j.Paused()
+	s.settings = j
+	s.Schedule = j.Schedule
+	s.Paused = j.Paused()
 	if !s.Paused {
 		s.NextRun = j.Next(now)
 	}

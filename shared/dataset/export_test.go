@@ -1,4 +1,4 @@
-package query_test
+package dataset_test
 
 import (
 	"strings"
@@ -11,7 +11,7 @@ import (
 	"sluice/shared/record"
 )
 
-func (b bed) export(format job.Format) (string, error) {
+func (b fixture) export(format job.Format) (string, error) {
 	var out strings.Builder
 	_, err := b.open().Export(b.Context(), &out, format, func(int) {})
 	return out.String(), err
@@ -30,7 +30,7 @@ lines",12345678901234567890.123456789,1900-03-01,1900-03-01T00:00:01,23:59:59,fa
 func TestExportComesBackAsItWas(t *testing.T) {
 	for _, format := range []job.Format{job.JSONL, job.CSV, job.XLSX} {
 		t.Run(string(format), func(t *testing.T) {
-			b := newBed(t)
+			b := newFixture(t)
 			b.load("a.csv", awkward, "id_keys=id")
 			var types []record.Type
 			for _, column := range b.open().Catalog.Columns {
@@ -42,7 +42,7 @@ func TestExportComesBackAsItWas(t *testing.T) {
 			want, _ := b.export(job.JSONL)
 			exported, err := b.export(format)
 			b.check(err)
-			for name, into := range map[string]bed{"the same dataset": b, "a new one": newBed(t)} {
+			for name, into := range map[string]fixture{"the same dataset": b, "a new one": newFixture(t)} {
 				if run := into.load("b."+string(format), exported, "id_keys=id", "action=replace"); run.Error != "" {
 					t.Fatalf("into %s: %s", name, run.Error)
 				}
@@ -55,7 +55,7 @@ func TestExportComesBackAsItWas(t *testing.T) {
 }
 
 func TestFormulasStayText(t *testing.T) {
-	b := newBed(t)
+	b := newFixture(t)
 	b.load("a.jsonl", `{"id":"a","=name":"=1+2","n":-3}
 {"id":"b","=name":"@SUM(A1)"}
 {"id":"c","=name":"-2+3"}
@@ -79,7 +79,7 @@ func TestFormulasStayText(t *testing.T) {
 }
 
 func TestExportKeepsOthersAttributes(t *testing.T) {
-	b := newBed(t)
+	b := newFixture(t)
 	b.load("a.csv", "id,b\n1,x\n", "id_keys=id")
 	b.insert("2", record.Field{Name: "id", Value: record.StringOf("2")}, record.Field{Name: "a", Value: record.Value{Kind: record.Binary, Text: "hi"}})
 	for format, want := range map[job.Format]string{
@@ -96,7 +96,7 @@ func TestWorkbookRefusesWhatItWouldAlter(t *testing.T) {
 	for text, want := range map[string]string{
 		strings.Repeat("😀", 16384): "32768 characters", "_x0041_x0042_": "codes", "a\x00b": "U+0000", "a\uffff": "U+FFFF", strings.Repeat("é", 32767): "",
 	} {
-		b := newBed(t)
+		b := newFixture(t)
 		b.load("a.csv", "id,v\n1,x\n", "id_keys=id")
 		b.insert("2", record.Field{Name: "id", Value: record.StringOf("2")}, record.Field{Name: "v", Value: record.StringOf(text)})
 		exported, err := b.export(job.XLSX)

@@ -1,4 +1,4 @@
-package query
+package dataset
 
 import (
 	"context"
@@ -9,7 +9,7 @@ import (
 )
 
 // writeCSV returns how many texts it guarded.
-func writeCSV(ctx context.Context, out io.Writer, g *grid) (guarded int, err error) {
+func writeCSV(ctx context.Context, out io.Writer, g *spool) (guarded int, err error) {
 	var line []byte
 	err = g.rows(ctx, func(values []record.Value) error {
 		line = line[:0]

@@ -30,16 +30,20 @@ func InLambda() *Functions {
 	if megabytes := int64(lambdacontext.MemoryLimitInMB); megabytes > 0 {
 		debug.SetMemoryLimit(megabytes << 20 * 85 / 100) // collect garbage harder, rather than be killed
 	}
-	var functions *Functions
-	config, err := Options{}.load()
-	if err == nil {
-		functions, err = NewFunctions(context.Background(), config, os.Getenv, os.Stdout)
-	}
+	functions, err := functionsFromEnvironment()
 	if err != nil {
 		slog.New(slog.NewJSONHandler(os.Stdout, nil)).Error("the function cannot start", "error", err)
 		os.Exit(1)
 	}
 	return functions
+}
+
+func functionsFromEnvironment() (*Functions, error) {
+	config, err := Options{}.load()
+	if err != nil {
+		return nil, err
+	}
+	return NewFunctions(context.Background(), config, os.Getenv, os.Stdout)
 }
 
 // NewFunctions returns the handlers of the stack that the environment names. Logs and metrics go to output.
@@ -48,7 +52,7 @@ func NewFunctions(ctx context.Context, config aws.Config, getenv func(string) st
 	if name == "" {
 		return nil, errors.New("SLUICE_STACK is not set: set it to the stack's name")
 	}
-	d, err := find(ctx, config, name)
+	d, err := findDeployment(ctx, config, name)
 	if err != nil {
 		return nil, err
 	}
@@ -60,9 +64,9 @@ func NewFunctions(ctx context.Context, config aws.Config, getenv func(string) st
 		Limits:  importer.FunctionLimits,
 		Log:     slog.New(slog.NewJSONHandler(output, nil)),
 	}
-	d.equip(im)
-	im.Observer = metered{im.Observer, im.Log, name}
-	return &Functions{im, d.pollFunction()}, nil
+	backend := d.backend(im)
+	im.Observer = metricsObserver{next: im.Observer, log: im.Log, stack: name}
+	return &Functions{importer: im, poll: backend.poll}, nil
 }
 
 // Tick is the event of the cron rule.
@@ -78,52 +82,54 @@ func (f *Functions) Schedule(ctx context.Context, tick Tick) error {
 	return f.importer.Tick(ctx, tick.Time, f.poll.start)
 }
 
-// Answer is what the poll and upload functions return.
-type Answer struct {
+// Response is what the poll and upload functions return.
+type Response struct {
 	// Runs are the latest that fit, and Omitted counts the earlier ones.
 	Runs    []ledger.Summary `json:"runs"`
 	Omitted int              `json:"omitted,omitempty"`
 	Paused  bool             `json:"paused,omitempty"`
 }
 
-func answer(results []importer.Result, err error) (Answer, error) {
-	a := Answer{Runs: []ledger.Summary{}}
+func newResponse(results []importer.Result, err error) (Response, error) {
+	response := Response{Runs: []ledger.Summary{}}
 	room := 1 << 20 // Lambda takes 6 MB
 	for _, result := range slices.Backward(results) {
-		run := abridged(result.Summary)
-		encoded, _ := json.Marshal(run) // Lambda reports a run that cannot be
-		if room -= len(encoded); room < 0 {
+		run := truncateWarnings(result.Summary)
+		encoded, _ := json.Marshal(run) // Lambda reports a run that cannot be encoded
+		room -= len(encoded)
+		if room < 0 {
 			break
 		}
-		a.Runs = append(a.Runs, run)
+		response.Runs = append(response.Runs, run)
 	}
-	slices.Reverse(a.Runs)
-	a.Omitted = len(results) - len(a.Runs)
-	if a.Paused = errors.Is(err, importer.ErrPaused); a.Paused {
-		return a, nil
+	slices.Reverse(response.Runs)
+	response.Omitted = len(results) - len(response.Runs)
+	if errors.Is(err, importer.ErrPaused) {
+		response.Paused = true
+		return response, nil
 	}
-	return a, err
+	return response, err
 }
 
 // Poll makes a job's pass, or finishes a dataset's run. A paused job or a refused file is no error.
-func (f *Functions) Poll(ctx context.Context, call importer.Call) (Answer, error) {
+func (f *Functions) Poll(ctx context.Context, call importer.Call) (Response, error) {
 	switch {
 	case call.Job != "" && call.Resume == "":
-		return answer(f.importer.Pass(ctx, call.Job))
+		return newResponse(f.importer.Pass(ctx, call.Job))
 	case call.Job == "" && call.Resume != "":
-		return answer(f.importer.Resume(ctx, call.Resume))
+		return newResponse(f.importer.Resume(ctx, call.Resume))
 	default:
-		return Answer{}, errors.New(`the event must be {"job": "JOB"} or {"resume": "DATASET"}`)
+		return Response{}, errors.New(`the event must be {"job": "JOB"} or {"resume": "DATASET"}`)
 	}
 }
 
 // Upload makes the pass of each job that watches a place where the event says that a file has arrived.
-func (f *Functions) Upload(ctx context.Context, event S3Event) (Answer, error) {
+func (f *Functions) Upload(ctx context.Context, event S3Event) (Response, error) {
 	objects, err := event.objects()
 	if len(objects) == 0 {
-		return answer(nil, err)
+		return newResponse(nil, err)
 	}
-	return answer(f.importer.Uploaded(ctx, objects))
+	return newResponse(f.importer.Uploaded(ctx, objects))
 }
 
 // Apply does as much of a task of the state machine as fits in the call, and returns it for the next.

@@ -1,4 +1,4 @@
-package query
+package dataset
 
 import (
 	"context"
@@ -20,12 +20,12 @@ func (d *Dataset) Get(ctx context.Context, values []string) (record.Item, error)
 		return "", err
 	}
 	switch keys := d.Catalog.Keys; {
-	case d.State.Catalog == "":
-		return "", fmt.Errorf("the dataset %q holds no records", d.Name)
+	case d.Stored.Catalog == "":
+		return "", fmt.Errorf("the dataset %q holds no records", d.Stored.Name)
 	case len(keys) == 0:
-		return "", fault.Settingsf("the dataset %q has no key; look its records up by any column with `find`", d.Name)
+		return "", fault.Settingsf("the dataset %q has no key; look its records up by any column with `find`", d.Stored.Name)
 	case len(values) != len(keys):
-		return "", fault.Settingsf("the dataset %q has the key %q; give one value for each of those columns, in that order", d.Name, keys)
+		return "", fault.Settingsf("the dataset %q has the key %q; give one value for each of those columns, in that order", d.Stored.Name, keys)
 	}
 	parts := make([]string, len(values))
 	for i, text := range values {
@@ -39,7 +39,7 @@ func (d *Dataset) Get(ctx context.Context, values []string) (record.Item, error)
 	if err := byKey(ctx, stored, parts, func(row store.Row) error { found = row.Item; return nil }); err != nil || found != "" {
 		return found, err
 	}
-	return "", fmt.Errorf("the dataset %q has no record with the key %q%s", d.Name, strings.Join(parts, ", "), d.paddingHint(parts))
+	return "", fmt.Errorf("the dataset %q has no record with the key %q%s", d.Stored.Name, strings.Join(parts, ", "), d.paddingHint(parts))
 }
 
 func (d *Dataset) paddingHint(parts []string) string {
@@ -64,7 +64,7 @@ func byKey(ctx context.Context, stored store.Table, parts []string, each func(st
 func (d *Dataset) field(name, text string) (record.Field, error) {
 	column, known := d.Catalog.Column(name)
 	switch {
-	case !known && d.Table.External: // others' attributes are not in the catalog
+	case !known && d.Stored.Table.External: // others' attributes are not in the catalog
 		column.Name = name
 	case !known:
 		return record.Field{}, fault.Settingsf("%w", Unknown("column", name, d.columnNames()))
@@ -96,7 +96,7 @@ type Condition struct{ Column, Value string }
 // Find yields the records that meet every condition. It calls scanning first if neither the key nor an index can find them.
 func (d *Dataset) Find(ctx context.Context, conditions []Condition, scanning func(), each func(record.Item) error) error {
 	stored, err := d.openTable(ctx)
-	if err != nil || d.State.Catalog == "" {
+	if err != nil || d.Stored.Catalog == "" {
 		return err
 	}
 	wanted := make([]record.Field, len(conditions))
@@ -139,7 +139,7 @@ func (d *Dataset) candidates(ctx context.Context, stored store.Table, wanted []r
 		}
 	}
 	scanning()
-	_, err := stored.Scan(ctx, d.Bytes, each)
+	_, err := stored.Scan(ctx, d.Stored.Bytes, each)
 	return err
 }
 

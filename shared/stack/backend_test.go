@@ -1,6 +1,7 @@
 package stack
 
 import (
+	"fmt"
 	"io"
 	"log/slog"
 	"os"
@@ -11,6 +12,7 @@ import (
 
 	"sluice/internal/awstest"
 	"sluice/internal/sftptest"
+	"sluice/shared/fault"
 	"sluice/shared/job"
 	"sluice/shared/ledger"
 )
@@ -41,33 +43,33 @@ func TestOpenSaysWhyThereIsNoStack(t *testing.T) {
 	}
 }
 
-func TestAnEmbeddedSiteNeedsNoAWSAndWaitsForNoDeadHolder(t *testing.T) {
+func TestAnEmbeddedBackendNeedsNoAWSAndWaitsForNoDeadHolder(t *testing.T) {
 	server, ctx := startAWS(t), t.Context()
 	t.Chdir(t.TempDir())
 	check(t, os.WriteFile("a.csv", []byte("id\n1\n"), 0o600))
 	options := Options{Profile: "would fail to load", Log: slog.New(slog.DiscardHandler)}
-	site, err := Embedded(ctx, "store", options)
+	backend, err := Embedded(ctx, "store", options)
 	check(t, err)
 	j := bucketJob(t, "erp", `a\.csv`)
 	j.Credentials = job.Credentials{Type: job.Local}
-	check(t, site.Shelf.Put(ctx, j, nil))
-	dead, err := site.Ledger.NewHolder(ctx)
+	check(t, backend.Jobs.Put(ctx, j, nil))
+	dead, err := backend.Ledger.NewHolder(ctx)
 	check(t, err)
 	lock, err := dead.LockJob(ctx, "erp", nil)
 	check(t, err)
 	dead.Stop()
-	check(t, site.Close())
+	check(t, backend.Close())
 
-	site, err = Embedded(ctx, "store", options)
+	backend, err = Embedded(ctx, "store", options)
 	check(t, err)
-	defer site.Close()
-	if alive, err := site.Ledger.SeemsAlive(ctx, lock.Holder); alive || err != nil {
+	defer backend.Close()
+	if alive, err := backend.Ledger.SeemsAlive(ctx, lock.Holder); alive || err != nil {
 		t.Errorf("the last process's holder lives on (error: %v)", err)
 	}
-	if results, err := site.Pass(ctx, "erp"); err != nil || len(results) != 1 || results[0].Status != ledger.Succeeded {
+	if results, err := backend.Importer.Pass(ctx, "erp"); err != nil || len(results) != 1 || results[0].Status != ledger.Succeeded {
 		t.Errorf("got %v (error: %v)", results, err)
 	}
-	_, err = site.RunRemote(ctx, "erp")
+	_, err = backend.RunRemote(ctx, "erp")
 	refused(t, err, "--stack")
 	if calls := server.Calls(); len(calls) > 0 {
 		t.Errorf("AWS got the calls %v", calls)
@@ -86,4 +88,26 @@ func TestHostKeysListsEveryKeyWithoutLoggingIn(t *testing.T) {
 	}
 	_, err = HostKeys(t.Context(), job.Credentials{Type: job.S3})
 	refused(t, err, "only an SFTP server")
+}
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func refused(t *testing.T, err error, cause string) {
+	t.Helper()
+	if !fault.IsSettings(err) || !strings.Contains(err.Error(), cause) {
+		t.Errorf("got %v, want a settings error about %q", err, cause)
+	}
+}
+
+func bucketJob(t *testing.T, name, regex string) *job.Job {
+	t.Helper()
+	j, err := job.Parse(name, fmt.Appendf(nil, `{"credentials": {"type": "s3", "bucket_name": "inbox"}, "import_rules": [
+		{"dataset_name": "d", "import_methods": {"replace_method": {"file_match_regex": %q}}}]}`, regex))
+	check(t, err)
+	return j
 }

@@ -1,4 +1,4 @@
-package query
+package dataset
 
 import (
 	"context"
@@ -33,9 +33,9 @@ type dateStyle struct {
 	id                   int
 }
 
-func (d *Dataset) writeWorkbook(ctx context.Context, out io.Writer, g *grid) (err error) {
-	if len(g.names) > excelize.MaxColumns {
-		return fmt.Errorf("a worksheet holds %d columns, and the dataset has %d; %s", excelize.MaxColumns, len(g.names), otherFormats)
+func (d *Dataset) writeWorkbook(ctx context.Context, out io.Writer, g *spool) (err error) {
+	if len(g.layout.names) > excelize.MaxColumns {
+		return fmt.Errorf("a worksheet holds %d columns, and the dataset has %d; %s", excelize.MaxColumns, len(g.layout.names), otherFormats)
 	}
 	book := excelize.NewFile(excelize.Options{TmpDir: g.dir})
 	defer func() { err = errors.Join(err, book.Close()) }()
@@ -43,7 +43,7 @@ func (d *Dataset) writeWorkbook(ctx context.Context, out io.Writer, g *grid) (er
 	if err := book.SetDocProps(&excelize.DocProperties{Creator: "Sluice", Created: now, Modified: now}); err != nil {
 		return err
 	}
-	styles, err := d.dateStyles(book, len(g.names))
+	styles, err := d.dateStyles(book, len(g.layout.names))
 	if err != nil {
 		return err
 	}
@@ -52,15 +52,15 @@ func (d *Dataset) writeWorkbook(ctx context.Context, out io.Writer, g *grid) (er
 		return err
 	}
 	// At the default width a date shows as ####.
-	if err := sheet.SetColWidth(1, max(len(g.names), 1), 20); err != nil {
+	if err := sheet.SetColWidth(1, max(len(g.layout.names), 1), 20); err != nil {
 		return err
 	}
-	cells, row := make([]any, len(g.names)), 0
+	cells, row := make([]any, len(g.layout.names)), 0
 	err = g.rows(ctx, func(values []record.Value) (err error) {
 		row++
 		for i, value := range values {
 			if cells[i], err = cellOf(value, styles[i]); err != nil {
-				return fmt.Errorf("%s, column %q: %w; %s", d.placeOf(row, values), g.names[i], err, otherFormats)
+				return fmt.Errorf("%s, column %q: %w; %s", d.placeOf(row, values), g.layout.names[i], err, otherFormats)
 			}
 		}
 		return sheet.SetRow("A"+strconv.Itoa(row), cells)

@@ -11,25 +11,23 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/sfn/types"
 
 	"sluice/shared/importer"
+	"sluice/shared/internal/awscall"
 )
 
-// stateMachine is the importer's Distributor on Step Functions.
+// stateMachine starts and watches the Step Functions executions that write large plans.
 type stateMachine struct {
 	client *sfn.Client
 	arn    string
 }
 
-// handOverTime fits in what a call keeps back for putting things in order.
-const handOverTime = 10 * time.Second
-
-func (d deployment) distributor() stateMachine {
-	return stateMachine{sfn.NewFromConfig(d.config), d.stateMachine}
-}
+// stateMachineTimeout fits in the time that a function reserves for cleaning up.
+const stateMachineTimeout = 10 * time.Second
 
 func (m stateMachine) Start(ctx context.Context, name string, execution importer.Execution) error {
 	input, _ := json.Marshal(execution) // only strings and numbers
-	_, err := within(ctx, handOverTime, m.client.StartExecution, &sfn.StartExecutionInput{StateMachineArn: &m.arn, Name: &name, Input: new(string(input))})
-	if err != nil && !is[*types.ExecutionAlreadyExists](err) {
+	request := &sfn.StartExecutionInput{StateMachineArn: &m.arn, Name: &name, Input: new(string(input))}
+	_, err := awscall.WithTimeout(ctx, stateMachineTimeout, m.client.StartExecution, request)
+	if err != nil && !awscall.Is[*types.ExecutionAlreadyExists](err) {
 		return fmt.Errorf("start the execution %s: %w", name, err)
 	}
 	return nil
@@ -37,8 +35,8 @@ func (m stateMachine) Start(ctx context.Context, name string, execution importer
 
 func (m stateMachine) Running(ctx context.Context, name string) (bool, error) {
 	arn := strings.Replace(m.arn, ":stateMachine:", ":execution:", 1) + ":" + name
-	execution, err := within(ctx, handOverTime, m.client.DescribeExecution, &sfn.DescribeExecutionInput{ExecutionArn: &arn})
-	if is[*types.ExecutionDoesNotExist](err) {
+	execution, err := awscall.WithTimeout(ctx, stateMachineTimeout, m.client.DescribeExecution, &sfn.DescribeExecutionInput{ExecutionArn: &arn})
+	if awscall.Is[*types.ExecutionDoesNotExist](err) {
 		return false, nil
 	} else if err != nil {
 		return false, fmt.Errorf("ask after the execution %s: %w", name, err)

@@ -1,4 +1,4 @@
-package query
+package dataset
 
 import (
 	"io"
@@ -27,8 +27,8 @@ func (l *layout) add(name string) int {
 	return len(l.names) - 1
 }
 
-// spread returns the item's values, which match names. They are good until the next call.
-func (l *layout) spread(item record.Item) []record.Value {
+// valuesOf returns the item's values, which match names. They are good until the next call.
+func (l *layout) valuesOf(item record.Item) []record.Value {
 	clear(l.values)
 	for name, value := range item.All() {
 		at, known := l.positions[name]
@@ -42,8 +42,8 @@ func (l *layout) spread(item record.Item) []record.Value {
 
 // Lines writes records as JSON Lines. It makes one Write for each, so its writer should buffer.
 type Lines struct {
-	out io.Writer
-	*layout
+	out    io.Writer
+	layout *layout
 	// labels are the names, each quoted and with its colon.
 	labels []string
 	line   []byte
@@ -58,11 +58,11 @@ func NewLines(out io.Writer, columns []string) *Lines {
 func (d *Dataset) Lines(out io.Writer) *Lines { return NewLines(out, d.columnNames()) }
 
 // Item writes a stored record.
-func (l *Lines) Item(item record.Item) error { return l.Values(l.spread(item)) }
+func (l *Lines) Item(item record.Item) error { return l.Values(l.layout.valuesOf(item)) }
 
 // Values writes a record whose values match the columns.
 func (l *Lines) Values(values []record.Value) error {
-	for _, name := range l.names[len(l.labels):] {
+	for _, name := range l.layout.names[len(l.labels):] {
 		l.labels = append(l.labels, string(record.AppendQuoted(nil, name))+":")
 	}
 	line := append(l.line[:0], '{')

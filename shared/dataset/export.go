@@ -1,4 +1,4 @@
-package query
+package dataset
 
 import (
 	"bufio"
@@ -34,7 +34,7 @@ func (d *Dataset) Export(ctx context.Context, out io.Writer, format job.Format, 
 	}
 	records := func(each func(record.Item) error) error {
 		return inKeyOrder(func(yield func(store.Row) error) error {
-			_, err := stored.Scan(ctx, d.Bytes, func(row store.Row) error {
+			_, err := stored.Scan(ctx, d.Stored.Bytes, func(row store.Row) error {
 				if exported.Records++; exported.Records%1024 == 0 {
 					advance(exported.Records)
 				}
@@ -55,7 +55,7 @@ func (d *Dataset) Export(ctx context.Context, out io.Writer, format job.Format, 
 		return exported, err
 	}
 	defer func() { err = errors.Join(err, folder.Remove()) }()
-	g := &grid{layout: newLayout(d.columnNames()), dir: folder.Path}
+	g := &spool{layout: newLayout(d.columnNames()), dir: folder.Path}
 	switch err = g.fill(records); {
 	case err != nil:
 	case format == job.CSV:
@@ -66,22 +66,22 @@ func (d *Dataset) Export(ctx context.Context, out io.Writer, format job.Format, 
 	return exported, err
 }
 
-// grid keeps records in a temporary file, since a header must name every attribute, also one that only the last record has.
-type grid struct {
-	*layout
-	dir string
+// spool keeps records in a temporary file, since a header must name every attribute, also one that only the last record has.
+type spool struct {
+	layout *layout
+	dir    string
 }
 
-func (g *grid) path() string { return filepath.Join(g.dir, "records") }
+func (g *spool) path() string { return filepath.Join(g.dir, "records") }
 
-func (g *grid) fill(records func(each func(record.Item) error) error) error {
+func (g *spool) fill(records func(each func(record.Item) error) error) error {
 	file, err := os.Create(g.path())
 	if err != nil {
 		return err
 	}
 	buffered := bufio.NewWriterSize(file, 1<<16)
 	err = records(func(item record.Item) error {
-		g.spread(item)
+		g.layout.valuesOf(item)
 		_, err := buffered.Write(record.AppendText(buffered.AvailableBuffer(), string(item)))
 		return err
 	})
@@ -92,12 +92,12 @@ func (g *grid) fill(records func(each func(record.Item) error) error) error {
 }
 
 // rows yields the header and then each record's values.
-func (g *grid) rows(ctx context.Context, each func([]record.Value) error) error {
-	if len(g.names) == 0 {
+func (g *spool) rows(ctx context.Context, each func([]record.Value) error) error {
+	if len(g.layout.names) == 0 {
 		return nil
 	}
-	for i, name := range g.names {
-		g.values[i] = record.StringOf(name)
+	for i, name := range g.layout.names {
+		g.layout.values[i] = record.StringOf(name)
 	}
 	file, err := os.Open(g.path())
 	if err != nil {
@@ -106,7 +106,7 @@ func (g *grid) rows(ctx context.Context, each func([]record.Value) error) error 
 	defer file.Close()
 	buffered := bufio.NewReaderSize(file, 1<<16)
 	var encoded []byte
-	for values := g.values; ctx.Err() == nil; values = g.spread(record.Item(encoded)) {
+	for values := g.layout.values; ctx.Err() == nil; values = g.layout.valuesOf(record.Item(encoded)) {
 		if err := each(values); err != nil {
 			return err
 		}

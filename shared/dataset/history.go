@@ -1,4 +1,4 @@
-package query
+package dataset
 
 import (
 	"context"
@@ -8,7 +8,6 @@ import (
 	"regexp"
 	"slices"
 
-	"sluice/shared/importer"
 	"sluice/shared/ledger"
 	"sluice/shared/plan"
 	"sluice/shared/record"
@@ -17,16 +16,17 @@ import (
 )
 
 // Runs returns the latest runs of those datasets, the newest first. A limit of zero is none.
-func Runs(ctx context.Context, im *importer.Importer, datasets []string, limit int) ([]ledger.Summary, error) {
+func (r Reader) Runs(ctx context.Context, datasets []string, limit int) ([]ledger.Summary, error) {
 	var runs []ledger.Summary
 	for _, dataset := range datasets {
 		taken := 0
-		for run, err := range im.Ledger.Runs(ctx, dataset) {
+		for run, err := range r.Ledger.Runs(ctx, dataset) {
 			if err != nil {
 				return nil, err
 			}
 			runs = append(runs, run.Summary)
-			if taken++; taken == limit {
+			taken++
+			if taken == limit {
 				break
 			}
 		}
@@ -42,21 +42,22 @@ func Runs(ctx context.Context, im *importer.Importer, datasets []string, limit i
 }
 
 // Run returns a run, or an *UnknownError that names the latest run of the dataset most like it.
-func Run(ctx context.Context, im *importer.Importer, id string) (ledger.Run, error) {
-	run, err := im.Ledger.Run(ctx, id)
+func (r Reader) Run(ctx context.Context, id string) (ledger.Run, error) {
+	run, err := r.Ledger.Run(ctx, id)
 	if !errors.Is(err, ledger.ErrNoRun) {
 		return run, err
 	}
-	datasets, active, err := Visible(ctx, im)
+	datasets, active, err := r.Visible(ctx)
 	if err != nil {
 		return run, err
 	}
 	var names []string
 	latest := map[string]string{}
 	for _, dataset := range datasets {
-		names, latest[dataset.Name] = append(names, dataset.Name), statusOf(dataset, active[dataset.Name].Run).LastRun
+		names = append(names, dataset.Name)
+		latest[dataset.Name] = statusOf(dataset, active[dataset.Name].Run).LastRun
 	}
-	return run, &UnknownError{"run", id, latest[text.Nearest(runNumber.ReplaceAllString(id, ""), names)]}
+	return run, &UnknownError{Kind: "run", Name: id, Nearest: latest[text.Nearest(runNumber.ReplaceAllString(id, ""), names)]}
 }
 
 var runNumber = regexp.MustCompile(`(--[0-9a-f]+)?-\d+$`)
@@ -65,12 +66,12 @@ var runNumber = regexp.MustCompile(`(--[0-9a-f]+)?-\d+$`)
 var ErrExpired = errors.New("no longer kept")
 
 // Changes yields what a run changed, or set out to: the puts and then the deletes.
-func Changes(ctx context.Context, im *importer.Importer, run ledger.Run) iter.Seq2[store.Change, error] {
+func (r Reader) Changes(ctx context.Context, run ledger.Run) iter.Seq2[store.Change, error] {
 	return func(yield func(store.Change, error) bool) {
 		if run.Plan.Len() == 0 {
 			return
 		}
-		changes, err := plan.Open(ctx, im.Store.Blobs, run.Plan)
+		changes, err := plan.Open(ctx, r.Store.Blobs, run.Plan)
 		if err != nil {
 			yield(store.Change{}, expired(err, "changes", run))
 			return
@@ -80,12 +81,12 @@ func Changes(ctx context.Context, im *importer.Importer, run ledger.Run) iter.Se
 }
 
 // Notes yields the rows that a run rejected, skipped or left out.
-func Notes(ctx context.Context, im *importer.Importer, run ledger.Run) iter.Seq2[plan.Note, error] {
+func (r Reader) Notes(ctx context.Context, run ledger.Run) iter.Seq2[plan.Note, error] {
 	return func(yield func(plan.Note, error) bool) {
 		if run.Notes == "" {
 			return
 		}
-		for note, err := range plan.Notes(ctx, im.Store.Blobs, run.Notes) {
+		for note, err := range plan.Notes(ctx, r.Store.Blobs, run.Notes) {
 			if !yield(note, expired(err, "rejected, skipped and left-out rows", run)) {
 				return
 			}
@@ -110,13 +111,14 @@ type Change struct {
 
 // ChangeOf returns a planned change with null for the side on which there is no record.
 func ChangeOf(c store.Change) Change {
-	before, after := record.Value{Kind: record.Map, Text: string(c.Before)}, record.Value{Kind: record.Map, Text: string(c.After)}
+	before := record.Value{Kind: record.Map, Text: string(c.Before)}
+	after := record.Value{Kind: record.Map, Text: string(c.After)}
 	switch c.Op {
 	case store.Insert:
-		return Change{"insert", c.Key, record.Value{}, after}
+		return Change{Op: "insert", Key: c.Key, After: after}
 	case store.Delete:
-		return Change{"delete", c.Key, before, record.Value{}}
+		return Change{Op: "delete", Key: c.Key, Before: before}
 	default:
-		return Change{"update", c.Key, before, after}
+		return Change{Op: "update", Key: c.Key, Before: before, After: after}
 	}
 }

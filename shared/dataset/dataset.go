@@ -1,5 +1,5 @@
-// Package query reads what Sluice has stored: records, catalogs, freshness and history. It changes nothing.
-package query
+// Package dataset reads what Sluice has stored: records, catalogs, freshness and history. It changes nothing.
+package dataset
 
 import (
 	"context"
@@ -10,13 +10,18 @@ import (
 	"strings"
 
 	"sluice/shared/catalog"
-	"sluice/shared/importer"
 	"sluice/shared/ledger"
 	"sluice/shared/record"
 	"sluice/shared/store"
 	"sluice/shared/table"
 	"sluice/shared/text"
 )
+
+// Reader reads datasets and their runs.
+type Reader struct {
+	Store  store.Store
+	Ledger *ledger.Ledger
+}
 
 // UnknownError means that nothing of a kind has that name.
 type UnknownError struct {
@@ -28,7 +33,7 @@ type UnknownError struct {
 
 // Unknown returns the error for a name that is none of the known ones.
 func Unknown(kind, name string, known []string) error {
-	return &UnknownError{kind, name, text.Nearest(name, known)}
+	return &UnknownError{Kind: kind, Name: name, Nearest: text.Nearest(name, known)}
 }
 
 func (e *UnknownError) Error() string {
@@ -40,7 +45,8 @@ func (e *UnknownError) Error() string {
 
 // Dataset is a dataset as it was when it was opened.
 type Dataset struct {
-	ledger.Dataset
+	// Stored is the ledger's record of the dataset.
+	Stored  ledger.Dataset
 	Catalog catalog.Catalog
 	// Active is the run that is writing to it, or was interrupted.
 	Active *ledger.Run
@@ -49,32 +55,34 @@ type Dataset struct {
 }
 
 // Open returns a dataset that has had a run, or an *UnknownError.
-func Open(ctx context.Context, im *importer.Importer, name string) (d *Dataset, err error) {
-	d = &Dataset{store: im.Store}
-	if d.Active, err = im.Ledger.ActiveRun(ctx, name); err != nil {
+func (r Reader) Open(ctx context.Context, name string) (*Dataset, error) {
+	active, err := r.Ledger.ActiveRun(ctx, name)
+	if err != nil {
 		return nil, err
 	}
-	if d.Dataset, err = im.Ledger.Dataset(ctx, name); err != nil {
+	stored, err := r.Ledger.Dataset(ctx, name)
+	if err != nil {
 		return nil, err
 	}
-	if d.Settled == 0 && d.Active == nil {
-		names, err := Names(ctx, im)
+	d := &Dataset{Stored: stored, Active: active, store: r.Store}
+	if d.Stored.Settled == 0 && d.Active == nil {
+		names, err := r.Names(ctx)
 		if err != nil {
 			return nil, err
 		}
 		return nil, Unknown("dataset", name, names)
 	}
-	if d.State.Catalog == "" && d.Active != nil {
+	if d.Stored.Catalog == "" && d.Active != nil {
 		// The first run has made the table, and some of its rows are there.
-		d.State = d.Active.After
+		d.Stored.State = d.Active.After
 	}
-	d.Catalog, err = catalog.Load(ctx, im.Store.Blobs, d.State.Catalog)
+	d.Catalog, err = catalog.Load(ctx, r.Store.Blobs, d.Stored.Catalog)
 	return d, err
 }
 
 // Names returns the names of the datasets that have had a run, in order.
-func Names(ctx context.Context, im *importer.Importer) (names []string, err error) {
-	datasets, _, err := Visible(ctx, im)
+func (r Reader) Names(ctx context.Context) (names []string, err error) {
+	datasets, _, err := r.Visible(ctx)
 	for _, dataset := range datasets {
 		names = append(names, dataset.Name)
 	}
@@ -83,14 +91,14 @@ func Names(ctx context.Context, im *importer.Importer) (names []string, err erro
 
 func (d *Dataset) openTable(ctx context.Context) (store.Table, error) {
 	switch {
-	case d.Table.Name == "" && d.State.Catalog == "":
-		return nil, fmt.Errorf("the dataset %q holds no records: no file has been accepted for it", d.Name)
-	case d.Table.Name == "":
-		return nil, fmt.Errorf("the dataset %q is only catalogued, and holds no records", d.Name)
+	case d.Stored.Table.Name == "" && d.Stored.Catalog == "":
+		return nil, fmt.Errorf("the dataset %q holds no records: no file has been accepted for it", d.Stored.Name)
+	case d.Stored.Table.Name == "":
+		return nil, fmt.Errorf("the dataset %q is only catalogued, and holds no records", d.Stored.Name)
 	}
-	opened, err := d.store.Tables.Open(ctx, d.Table)
+	opened, err := d.store.Tables.Open(ctx, d.Stored.Table)
 	if errors.Is(err, store.ErrNotFound) {
-		return nil, fmt.Errorf("the table of the dataset %q has been deleted; import a whole file to make it again: %w", d.Name, err)
+		return nil, fmt.Errorf("the table of the dataset %q has been deleted; import a whole file to make it again: %w", d.Stored.Name, err)
 	}
 	return opened, err
 }
@@ -124,16 +132,16 @@ type Description struct {
 func (d *Dataset) Describe(ctx context.Context) (Description, error) {
 	c := d.Catalog
 	description := Description{
-		Dataset: d.Name, Rows: d.Rows, Source: c.Source, Sheet: c.Sheet, Range: c.Range, FileRows: c.FileRows,
+		Dataset: d.Stored.Name, Rows: d.Stored.Rows, Source: c.Source, Sheet: c.Sheet, Range: c.Range, FileRows: c.FileRows,
 		Key: append([]string{}, c.Keys...), Indexes: append([]string{}, c.Indexes...), Columns: Columns(c), Properties: c.Properties,
 	}
 	if c.Properties == nil {
 		description.Properties = map[string]json.RawMessage{}
 	}
-	if d.Table.Name == "" {
+	if d.Stored.Table.Name == "" {
 		return description, nil
 	}
-	opened, err := d.store.Tables.Open(ctx, d.Table)
+	opened, err := d.store.Tables.Open(ctx, d.Stored.Table)
 	if err == nil {
 		description.Table = opened.Info().Name
 	} else if !errors.Is(err, store.ErrNotFound) {
@@ -143,9 +151,9 @@ func (d *Dataset) Describe(ctx context.Context) (Description, error) {
 }
 
 // Visible returns, by name, the datasets that have had a run, and the tables of those that have an active one.
-func Visible(ctx context.Context, im *importer.Importer) ([]ledger.Dataset, map[string]ledger.TableState, error) {
+func (r Reader) Visible(ctx context.Context) ([]ledger.Dataset, map[string]ledger.TableState, error) {
 	// The active runs come first, since a run leaves them only after its dataset has recorded it.
-	tables, err := im.Ledger.ActiveTables(ctx)
+	tables, err := r.Ledger.ActiveTables(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -153,7 +161,7 @@ func Visible(ctx context.Context, im *importer.Importer) ([]ledger.Dataset, map[
 	for _, state := range tables {
 		active[state.Run.Dataset] = state
 	}
-	datasets, err := im.Ledger.Datasets(ctx)
+	datasets, err := r.Ledger.Datasets(ctx)
 	datasets = slices.DeleteFunc(datasets, func(d ledger.Dataset) bool { return d.Settled == 0 && active[d.Name].Run == nil })
 	slices.SortFunc(datasets, func(a, b ledger.Dataset) int { return strings.Compare(a.Name, b.Name) })
 	return datasets, active, err
@@ -171,7 +179,7 @@ type Column struct {
 func Columns(c catalog.Catalog) []Column {
 	columns := make([]Column, len(c.Columns))
 	for i, column := range c.Columns {
-		columns[i] = Column{column.Name, column.Type, column.Notation, column.Profile}
+		columns[i] = Column{Name: column.Name, Type: column.Type, Notation: column.Notation, Profile: column.Profile}
 	}
 	return columns
 }

@@ -1,0 +1,37 @@
+// Package jobstore stores jobs and their secrets.
+package jobstore
+
+import (
+	"context"
+	"fmt"
+
+	"sluice/shared/importer"
+	"sluice/shared/job"
+)
+
+// ErrNotFound means that no job of that name is stored.
+var ErrNotFound = importer.ErrNoJob // TRANSITIONAL
+
+// NotFound returns the error for a job that is not stored. It wraps ErrNotFound.
+func NotFound(name string) error {
+	return fmt.Errorf("%w as %q; `sluice job list` lists them", ErrNotFound, name)
+}
+
+// Reader reads stored jobs.
+type Reader interface {
+	// Texts returns every job file, by the job's name.
+	Texts(ctx context.Context) (map[string][]byte, error)
+	// Text returns one job file, or an error that wraps ErrNotFound.
+	Text(ctx context.Context, name string) ([]byte, error)
+	// Secrets returns none for a job that has none.
+	Secrets(ctx context.Context, name string) (job.Secrets, error)
+}
+
+// Store reads and changes stored jobs.
+type Store interface {
+	Reader
+	// Put stores a job. Nil secrets keep the stored ones; the caller has resolved job.Mask.
+	Put(ctx context.Context, j *job.Job, secrets *job.Secrets) error
+	// Remove deletes a job and its secrets, or returns an error that wraps ErrNotFound.
+	Remove(ctx context.Context, name string) error
+}

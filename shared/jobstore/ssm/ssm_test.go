@@ -1,0 +1,125 @@
+package ssm
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
+
+	"sluice/internal/awstest"
+	"sluice/shared/fault"
+	"sluice/shared/job"
+	"sluice/shared/jobstore"
+)
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func refused(t *testing.T, err error, cause string) {
+	t.Helper()
+	if !fault.IsSettings(err) || !strings.Contains(err.Error(), cause) {
+		t.Errorf("got %v, want a settings error about %q", err, cause)
+	}
+}
+
+func bucketJob(t *testing.T, name, regex string) *job.Job {
+	t.Helper()
+	j, err := job.Parse(name, fmt.Appendf(nil, `{"credentials": {"type": "s3", "bucket_name": "inbox"}, "import_rules": [
+		{"dataset_name": "d", "import_methods": {"replace_method": {"file_match_regex": %q}}}]}`, regex))
+	check(t, err)
+	return j
+}
+
+func newStore(t *testing.T) (Store, *awstest.Server) {
+	server := awstest.Start(t)
+	return New(server.Config, awstest.Unique("jobs")), server
+}
+
+func hasSecrets(t *testing.T, jobs jobstore.Store, name string, want job.Secrets) {
+	t.Helper()
+	if got, err := jobs.Secrets(t.Context(), name); err != nil || got != want {
+		t.Errorf("the secrets of %s have the password %q (error: %v), want %q", name, got.Password, err, want.Password)
+	}
+}
+
+func TestBothStoresKeepOneContract(t *testing.T) {
+	onStack, _ := newStore(t)
+	for kind, jobs := range map[string]jobstore.Store{"stack": onStack, "folder": jobstore.Folder{Dir: t.TempDir()}} {
+		t.Run(kind, func(t *testing.T) {
+			ctx, j := t.Context(), bucketJob(t, "erp.v2", `März {{2}}`)
+			awkward := job.Secrets{Password: " 0123 \"#\\ <&> \u2028é😀\t", SSHKey: "line\nline\n", SSHKeyPassphrase: "null"}
+			check(t, jobs.Put(ctx, j, nil))
+			hasSecrets(t, jobs, j.Name, job.Secrets{})
+			check(t, jobs.Put(ctx, j, &job.Secrets{Password: "first"}))
+			check(t, jobs.Put(ctx, j, &awkward))
+			check(t, jobs.Put(ctx, j, nil))
+			hasSecrets(t, jobs, j.Name, awkward)
+			if text, err := jobs.Text(ctx, j.Name); err != nil || string(text) != string(j.JSON()) {
+				t.Errorf("got the job %s (error: %v)", text, err)
+			}
+
+			check(t, jobs.Remove(ctx, j.Name))
+			for _, name := range []string{j.Name, "../work-bucket", ""} {
+				if _, err := jobs.Text(ctx, name); !errors.Is(err, jobstore.ErrNotFound) || !errors.Is(jobs.Remove(ctx, name), jobstore.ErrNotFound) {
+					t.Errorf("%q is not reported as no job: %v", name, err)
+				}
+				hasSecrets(t, jobs, name, job.Secrets{})
+			}
+			check(t, jobs.Put(ctx, j, &awkward))
+			hasSecrets(t, jobs, j.Name, awkward)
+			check(t, jobs.Put(ctx, j, &job.Secrets{}))
+			hasSecrets(t, jobs, j.Name, job.Secrets{})
+
+			const severalPages = 25
+			for i := 1; i < severalPages; i++ {
+				check(t, jobs.Put(ctx, bucketJob(t, fmt.Sprint("job", i), "a"), nil))
+			}
+			if texts, err := jobs.Texts(ctx); err != nil || len(texts) != severalPages || string(texts[j.Name]) != string(j.JSON()) {
+				t.Errorf("got %d jobs (error: %v), want %d", len(texts), err, severalPages)
+			}
+			j.Name = "../escape"
+			refused(t, jobs.Put(ctx, j, nil), "cannot name a job")
+		})
+	}
+}
+
+func TestAStackRefusesAJobThatItCannotHoldOrRun(t *testing.T) {
+	jobs, server := newStore(t)
+	refused(t, jobs.Put(t.Context(), bucketJob(t, "huge", strings.Repeat("a", largestJob)), &job.Secrets{Password: "p"}), "divide its rules")
+	local := bucketJob(t, "local", "a")
+	local.Credentials = job.Credentials{Type: job.Local}
+	refused(t, jobs.Put(t.Context(), local, nil), "cannot read local folders")
+	if calls := server.Calls(); len(calls) > 0 {
+		t.Errorf("a refused job made the calls %v", calls)
+	}
+	check(t, jobs.Put(t.Context(), bucketJob(t, "large", strings.Repeat("a", largestJob-300)), nil))
+}
+
+func TestABinarySecretIsRead(t *testing.T) {
+	jobs, _ := newStore(t)
+	_, err := jobs.secrets.CreateSecret(t.Context(), &secretsmanager.CreateSecretInput{Name: jobs.secret("erp"), SecretBinary: []byte(`{"password": "p"}`)})
+	check(t, err)
+	hasSecrets(t, jobs, "erp", job.Secrets{Password: "p"})
+}
+
+func TestAJobIsPutAgainWhileItsOldSecretIsBeingDeleted(t *testing.T) {
+	jobs, server := newStore(t)
+	refusals := 3
+	server.Intercept(func(call awstest.Call, w http.ResponseWriter, r *http.Request, next http.Handler) {
+		if refusals--; refusals >= 0 {
+			call.Refuse(w, http.StatusBadRequest, "InvalidRequestException")
+		} else {
+			next.ServeHTTP(w, r)
+		}
+	})
+	hasSecrets(t, jobs, "erp", job.Secrets{})
+	check(t, jobs.Put(t.Context(), bucketJob(t, "erp", "a"), &job.Secrets{Password: "p"}))
+	hasSecrets(t, jobs, "erp", job.Secrets{Password: "p"})
+}

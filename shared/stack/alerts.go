@@ -1,0 +1,64 @@
+package stack
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/service/sns"
+
+	"sluice/shared/importer"
+	"sluice/shared/internal/awscall"
+	"sluice/shared/ledger"
+	"sluice/shared/text"
+)
+
+func (o observer) Alert(ctx context.Context, alert importer.Alert) error {
+	message := o.message(alert)
+	o.log.Info("alert", "kind", alert.Kind, "job", alert.Job, "dataset", alert.Dataset, "run", alert.Run, "message", message)
+	if o.alertTopic == "" {
+		return nil
+	}
+	_, err := awscall.WithTimeout(context.WithoutCancel(ctx), notifyTimeout, o.topics.Publish,
+		&sns.PublishInput{TopicArn: &o.alertTopic, Subject: new(o.subject(alert)), Message: &message})
+	return err
+}
+
+var notPlainASCII = regexp.MustCompile(`[^ -~]`)
+
+// subject keeps to what SNS takes: one line of under 100 characters.
+func (o observer) subject(alert importer.Alert) string {
+	const longest = 99
+	subject := notPlainASCII.ReplaceAllString(fmt.Sprintf("Sluice %s: %s: %s", o.stack, alert.Kind, cmp.Or(alert.Dataset, alert.Job)), "?")
+	if len(subject) > longest {
+		return subject[:longest-3] + "..."
+	}
+	return subject
+}
+
+// message quotes the cause and escapes what cannot be printed, so that no file's text passes for a command of ours.
+func (o observer) message(alert importer.Alert) string {
+	var body strings.Builder
+	for _, fact := range [][2]string{
+		{"Trouble", string(alert.Kind)}, {"Stack", o.stack}, {"Job", alert.Job}, {"Dataset", alert.Dataset}, {"File", alert.File}, {"Run", alert.Run},
+	} {
+		if fact[1] != "" {
+			fmt.Fprintf(&body, "%s: %s\n", fact[0], printable(fact[1]))
+		}
+	}
+	body.WriteString("\nCause:\n")
+	for line := range strings.SplitSeq(ledger.Clip(alert.Cause), "\n") {
+		fmt.Fprintf(&body, "> %s\n", printable(line))
+	}
+	for _, step := range alert.Next {
+		fmt.Fprintf(&body, "\nTo %s:\n    %s\n", step.Purpose, printable(step.Command("--stack", o.stack, "--region", o.region)))
+	}
+	return body.String()
+}
+
+func printable(line string) string {
+	return text.Escape(line, func(r rune) bool { return !strconv.IsGraphic(r) })
+}
