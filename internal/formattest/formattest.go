@@ -83,6 +83,14 @@ func Refused(t testing.TB, err error, pattern string) {
 	}
 }
 
+// SettingsFault checks that err is a settings fault that matches the pattern.
+func SettingsFault(t testing.TB, err error, pattern string) {
+	t.Helper()
+	if !fault.IsSettings(err) || !regexp.MustCompile(pattern).MatchString(err.Error()) {
+		t.Errorf("got the error %v (refusal: %t), want a settings fault that matches %q", err, fault.IsRefusal(err), pattern)
+	}
+}
+
 // AllocatesUnder checks all that run allocates, which bounds what it holds at once.
 func AllocatesUnder(t testing.TB, megabytes uint64, run func()) {
 	t.Helper()
@@ -115,7 +123,9 @@ func Read(t testing.TB, sheet format.Sheet) (result Result) {
 				t.Errorf("row %d holds %q, which is not UTF-8", row.Number, cell.Text)
 			}
 		}
-		previous, row.Cells = row.Number, slices.Clone(row.Cells)
+		previous = row.Number
+		row.Cells = slices.Clone(row.Cells)
+		row.Cleared = slices.Clone(row.Cleared)
 		result.Rows = append(result.Rows, row)
 		return nil
 	})
@@ -162,6 +172,18 @@ func (r Result) Texts() (rows [][]string) {
 			texts = append(texts, cell.Text)
 		}
 		rows = append(rows, texts)
+	}
+	return rows
+}
+
+// ClearedNames returns the names of the columns that each row clears.
+func (r Result) ClearedNames() (rows [][]string) {
+	for _, row := range r.Rows {
+		var names []string
+		for _, position := range row.Cleared {
+			names = append(names, r.Names[position])
+		}
+		rows = append(rows, names)
 	}
 	return rows
 }

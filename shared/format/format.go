@@ -49,6 +49,10 @@ type Row struct {
 	// Cells starts at the first column. A CSV row has one for each field, even an empty one.
 	// The slice is reused for the next row; the strings are not.
 	Cells []Cell
+	// Cleared lists, in a Named sheet, the positions that the record mentions without a value:
+	// as null, "" or an empty element. Any other position that is Empty, or past the end of Cells,
+	// is not mentioned at all. The positions are in no particular order, and the slice is reused.
+	Cleared []int
 	// Fault says why the row is malformed. Its cells are then only what could be made out.
 	Fault string
 }
@@ -104,4 +108,23 @@ type Document struct {
 	Properties []record.Field
 	// Close releases the file and removes any temporary ones.
 	Close func() error
+
+	withoutSheets bool
+}
+
+// WithoutSheets returns the document of a format that has no sheets, such as CSV. Its one Sheet is the whole file.
+func WithoutSheets(whole Sheet) *Document {
+	return &Document{Sheets: []Sheet{whole}, Close: func() error { return nil }, withoutSheets: true}
+}
+
+// HasSheets reports whether the document is a workbook, whose sheets have names and can be chosen.
+func (d *Document) HasSheets() bool { return !d.withoutSheets }
+
+// ColumnLetters names a position in Row.Cells as a spreadsheet does: 0 is A, and 26 is AA.
+func ColumnLetters(position int) string {
+	letters := ""
+	for column := position + 1; column > 0; column = (column - 1) / 26 {
+		letters = string(rune('A'+(column-1)%26)) + letters
+	}
+	return letters
 }

@@ -16,7 +16,7 @@ func Stream(ctx context.Context, file *io.SectionReader) io.Reader {
 }
 
 // Cancellable returns a reader that fails once ctx is done.
-func Cancellable(ctx context.Context, r io.Reader) io.Reader { return cancellable{ctx, r} }
+func Cancellable(ctx context.Context, r io.Reader) io.Reader { return cancellable{ctx: ctx, r: r} }
 
 type cancellable struct {
 	ctx context.Context
@@ -30,12 +30,19 @@ func (c cancellable) Read(p []byte) (int, error) {
 	return c.r.Read(p)
 }
 
-// Blame turns a decoder's error into a refusal that starts with the given words.
-// An error of the disk or the context, or one that is a refusal already, stays as it is.
-func Blame(err error, words string, args ...any) error {
-	var disk *fs.PathError
-	if err == nil || fault.IsRefusal(err) || errors.As(err, &disk) ||
-		errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
+// IsDecodingError reports whether err is a decoder's complaint about the bytes that it read:
+// not an error of the disk or the context, and not yet a refusal or a settings fault.
+func IsDecodingError(err error) bool {
+	if err == nil || fault.IsRefusal(err) || fault.IsSettings(err) {
+		return false
+	}
+	_, ofDisk := errors.AsType[*fs.PathError](err)
+	return !ofDisk && !errors.Is(err, context.Canceled) && !errors.Is(err, context.DeadlineExceeded)
+}
+
+// AsRefusal turns a decoding error into a refusal that starts with the given words. Any other error stays as it is.
+func AsRefusal(err error, words string, args ...any) error {
+	if !IsDecodingError(err) {
 		return err
 	}
 	return fault.Refusalf("%s: %w", fmt.Sprintf(words, args...), err)

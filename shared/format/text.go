@@ -31,10 +31,13 @@ func Encoding(name string) (encoding.Encoding, error) {
 	// Python writes utf_8, latin-1, utf-16-le and utf-8-sig.
 	dashed := strings.TrimSuffix(strings.ReplaceAll(strings.ToLower(name), "_", "-"), "-sig")
 	for _, spelling := range []string{name, dashed, strings.ReplaceAll(dashed, "-", ""), strings.Replace(dashed, "16-", "16", 1)} {
-		if found, err := htmlindex.Get(spelling); err == nil {
+		// The web's index has a few names whose decoder fails on all text.
+		found, err := htmlindex.Get(spelling)
+		if err == nil && found != encoding.Replacement {
 			return found, nil
 		}
-		if found, err := ianaindex.IANA.Encoding(spelling); err == nil && found != nil {
+		found, err = ianaindex.IANA.Encoding(spelling)
+		if err == nil && found != nil {
 			return found, nil
 		}
 	}
@@ -46,7 +49,7 @@ func Encoding(name string) (encoding.Encoding, error) {
 func Text(r io.Reader, encodingName string) (io.Reader, error) {
 	declared, err := Encoding(encodingName)
 	if err != nil {
-		return nil, fault.Refusalf("%w", err)
+		return nil, fault.Settingsf("%w", err)
 	}
 	source := bufio.NewReaderSize(r, textBuffer)
 	head, err := source.Peek(len(utf8Mark))

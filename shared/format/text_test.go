@@ -62,11 +62,15 @@ func TestInvalidTextGivesItsLineAndTheSetting(t *testing.T) {
 		"UTF-16 without a mark": {"a\x00b\x00", "", "^line 1:.*NUL"},
 		"UTF-16 cut short":      {"\xff\xfe\n\x00a", "", "^line 2:"},
 		"not in the encoding":   {"a\n\x81", "windows-1252", "^line 2:"},
-		"unknown encoding":      {"a", "klingon", "klingon"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			_, err := decode(t, c.content, c.encoding)
 			ft.Refused(t, err, c.want+".*`encoding`")
 		})
 	}
+}
+
+func TestUnknownEncodingIsASettingsFault(t *testing.T) {
+	_, err := format.Text(strings.NewReader("a"), "klingon")
+	ft.SettingsFault(t, err, "klingon.*`encoding`")
 }

@@ -101,7 +101,7 @@ func (p *problems) checkRule(at place, j *Job, r *Rule) {
 		if !slices.Contains(s.actions, m.Action) {
 			p.addf(s.place(at).key("action"), "%s is not an action of %s; use %s", m.Action, s.name, strings.Join(texts(s.actions...), ", "))
 		}
-		p.checkMethod(s.place(at), m)
+		p.checkMethod(s.place(at), m, r.Table)
 		p.checkPath(s.place(at).key("path"), m.Path)
 		for _, earlier := range slots[:i] {
 			if sameFiles((*earlier.method).Selection, m.Selection) && p.readSelection(earlier.place(at)) && p.readSelection(s.place(at)) {

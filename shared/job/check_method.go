@@ -7,13 +7,19 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"golang.org/x/text/unicode/norm"
+
 	"sluice/shared/format"
+	"sluice/shared/notation"
 	"sluice/shared/record"
 	"sluice/shared/source"
 )
 
-// checkMethod checks what a method shows by itself. Its action may be yet to be chosen.
-func (p *problems) checkMethod(at place, m *Method) {
+// checkMethod checks a method apart from the others. Its action may be yet to be chosen.
+func (p *problems) checkMethod(at place, m *Method, table Table) {
+	if table.Name == "" && m.Columns[record.ID].From != "" {
+		p.addf(at.key("columns").key(record.ID), "this attribute holds each record's key; store the column under another name")
+	}
 	p.checkSelection(at, m)
 	p.checkReading(at, m.Reading)
 	p.checkShape(at, m)
@@ -55,7 +61,7 @@ func (p *problems) checkPatterns(at place, patterns Patterns) {
 }
 
 func (p *problems) checkRegex(at place, expression string) {
-	_, err := regexp.Compile(expression)
+	_, err := regexp.Compile(norm.NFC.String(expression))
 	if err == nil {
 		return
 	}
@@ -89,10 +95,13 @@ func (p *problems) checkReading(at place, r Reading) {
 	if strings.ContainsAny(r.Delimiter, "\r\n"+quote) {
 		p.addf(at.key("delimiter"), "%q holds a line break or the quote; give the character between the fields", r.Delimiter)
 	}
+	if r.Format == TSV && r.Delimiter == "" && quote == "\t" {
+		p.addf(at.key("quote"), "a tab separates the fields of tsv; give another character, or none")
+	}
 	if r.HeaderRow != nil && r.LastRow > 0 && r.LastRow <= *r.HeaderRow {
 		p.addf(at.key("last_row"), "leaves no row under header_row %d; raise it", *r.HeaderRow)
 	}
-	p.checkRegex(at.key("trailer"), r.Trailer)
+	p.checkTrailer(at.key("trailer"), r.Trailer)
 	p.checkPatterns(at.key("worksheet_pattern"), r.WorksheetPattern)
 	if r.Sheet != "" && r.ActiveSheetOnly {
 		p.addf(at.key("active_sheet_only"), "sheet already chooses the worksheet; keep one")
@@ -102,15 +111,23 @@ func (p *problems) checkReading(at place, r Reading) {
 	}
 }
 
+// checkTrailer also tries the expression in a group, as it is used. An open \Q would take in the closing bracket.
+func (p *problems) checkTrailer(at place, expression string) {
+	p.checkRegex(at, expression)
+	_, alone := regexp.Compile(expression)
+	_, grouped := regexp.Compile("(?:" + expression + ")")
+	if alone == nil && grouped != nil {
+		p.addf(at, `\Q is not closed; end the literal text with \E`)
+	}
+}
+
 func (p *problems) checkShape(at place, m *Method) {
 	p.checkColumnNames(at.key("id_keys"), m.IDKeys)
 	p.checkColumnNames(at.key("replace_within"), m.ReplaceWithin)
 	names := slices.Sorted(maps.Keys(m.Columns))
 	p.checkColumnNames(at.key("columns"), names)
 	for _, name := range names {
-		if c := m.Columns[name]; c.Pad > 0 && c.Type != "" && c.Type != record.TypeString {
-			p.addf(at.key("columns").key(name).key("pad"), "a %s keeps no leading zeros; set type to string", c.Type)
-		}
+		p.checkColumn(at.key("columns").key(name), m.Columns[name])
 	}
 	if m.OnlyListedColumns && len(names) == 0 {
 		p.addf(at.key("columns"), "missing; only_listed_columns keeps the columns that are listed here")
@@ -129,6 +146,18 @@ func (p *problems) checkShape(at place, m *Method) {
 		p.addf(at.key("delete_when").key("column"), "missing; name the column that holds the flag")
 	case when.Values == nil:
 		p.addf(at.key("delete_when").key("values"), "missing; list the values that mark a deletion")
+	}
+}
+
+func (p *problems) checkColumn(at place, c Column) {
+	if c.Pad > 0 && c.Type != "" && c.Type != record.TypeString {
+		p.addf(at.key("pad"), "a %s keeps no leading zeros; set type to string", c.Type)
+	}
+	if c.Format == "" {
+		return
+	}
+	if _, err := notation.ParseFormat(c.Format); err != nil {
+		p.addf(at.key("format"), "%q is no format, as %v; write it like DD.MM.YYYY or YYYY-MM-DD HH:mm:ss", c.Format, err)
 	}
 }
 

@@ -194,3 +194,21 @@ func TestMethodProblems(t *testing.T) {
 		`delete_when: {column: a}`:           "delete_when.values: missing",
 	})
 }
+
+// A setting that no file can satisfy must fail here. Found later, it would be taken for a fault of the file.
+func TestSettingsThatNoFileCanSatisfy(t *testing.T) {
+	for _, c := range []struct{ job, sets, want string }{
+		{`columns: {due: {format: DD.MM.YYY}}`, "columns.due.format=DD.MM.YYY", `columns.due.format: "DD.MM.YYY" is no format`},
+		{`columns: {due: {format: MM.YYYY}}`, "columns.due.format=MM.YYYY", "it needs a day, a month and a year"},
+		{`columns: {x: {format: QQ}}`, "columns.x.format=QQ", `"q" has no meaning in it`},
+		{`encoding: iso-2022-kr`, "encoding=iso-2022-kr", "is not known"},
+		{`trailer: '\QEND'`, `trailer=\QEND`, `trailer: \Q is not closed`},
+		{`columns: {_id: {from: id}}`, "columns._id.from=id", "holds each record's key"},
+		{`file_format: tsv, quote: "\t"`, "file_format=tsv quote=\t", "a tab separates the fields"},
+	} {
+		_, err := Parse("feed", []byte(withMethod("replace", c.job)))
+		wantProblem(t, err, c.want)
+		_, err = ParseSet(Replace, strings.Split(c.sets, " "))
+		wantProblem(t, err, c.want)
+	}
+}

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"sluice/shared/format"
 	"sluice/shared/source"
 )
 
@@ -56,13 +57,12 @@ func (j *Job) spellings(filePath string) []string {
 
 var (
 	scratchExtensions = []string{".part", ".partial", ".filepart", ".tmp", ".temp", ".crdownload", ".download", ".uploading", ".inprogress", ".lock", ".lck", ".swp"}
-	scratchNames      = []string{"thumbs.db", "desktop.ini", "_success"}
 )
 
 func isScratch(m *Method, filePath string) bool {
 	name := strings.ToLower(path.Base(filePath))
-	if strings.HasPrefix(name, "~$") || strings.HasSuffix(name, "~") || strings.HasSuffix(name, "_$folder$") ||
-		slices.Contains(scratchExtensions, path.Ext(name)) || slices.Contains(scratchNames, name) {
+	if format.IsSystemFile(name) || strings.HasSuffix(name, "~") || strings.HasSuffix(name, "_$folder$") ||
+		slices.Contains(scratchExtensions, path.Ext(name)) || name == "_success" {
 		return true
 	}
 	// A hidden folder hides its files, unless the method's path names it.
@@ -140,14 +140,12 @@ func (r *Rule) DatasetFor(filePath, sheet string) string {
 	})
 }
 
-var wrapperExtensions = []string{".gz", ".gzip", ".zip", ".pgp", ".gpg", ".asc"}
-
 // formatExtensions can stand inside a wrapper's: prices.2024.zip has none.
 var formatExtensions = regexp.MustCompile(`(?i)\.[a-z][a-z]{1,5}$`)
 
 // stem returns a file's name without its extension and those of its wrappers.
 func stem(name string) string {
-	for slices.Contains(wrapperExtensions, strings.ToLower(path.Ext(name))) && name != path.Ext(name) {
+	for format.IsWrapperExtension(path.Ext(name)) && name != path.Ext(name) {
 		name = strings.TrimSuffix(name, path.Ext(name))
 	}
 	if extension := formatExtensions.FindString(name); extension != name {

@@ -49,7 +49,7 @@ func ParseSet(action Action, sets []string) (Rule, error) {
 		}
 	}
 	d.checkTable("", &rule)
-	d.checkMethod("", m)
+	d.checkMethod("", m, rule.Table)
 	if err := d.err("--set"); err != nil {
 		return Rule{}, err
 	}

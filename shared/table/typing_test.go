@@ -151,7 +151,6 @@ func TestDatesAndBooleans(t *testing.T) {
 		{name: "yes and no", texts: "yes|no", want: "as typed"},
 		{name: "declared booleans", texts: "Y|no|1|maybe", set: []string{"columns.x.type=boolean"}, want: "true|false|true|!", says: "not a boolean"},
 	})
-	check(t, []example{{name: "bad format", text: "x\n1\n", set: []string{"columns.x.format=QQ"}, refused: "columns.x.format.*DD.MM.YYYY"}})
 }
 
 func TestTypedFormats(t *testing.T) {

@@ -2,6 +2,7 @@
 package csv
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -10,7 +11,6 @@ import (
 
 	"sluice/shared/fault"
 	"sluice/shared/format"
-	"sluice/shared/job"
 )
 
 // blockSize is how much is read at once. The delimiter is found from the first block.
@@ -19,15 +19,25 @@ const blockSize = 256 << 10
 // separatorLine is Excel's way of naming the delimiter.
 var separatorLine = regexp.MustCompile(`^"?(?i:sep)=([^\r\n"])"?[,;\t| ]*(?:\r\n|\r|\n|$)`)
 
+// Options say how a file is written. What they leave empty is found from the file.
+type Options struct {
+	Encoding  string
+	Delimiter string
+	// DefaultDelimiter applies if neither Delimiter nor a sep= line gives one.
+	DefaultDelimiter string
+	// Quote is nil for the double quote, and empty for none.
+	Quote *string
+}
+
 // Sheet returns the rows of a delimited file.
-func Sheet(file *io.SectionReader, reading job.Reading) format.Sheet {
+func Sheet(file *io.SectionReader, options Options) format.Sheet {
 	return format.Sheet{Rows: func(ctx context.Context, yield func(format.Row) error) (format.Details, error) {
-		text, err := format.Text(format.Stream(ctx, file), reading.Encoding)
+		text, err := format.Text(format.Stream(ctx, file), options.Encoding)
 		if err != nil {
 			return format.Details{}, err
 		}
 		p := &parser{source: text, block: make([]byte, blockSize), line: 1, quote: `"`}
-		if err := p.configure(reading); err != nil {
+		if err := p.configure(options); err != nil {
 			return format.Details{}, err
 		}
 		err = p.rows(yield)
@@ -35,29 +45,23 @@ func Sheet(file *io.SectionReader, reading job.Reading) format.Sheet {
 	}}
 }
 
-// configure settles the quote and the delimiter.
-func (p *parser) configure(reading job.Reading) error {
-	if reading.Quote != nil {
-		p.quote, p.quoteDeclared = *reading.Quote, true
+// configure sets the quote and the delimiter.
+func (p *parser) configure(options Options) error {
+	if options.Quote != nil {
+		p.quote = *options.Quote
+		p.quoteDeclared = true
 	}
 	if err := p.fill(); err != nil {
 		return err
 	}
-	delimiter := reading.Delimiter
-	if delimiter == `\t` || strings.EqualFold(delimiter, "tab") {
-		delimiter = "\t"
-	}
+	delimiter := options.Delimiter
 	if match := separatorLine.FindStringSubmatch(p.text); match != nil {
 		p.text, p.line = p.text[len(match[0]):], 2
-		if delimiter == "" {
-			delimiter = match[1]
-		}
+		delimiter = cmp.Or(delimiter, match[1])
 	}
-	if delimiter == "" && reading.Format == job.TSV {
-		delimiter = "\t"
-	}
+	delimiter = cmp.Or(delimiter, options.DefaultDelimiter)
 	if strings.ContainsAny(delimiter+p.quote, "\r\n") || p.quote != "" && strings.Contains(delimiter, p.quote) {
-		return fault.Refusalf("`delimiter` and `quote` must differ from each other and from a line end")
+		return fault.Settingsf("`delimiter` and `quote` must differ from each other and from a line end")
 	}
 	if delimiter != "" && strings.Contains(p.text, delimiter) {
 		p.use(delimiter)

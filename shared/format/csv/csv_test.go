@@ -10,20 +10,19 @@ import (
 
 	ft "sluice/internal/formattest"
 	"sluice/shared/format"
-	"sluice/shared/job"
 )
 
 // read also checks that the rows are the same wherever the blocks end.
-func read(t *testing.T, text string, reading job.Reading) ft.Result {
+func read(t *testing.T, text string, options Options) ft.Result {
 	t.Helper()
-	result := ft.Read(t, Sheet(ft.File(text), reading))
+	result := ft.Read(t, Sheet(ft.File(text), options))
 	if result.Err != nil || !isBare(text) {
 		return result
 	}
 	for _, size := range []int{1, 2, 3, 7} {
 		p := parser{source: strings.NewReader(text), block: make([]byte, size), line: 1, quote: `"`}
-		if reading.Quote != nil {
-			p.quote, p.quoteDeclared = *reading.Quote, true
+		if options.Quote != nil {
+			p.quote, p.quoteDeclared = *options.Quote, true
 		}
 		p.use(result.Delimiter)
 		var rows []format.Row
@@ -51,7 +50,7 @@ func sameRow(a, b format.Row) bool {
 func TestRows(t *testing.T) {
 	for _, c := range []struct {
 		name, text string
-		reading    job.Reading
+		options    Options
 		want       []string
 	}{
 		{name: "empty"},
@@ -67,14 +66,14 @@ func TestRows(t *testing.T) {
 		{name: "DOS end of file", text: "a,b\r\n1,2\r\n\x1a", want: []string{"1: a|b", "2: 1|2"}},
 		{name: "sep line", text: "\ufeffsep=;\r\na,b;c\r\n", want: []string{"2: a,b|c"}},
 		{name: "quoted sep line", text: "\"sep=^\"\na^b\n", want: []string{"2: a|b"}},
-		{name: "no quote", text: "a,b\n\"1,2\"\n", reading: job.Reading{Quote: new("")}, want: []string{"1: a|b", `2: "1|2"`}},
-		{name: "other quote", text: "a,b\n'1,''2',\"\n", reading: job.Reading{Quote: new("'")}, want: []string{"1: a|b", `2: 1,'2|"`}},
-		{name: "marks of several bytes", text: "a¦b\n§1¦§§¢§¦¢\n", reading: job.Reading{Delimiter: "¦", Quote: new("§")}, want: []string{"1: a|b", "2: 1¦§¢|¢"}},
-		{name: "long delimiter", text: "a~~b\n1~2~~\"3\"~~\n", reading: job.Reading{Delimiter: "~~"}, want: []string{"1: a|b", "2: 1~2|3|"}},
-		{name: "tab by name", text: "a,b\tc\n", reading: job.Reading{Delimiter: "tab"}, want: []string{"1: a,b|c"}},
-		{name: "tsv", text: "a,b,c\td\n", reading: job.Reading{Format: job.TSV}, want: []string{"1: a,b,c|d"}},
+		{name: "no quote", text: "a,b\n\"1,2\"\n", options: Options{Quote: new("")}, want: []string{"1: a|b", `2: "1|2"`}},
+		{name: "other quote", text: "a,b\n'1,''2',\"\n", options: Options{Quote: new("'")}, want: []string{"1: a|b", `2: 1,'2|"`}},
+		{name: "marks of several bytes", text: "a¦b\n§1¦§§¢§¦¢\n", options: Options{Delimiter: "¦", Quote: new("§")}, want: []string{"1: a|b", "2: 1¦§¢|¢"}},
+		{name: "long delimiter", text: "a~~b\n1~2~~\"3\"~~\n", options: Options{Delimiter: "~~"}, want: []string{"1: a|b", "2: 1~2|3|"}},
+		{name: "declared tab", text: "a,b\tc\n", options: Options{Delimiter: "\t"}, want: []string{"1: a,b|c"}},
+		{name: "tsv", text: "a,b,c\td\n", options: Options{DefaultDelimiter: "\t"}, want: []string{"1: a,b,c|d"}},
 	} {
-		t.Run(c.name, func(t *testing.T) { read(t, c.text, c.reading).Want(t, c.want...) })
+		t.Run(c.name, func(t *testing.T) { read(t, c.text, c.options).Want(t, c.want...) })
 	}
 }
 
@@ -101,7 +100,7 @@ func TestStrayQuotesSwallowNoRow(t *testing.T) {
 		"ditto marks":                  {"1,Acme,Oslo\n2,Bolt,\"\n3,Cog,\"\n4,Die,Rome", []int{3, 4}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			result := read(t, "id,name,city\n"+c.rows+"\n", job.Reading{})
+			result := read(t, "id,name,city\n"+c.rows+"\n", Options{})
 			ft.Must(t, result.Err)
 			ft.Equal(t, len(result.Rows), 2+strings.Count(c.rows, "\n"))
 			var faults []int
@@ -117,7 +116,7 @@ func TestStrayQuotesSwallowNoRow(t *testing.T) {
 
 func TestUnclosedQuoteFarFromTheEnd(t *testing.T) {
 	const rows = 6000
-	count, err := ft.Drain(t, Sheet(ft.File("a,b\n1,\"x\n"+strings.Repeat("2,"+strings.Repeat("y", 999)+"\n", rows)), job.Reading{}))
+	count, err := ft.Drain(t, Sheet(ft.File("a,b\n1,\"x\n"+strings.Repeat("2,"+strings.Repeat("y", 999)+"\n", rows)), Options{}))
 	ft.Must(t, err)
 	ft.Equal(t, count, rows+2)
 }
@@ -125,15 +124,15 @@ func TestUnclosedQuoteFarFromTheEnd(t *testing.T) {
 func TestValuesOfSeveralLinesStayWhole(t *testing.T) {
 	for _, c := range []struct {
 		value    string
-		reading  job.Reading
+		options  Options
 		warnings int
 	}{
 		{value: "Main Street\n10115"},
 		{value: "Main Street 1, Floor 2\n10115, Berlin"},
 		{value: "a,b\nc,d", warnings: 1},
-		{value: "1,2\n3,4", reading: job.Reading{Quote: new(`"`)}, warnings: 1},
+		{value: "1,2\n3,4", options: Options{Quote: new(`"`)}, warnings: 1},
 	} {
-		result := read(t, "id,address,country\n1,\""+c.value+"\",DE\n", c.reading)
+		result := read(t, "id,address,country\n1,\""+c.value+"\",DE\n", c.options)
 		result.Want(t, "1: id|address|country", "2: 1|"+c.value+"|DE")
 		ft.Equal(t, len(result.Warnings), c.warnings)
 	}
@@ -175,7 +174,7 @@ func TestDelimiterIsFound(t *testing.T) {
 		"a first row past the sample":         {strings.Repeat(strings.Repeat("n", 99)+";", 4000) + "\n", ";"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			result := ft.Read(t, Sheet(ft.File(c.text), job.Reading{}))
+			result := ft.Read(t, Sheet(ft.File(c.text), Options{}))
 			ft.Must(t, result.Err)
 			ft.Equal(t, result.Delimiter, c.want)
 		})
@@ -184,17 +183,18 @@ func TestDelimiterIsFound(t *testing.T) {
 
 func TestDoubtNamesTheDelimiterSetting(t *testing.T) {
 	for _, text := range []string{"a;b|c\n1;2|3\n", "a,b;c\nd,e;f\n", "name\nDoe, Jo\nRoe, Al\n"} {
-		ft.Refused(t, read(t, text, job.Reading{}).Err, "^line .*`delimiter`")
+		ft.Refused(t, read(t, text, Options{}).Err, "^line .*`delimiter`")
 	}
-	ft.Refused(t, read(t, "a", job.Reading{Delimiter: `"`}).Err, "`delimiter`")
-	result := read(t, "a;b\n1;2\n", job.Reading{Delimiter: ","})
+	_, err := ft.Drain(t, Sheet(ft.File("a"), Options{Delimiter: `"`}))
+	ft.SettingsFault(t, err, "`delimiter`")
+	result := read(t, "a;b\n1;2\n", Options{Delimiter: ","})
 	result.Want(t, "1: a;b", "2: 1;2")
 	ft.Equal(t, strings.Contains(fmt.Sprint(result.Warnings), `if ";" separates`), true)
 }
 
 func TestLimits(t *testing.T) {
 	widest := strings.Repeat("a,", format.MaxColumns-1) + "a\n"
-	ft.Equal(t, len(read(t, widest, job.Reading{}).Rows[0].Cells), format.MaxColumns)
+	ft.Equal(t, len(read(t, widest, Options{}).Rows[0].Cells), format.MaxColumns)
 	for _, c := range []struct{ head, unit, want string }{
 		{widest + "a,", widest, "^line 2: .*16384 columns"},
 		{"a,b\n", ",", "^line 2: .*16384 columns"},
@@ -205,7 +205,7 @@ func TestLimits(t *testing.T) {
 		{"a,b\n", `"` + strings.Repeat("x", 999) + `",`, "^line 2: .*4 MB"},
 	} {
 		ft.AllocatesUnder(t, 64, func() {
-			_, err := ft.Drain(t, Sheet(ft.Endless(c.head, c.unit), job.Reading{}))
+			_, err := ft.Drain(t, Sheet(ft.Endless(c.head, c.unit), Options{}))
 			ft.Refused(t, err, c.want)
 		})
 	}
@@ -224,7 +224,7 @@ func TestRoundTrip(t *testing.T) {
 		writer.Comma = rune(",;\t|"[seed%4])
 		ft.Must(t, writer.WriteAll(table))
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			result := read(t, text.String(), job.Reading{})
+			result := read(t, text.String(), Options{})
 			ft.Must(t, result.Err)
 			ft.Equal(t, result.Texts(), table)
 		})
@@ -239,7 +239,7 @@ func FuzzSheet(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		result := read(t, text, job.Reading{})
+		result := read(t, text, Options{})
 		if result.Err != nil || !isBare(text) || strings.Contains(text, dosEndOfFile) {
 			return
 		}
@@ -271,7 +271,7 @@ func BenchmarkRows(b *testing.B) {
 	for name, field := range map[string]string{"plain": "%v", "quoted": `"%v"`} {
 		text := ft.Suppliers(200_000, strings.Repeat(field+",", 9)+field+"\r\n")
 		b.Run(name, func(b *testing.B) {
-			ft.Time(b, func() format.Sheet { return Sheet(ft.File(text), job.Reading{}) })
+			ft.Time(b, func() format.Sheet { return Sheet(ft.File(text), Options{}) })
 		})
 	}
 }

@@ -6,25 +6,31 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"sync/atomic"
 
 	"sluice/shared/fault"
 	"sluice/shared/format"
-	"sluice/shared/format/internal/place"
-	"sluice/shared/job"
+	"sluice/shared/format/internal/recordpath"
 )
 
+// Options say how a file is written.
+type Options struct {
+	Encoding string
+	// RecordPath is where the records are. If it is empty, they are looked for.
+	RecordPath string
+	// Lines says that the file is JSON Lines, in which an array is a row.
+	Lines bool
+}
+
 // Sheet returns the records of a JSON file.
-func Sheet(file *io.SectionReader, reading job.Reading) format.Sheet {
-	f := &document{file: file, reading: reading}
+func Sheet(file *io.SectionReader, options Options) format.Sheet {
+	f := &document{file: file, options: options}
 	return format.Sheet{Rows: f.rows}
 }
 
 type document struct {
-	file    *io.SectionReader
-	reading job.Reading
-	// evident remembers the records' path, which takes a pass to find.
-	evident atomic.Pointer[string]
+	file      *io.SectionReader
+	options   Options
+	foundPath recordpath.Cache[string]
 }
 
 func (d *document) rows(ctx context.Context, yield func(format.Row) error) (format.Details, error) {
@@ -38,39 +44,35 @@ func (d *document) rows(ctx context.Context, yield func(format.Row) error) (form
 	}
 	w := walker{stream: in, records: records{stream: in, yield: yield, columns: map[string]int{}}}
 	w.records.details.Layout = format.Named
-	w.walkTop(path, d.reading.Format == job.JSONL)
+	w.walkTop(path, d.options.Lines)
 	if in.err == nil && path != "" && !w.found && in.InputOffset() > 0 {
 		candidates, err := d.survey(ctx)
 		if err != nil {
 			return format.Details{}, err
 		}
-		return format.Details{}, place.Missing(d.reading.RecordPath, candidates)
+		return format.Details{}, recordpath.Missing(d.options.RecordPath, candidates)
 	}
-	w.records.details.Warnings = place.LeftOut(path, w.leftOut)
+	w.records.details.Warnings = recordpath.LeftOut(path, w.leftOut)
 	return w.records.details, in.err
 }
 
 func (d *document) recordPath(ctx context.Context) (string, error) {
-	if d.reading.RecordPath != "" || d.reading.Format == job.JSONL {
-		return place.Normal(d.reading.RecordPath), nil
+	if d.options.RecordPath != "" || d.options.Lines {
+		return recordpath.Normal(d.options.RecordPath), nil
 	}
-	if known := d.evident.Load(); known != nil {
-		return *known, nil
-	}
+	return d.foundPath.Get(func() (string, error) { return d.findRecordPath(ctx) })
+}
+
+func (d *document) findRecordPath(ctx context.Context) (string, error) {
 	candidates, err := d.survey(ctx)
 	if err != nil {
 		return "", err
 	}
-	chosen, err := place.Choose(candidates)
-	if err != nil {
+	chosen, err := recordpath.Choose(candidates)
+	if err != nil || chosen < 0 {
 		return "", err
 	}
-	path := ""
-	if chosen >= 0 {
-		path = place.Normal(strings.Join(candidates[chosen].Path, "."))
-	}
-	d.evident.Store(&path)
-	return path, nil
+	return recordpath.Normal(strings.Join(candidates[chosen].Path, ".")), nil
 }
 
 // walker goes down to the records.
@@ -124,7 +126,7 @@ func (w *walker) walk(rest, trail string) {
 }
 
 func (w *walker) walkMember(name, rest, trail string) {
-	if after, onPath := strings.CutPrefix(rest+".", place.Normal(name)+"."); onPath {
+	if after, onPath := strings.CutPrefix(rest+".", recordpath.Normal(name)+"."); onPath {
 		w.walk(strings.TrimSuffix(after, "."), trail+name+".")
 		return
 	}
@@ -132,7 +134,7 @@ func (w *walker) walkMember(name, rest, trail string) {
 }
 
 func (w *walker) leaveOut(path string) {
-	if hasData := w.skip(); hasData && len(w.leftOut) <= place.Shown && !slices.Contains(w.leftOut, path) {
+	if hasData := w.skip(); hasData && len(w.leftOut) <= recordpath.Shown && !slices.Contains(w.leftOut, path) {
 		w.leftOut = append(w.leftOut, path)
 	}
 }

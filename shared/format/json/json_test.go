@@ -8,21 +8,20 @@ import (
 
 	ft "sluice/internal/formattest"
 	"sluice/shared/format"
-	"sluice/shared/job"
 )
 
-var lines = job.Reading{Format: job.JSONL}
+var lines = Options{Lines: true}
 
-func at(path string) job.Reading { return job.Reading{RecordPath: path} }
+func at(path string) Options { return Options{RecordPath: path} }
 
-func read(t *testing.T, text string, reading job.Reading) ft.Result {
+func read(t *testing.T, text string, options Options) ft.Result {
 	t.Helper()
-	return ft.Read(t, Sheet(ft.File(text), reading))
+	return ft.Read(t, Sheet(ft.File(text), options))
 }
 
 var cases = []struct {
 	name, text     string
-	reading        job.Reading
+	options        Options
 	names, warning string
 	want           []string
 }{
@@ -45,19 +44,19 @@ var cases = []struct {
 	{name: "a null first", text: `{"data":[null,{"a":1},{"a":2}]}`, names: "a", want: []string{"1: n:1", "1: n:2"}},
 	{name: "a dot in the wrapper", text: `{"odata.value":[{"a":1}]}`, names: "a", want: []string{"1: n:1"}},
 	{name: "a dollar in the wrapper", text: `{"v":{"$values":[{"a":1}]}}`, names: "a", want: []string{"1: n:1"}},
-	{name: "path", text: `{"a":[{"x":1}],"b":[{"y":2}]}`, reading: at("$.b[*]"), names: "y", want: []string{"1: n:2"}, warning: `leaves out "a"`},
-	{name: "path through a list", text: `[{"v":[{"a":1}]},{"v":{"a":2}}]`, reading: at("v"), names: "a", want: []string{"1: n:1", "1: n:2"}},
-	{name: "the whole as one record", text: `{"id":1,"v":[{"a":1}]}`, reading: at("."), names: "id v", want: []string{`1: n:1|[{"a":1}]`}},
-	{name: "lines", text: "\ufeff{\"a\":1}\r\n\r\n{\"a\":2}", reading: lines, names: "a", want: []string{"1: n:1", "3: n:2"}},
-	{name: "lines of arrays", text: "[\"a\"]\n[]\n[{}]\n", reading: lines, want: []string{"1: s:a", "3: {}"}},
-	{name: "lines of batches", text: "[{\"a\":1},{\"a\":2}]\n[{\"a\":3}]", reading: lines, names: "a", want: []string{"1: n:1", "1: n:2", "2: n:3"}},
-	{name: "other encoding", text: "[\"\xe9\"]", reading: job.Reading{Encoding: "windows-1252"}, names: "value", want: []string{"1: s:é"}},
+	{name: "path", text: `{"a":[{"x":1}],"b":[{"y":2}]}`, options: at("$.b[*]"), names: "y", want: []string{"1: n:2"}, warning: `leaves out "a"`},
+	{name: "path through a list", text: `[{"v":[{"a":1}]},{"v":{"a":2}}]`, options: at("v"), names: "a", want: []string{"1: n:1", "1: n:2"}},
+	{name: "the whole as one record", text: `{"id":1,"v":[{"a":1}]}`, options: at("."), names: "id v", want: []string{`1: n:1|[{"a":1}]`}},
+	{name: "lines", text: "\ufeff{\"a\":1}\r\n\r\n{\"a\":2}", options: lines, names: "a", want: []string{"1: n:1", "3: n:2"}},
+	{name: "lines of arrays", text: "[\"a\"]\n[]\n[{}]\n", options: lines, want: []string{"1: s:a", "3: {}"}},
+	{name: "lines of batches", text: "[{\"a\":1},{\"a\":2}]\n[{\"a\":3}]", options: lines, names: "a", want: []string{"1: n:1", "1: n:2", "2: n:3"}},
+	{name: "other encoding", text: "[\"\xe9\"]", options: Options{Encoding: "windows-1252"}, names: "value", want: []string{"1: s:é"}},
 }
 
 func TestRecords(t *testing.T) {
 	for _, c := range cases {
 		t.Run(c.name, func(t *testing.T) {
-			result := read(t, c.text, c.reading)
+			result := read(t, c.text, c.options)
 			result.Want(t, c.want...)
 			ft.Equal(t, strings.Join(result.Names, " "), c.names)
 			ft.Equal(t, result.Layout == format.Grid, strings.HasSuffix(c.name, "arrays"))
@@ -79,7 +78,7 @@ func TestBadRecordSparesTheOthers(t *testing.T) {
 func TestRefusals(t *testing.T) {
 	for name, c := range map[string]struct {
 		text    string
-		reading job.Reading
+		options Options
 		want    string
 	}{
 		"two lists":           {text: `{"a":[{}],"b":[{}]}`, want: "`record_path` to \"a\", \"b\""},
@@ -96,22 +95,22 @@ func TestRefusals(t *testing.T) {
 		"invalid text":        {text: "[\n\"Caf\xe9\"]", want: "^line 2: .*`encoding`"},
 		"invalid text last":   {"{}\n\xe9", lines, "^line 2: .*`encoding`"},
 	} {
-		t.Run(name, func(t *testing.T) { ft.Refused(t, read(t, c.text, c.reading).Err, c.want) })
+		t.Run(name, func(t *testing.T) { ft.Refused(t, read(t, c.text, c.options).Err, c.want) })
 	}
 }
 
 func TestCutFileIsNeverAShorterTable(t *testing.T) {
 	const list = `[{"a":12,"b":[true,{"c":"\u00e9"}]}, {"a":null}]`
-	for whole, reading := range map[string]job.Reading{list: {}, `{"v":` + list + `}`: {}, `{"v":` + list + `,"n":2}`: at("v"), `{"w":` + list + `}`: lines} {
+	for whole, options := range map[string]Options{list: {}, `{"v":` + list + `}`: {}, `{"v":` + list + `,"n":2}`: at("v"), `{"w":` + list + `}`: lines} {
 		for end := 1; end < len(whole); end++ {
-			ft.Refused(t, read(t, whole[:end], reading).Err, "^line 1: .*incomplete")
+			ft.Refused(t, read(t, whole[:end], options).Err, "^line 1: .*incomplete")
 		}
 	}
 }
 
 func TestLinesAreCountedAcrossBuffers(t *testing.T) {
 	const count = 30000
-	result := read(t, "{\"skipped\":["+strings.Repeat("1,\r\n", count)+"1],\"data\":["+strings.Repeat("{\"a\":\r\n\"é\"},", count)+"null]}", job.Reading{})
+	result := read(t, "{\"skipped\":["+strings.Repeat("1,\r\n", count)+"1],\"data\":["+strings.Repeat("{\"a\":\r\n\"é\"},", count)+"null]}", Options{})
 	ft.Must(t, result.Err)
 	ft.Equal(t, len(result.Rows), count)
 	for i, row := range result.Rows {
@@ -142,7 +141,7 @@ func TestLimits(t *testing.T) {
 		{`[{"a":[`, `"0123456789012345678901234567890123456789",`, "4 MB"},
 	} {
 		ft.AllocatesUnder(t, 96, func() {
-			ft.Refused(t, ft.Read(t, Sheet(ft.Endless(c.head, c.unit), job.Reading{})).Err, "^line 1: .*"+c.want)
+			ft.Refused(t, ft.Read(t, Sheet(ft.Endless(c.head, c.unit), Options{})).Err, "^line 1: .*"+c.want)
 		})
 	}
 }
@@ -160,7 +159,7 @@ func TestRoundTrip(t *testing.T) {
 		for _, document := range []any{table, objects, map[string]any{"rows": objects}} {
 			text, err := stdjson.MarshalIndent(document, "", " ")
 			ft.Must(t, err)
-			result := read(t, string(text), job.Reading{})
+			result := read(t, string(text), Options{})
 			ft.Must(t, result.Err)
 			ft.Equal(t, result.Texts(), table)
 		}
@@ -170,14 +169,14 @@ func TestRoundTrip(t *testing.T) {
 // FuzzSheet checks that only valid JSON is read, and that an array gives a row for each member but null.
 func FuzzSheet(f *testing.F) {
 	for _, c := range cases {
-		f.Add(c.text, c.reading.RecordPath, c.reading.Format == job.JSONL)
+		f.Add(c.text, c.options.RecordPath, c.options.Lines)
 	}
 	f.Fuzz(func(t *testing.T, text, path string, isLines bool) {
-		reading := at(path)
+		options := at(path)
 		if isLines {
-			reading.Format = job.JSONL
+			options.Lines = true
 		}
-		result := read(t, text, reading)
+		result := read(t, text, options)
 		for _, row := range result.Rows {
 			ft.Show(row) // decodes the lists and maps
 		}
@@ -201,10 +200,24 @@ func BenchmarkRows(b *testing.B) {
 	array := "[" + ft.Suppliers(100_000, object+",\n") + "null]"
 	for _, c := range []struct {
 		name, text string
-		reading    job.Reading
-	}{{"array", array, job.Reading{}}, {"wrapped", `{"data":` + array + "}", job.Reading{}}, {"lines", ft.Suppliers(100_000, object+"\n"), lines}} {
+		options    Options
+	}{{"array", array, Options{}}, {"wrapped", `{"data":` + array + "}", Options{}}, {"lines", ft.Suppliers(100_000, object+"\n"), lines}} {
 		b.Run(c.name, func(b *testing.B) {
-			ft.Time(b, func() format.Sheet { return Sheet(ft.File(c.text), c.reading) })
+			ft.Time(b, func() format.Sheet { return Sheet(ft.File(c.text), c.options) })
 		})
 	}
+}
+
+func TestNullIsToldFromAMemberThatIsNotMentioned(t *testing.T) {
+	records := []string{
+		`{"id":"A","name":"x"}`,
+		`{"id":"B","iban":null}`,
+		`{"iban":"","name":null,"id":"C"}`,
+		`{"id":"D","name":" ","address":{"city":null},"tags":[]}`,
+		`{}`,
+	}
+	want := [][]string{nil, {"iban"}, {"iban", "name"}, nil, nil}
+	ft.Equal(t, read(t, "["+strings.Join(records, ",")+"]", Options{}).ClearedNames(), want)
+	ft.Equal(t, read(t, strings.Join(records, "\n"), lines).ClearedNames(), want)
+	ft.Equal(t, read(t, `[["id","name"],["A",null]]`, Options{}).ClearedNames(), [][]string{nil, nil})
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"sluice/shared/format"
-	"sluice/shared/format/internal/place"
+	"sluice/shared/format/internal/recordpath"
 	"sluice/shared/record"
 )
 
@@ -119,8 +119,12 @@ func (r *records) end(kind jsontext.Kind) {
 	}
 	r.row.Cells = slices.Grow(r.row.Cells[:0], width)[:width]
 	clear(r.row.Cells)
+	r.row.Cleared = r.row.Cleared[:0]
 	text, start := string(r.text), 0
 	for _, span := range r.spans {
+		if span.kind == format.Empty && kind != '[' {
+			r.row.Cleared = append(r.row.Cleared, span.column)
+		}
 		r.row.Cells[span.column] = format.Cell{Kind: span.kind, Text: text[start:span.end]}
 		start = span.end
 	}
@@ -232,7 +236,7 @@ func (r *records) appendString(out []byte) []byte {
 func (r *records) value(depth int) record.Value {
 	kind := r.PeekKind()
 	if depth > record.MaxDepth && (kind == '[' || kind == '{') {
-		r.stop(place.TooDeep(r.row.Number))
+		r.stop(recordpath.TooDeep(r.row.Number))
 		return record.Value{}
 	}
 	switch kind {

@@ -9,7 +9,7 @@ import (
 
 	"sluice/shared/fault"
 	"sluice/shared/format"
-	"sluice/shared/format/internal/place"
+	"sluice/shared/format/internal/recordpath"
 )
 
 const readSize = 64 << 10
@@ -27,7 +27,7 @@ type stream struct {
 }
 
 func (d *document) open(ctx context.Context) (*stream, error) {
-	text, err := format.Text(format.Stream(ctx, d.file), d.reading.Encoding)
+	text, err := format.Text(format.Stream(ctx, d.file), d.options.Encoding)
 	if err != nil {
 		return nil, err
 	}
@@ -122,7 +122,7 @@ func (s *stream) token() jsontext.Token {
 	token, err := s.ReadToken()
 	s.check(err)
 	if s.StackDepth() > format.MaxNesting {
-		s.stop(place.TooDeep(s.line()))
+		s.stop(recordpath.TooDeep(s.line()))
 	}
 	return token
 }

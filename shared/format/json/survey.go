@@ -7,11 +7,11 @@ import (
 
 	"sluice/shared/fault"
 	"sluice/shared/format"
-	"sluice/shared/format/internal/place"
+	"sluice/shared/format/internal/recordpath"
 )
 
 // survey lists the arrays that could be the records, in a file that is one object.
-func (d *document) survey(ctx context.Context) ([]place.Candidate, error) {
+func (d *document) survey(ctx context.Context) ([]recordpath.Candidate, error) {
 	in, err := d.open(ctx)
 	if err != nil {
 		return nil, err
@@ -33,7 +33,7 @@ func (d *document) survey(ctx context.Context) ([]place.Candidate, error) {
 
 type surveyor struct {
 	*stream
-	candidates []place.Candidate
+	candidates []recordpath.Candidate
 	// namesApart is a list of column names that stands beside an array of arrays.
 	namesApart string
 }
@@ -53,7 +53,7 @@ func (s *surveyor) object(path []string) {
 			}
 			member := s.PeekKind()
 			if (member == '{' || member == '[' || member == ']') && len(s.candidates) <= format.MaxColumns {
-				s.candidates = append(s.candidates, place.Candidate{Path: append(slices.Clip(path), name), Empty: member == ']'})
+				s.candidates = append(s.candidates, recordpath.Candidate{Path: append(slices.Clip(path), name), Empty: member == ']'})
 			}
 			if slices.Contains([]string{"columns", "fields", "header", "headers"}, strings.ToLower(name)) {
 				names = name
@@ -74,7 +74,7 @@ func (s *surveyor) object(path []string) {
 	if hasGrid && names != "" {
 		s.namesApart = names
 	}
-	for i := first; i < min(len(s.candidates), first+place.Shown); i++ {
+	for i := first; i < min(len(s.candidates), first+recordpath.Shown); i++ {
 		s.candidates[i].Beside = append(s.candidates[i].Beside, beside...)
 	}
 }

@@ -1,51 +1,49 @@
 // Package open unwraps a file and hands it to the parser of its format.
+// To add a format, write its package and give it an entry in registry.go.
 package open
 
 import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
+	"path"
+	"strings"
 
 	"sluice/shared/format"
-	"sluice/shared/format/csv"
-	"sluice/shared/format/json"
-	"sluice/shared/format/xlsx"
-	"sluice/shared/format/xml"
-	"sluice/shared/job"
+	"sluice/shared/format/pgp"
 )
 
-// Input is a file on disk and how to read it.
-type Input struct {
-	// Name is the name that the file arrived under, whose extensions tell its format.
-	Path, Name string
-	Reading    job.Reading
-	Secrets    job.Secrets
-	TempDir    string
+// Options say how to read a file. The first five are the job's settings of the same names.
+type Options struct {
+	// Format is one of FormatNames. If it is empty, the file's extension gives the format.
+	Format     string
+	Encoding   string
+	Delimiter  string
+	Quote      *string
+	RecordPath string
+
+	PGP     pgp.Secrets
+	TempDir string
 	// MaxBytes limits the file's size when unpacked. Zero is no limit.
 	MaxBytes int64
 }
 
-// File opens a file. The caller closes the document.
-func File(ctx context.Context, in Input) (*format.Document, error) {
-	file, err := os.Open(in.Path)
+// Document opens the file at filePath. The name is the one that the file arrived under,
+// whose extensions tell its format. The caller closes the document.
+func Document(ctx context.Context, filePath, name string, options Options) (*format.Document, error) {
+	file, err := os.Open(filePath)
 	if err != nil {
 		return nil, err
 	}
-	current := &layer{file: file, name: in.Name}
-	document, err := current.open(ctx, in)
+	current := &layer{file: file, name: name}
+	document, err := current.open(ctx, options)
 	if err != nil {
 		return nil, errors.Join(err, current.close())
 	}
 	closeParser := document.Close
-	document.Close = func() error {
-		if closeParser == nil {
-			return current.close()
-		}
-		return errors.Join(closeParser(), current.close())
-	}
+	document.Close = func() error { return errors.Join(closeParser(), current.close()) }
 	return document, nil
 }
 
@@ -58,6 +56,17 @@ type layer struct {
 	head      []byte
 }
 
+func (l *layer) open(ctx context.Context, options Options) (*format.Document, error) {
+	if err := l.unwrap(ctx, options); err != nil {
+		return nil, err
+	}
+	chosen, err := l.chooseFormat(options.Format)
+	if err != nil {
+		return nil, err
+	}
+	return chosen.open(ctx, l.content, options)
+}
+
 func (l *layer) close() error {
 	err := l.file.Close()
 	if l.temporary {
@@ -66,11 +75,7 @@ func (l *layer) close() error {
 	return err
 }
 
-func (l *layer) extension() string { return extensionOf(l.name) }
-
-func (l *layer) startsWith(magic string) bool { return bytes.HasPrefix(l.head, []byte(magic)) }
-
-func (l *layer) examine() error {
+func (l *layer) readHead() error {
 	info, err := l.file.Stat()
 	if err != nil {
 		return err
@@ -81,26 +86,11 @@ func (l *layer) examine() error {
 	return err
 }
 
-func (l *layer) open(ctx context.Context, in Input) (*format.Document, error) {
-	err := l.unwrap(ctx, in)
-	if err != nil {
-		return nil, err
-	}
-	if in.Reading.Format, err = l.chooseFormat(in.Reading.Format); err != nil {
-		return nil, err
-	}
-	var sheet format.Sheet
-	switch in.Reading.Format {
-	case job.XLSX, job.XLSM:
-		return xlsx.Open(ctx, l.content, in.TempDir, in.MaxBytes)
-	case job.CSV, job.TSV:
-		sheet = csv.Sheet(l.content, in.Reading)
-	case job.JSON, job.JSONL:
-		sheet = json.Sheet(l.content, in.Reading)
-	case job.XML:
-		sheet = xml.Sheet(l.content, in.Reading)
-	default:
-		return nil, fmt.Errorf("`file_format` %q has no parser", in.Reading.Format)
-	}
-	return &format.Document{Sheets: []format.Sheet{sheet}}, nil
+// startsWith is false for an empty magic.
+func (l *layer) startsWith(magic string) bool {
+	return magic != "" && bytes.HasPrefix(l.head, []byte(magic))
 }
+
+func (l *layer) extension() string { return extensionOf(l.name) }
+
+func extensionOf(name string) string { return strings.ToLower(path.Ext(name)) }

@@ -17,25 +17,31 @@ import (
 	ft "sluice/internal/formattest"
 	"sluice/shared/fault"
 	"sluice/shared/format"
-	"sluice/shared/job"
 )
 
 const table = "id,name\n1,Acme\n"
 
 var tableRows = []string{"1: id|name", "2: 1|Acme"}
 
-func saved(t *testing.T, content string, in Input) Input {
+// input is a file to open.
+type input struct {
+	Options
+	Path, Name string
+}
+
+func saved(t *testing.T, content string, in input) input {
 	in.Path, in.TempDir = filepath.Join(t.TempDir(), "fetched"), t.TempDir()
 	ft.Must(t, os.WriteFile(in.Path, []byte(content), 0o600))
 	return in
 }
 
 // read also checks that no temporary file stays behind, and that no error names the file, as the caller does that.
-func read(t *testing.T, content string, in Input) (result ft.Result) {
+func read(t *testing.T, content string, in input) (result ft.Result) {
 	t.Helper()
 	in = saved(t, content, in)
-	document, err := File(t.Context(), in)
-	if result.Err = err; err == nil {
+	document, err := Document(t.Context(), in.Path, in.Name, in.Options)
+	result.Err = err
+	if err == nil {
 		result = ft.Read(t, document.Sheets[0])
 		ft.Must(t, document.Close())
 	}
@@ -89,12 +95,12 @@ func TestFormatComesFromTheNameOrTheSetting(t *testing.T) {
 		"in.xlsx": book, "in.xlsm": book, "in.xltx": book, "in.xltm": book, "in.xlsx.gz": gzipped(t, "", book), "in.zip": zipped(t, "a.xlsx", book),
 	} {
 		t.Run(name, func(t *testing.T) {
-			result := read(t, content, Input{Name: name})
+			result := read(t, content, input{Name: name})
 			ft.Must(t, result.Err)
 			ft.Equal(t, result.Texts(), [][]string{{"7"}})
 		})
 	}
-	read(t, table, Input{Name: "in.xls", Reading: job.Reading{Format: job.CSV}}).Want(t, tableRows...)
+	read(t, table, input{Name: "in.xls", Options: Options{Format: "csv"}}).Want(t, tableRows...)
 }
 
 func TestWrappers(t *testing.T) {
@@ -107,7 +113,7 @@ func TestWrappers(t *testing.T) {
 		"gzip-inside.zip":  zipped(t, "a.csv.gz", gzipped(t, "", table)),
 		"from-a-mac.ZIP":   ft.Zip(t, map[string]string{"d/": "", "d/a.csv": table, "d/.DS_Store": "x", "__MACOSX/d/._a.csv": "x"}),
 	} {
-		t.Run(name, func(t *testing.T) { read(t, content, Input{Name: name}).Want(t, tableRows...) })
+		t.Run(name, func(t *testing.T) { read(t, content, input{Name: name}).Want(t, tableRows...) })
 	}
 }
 
@@ -135,12 +141,12 @@ func TestRefusals(t *testing.T) {
 		"deep.csv.gz":   {deep, "fewer wrappers"},
 		"latin.csv.gz":  {gzipped(t, "", "a\nCaf\xe9"), "^line 2: .*`encoding`"},
 	} {
-		t.Run(name, func(t *testing.T) { ft.Refused(t, read(t, c.content, Input{Name: name}).Err, c.want) })
+		t.Run(name, func(t *testing.T) { ft.Refused(t, read(t, c.content, input{Name: name}).Err, c.want) })
 	}
 }
 
 // wantWholeOrRefused cuts a wrapped table at each byte, and changes each byte.
-func wantWholeOrRefused(t *testing.T, packed string, in Input) {
+func wantWholeOrRefused(t *testing.T, packed string, in input) {
 	for at := range len(packed) {
 		ft.Refused(t, read(t, packed[:at], in).Err, "")
 		changed := []byte(packed)
@@ -154,12 +160,12 @@ func wantWholeOrRefused(t *testing.T, packed string, in Input) {
 }
 
 func TestDamagedWrapperIsNeverAnotherTable(t *testing.T) {
-	wantWholeOrRefused(t, gzipped(t, "", table), Input{Name: "in.csv.gz"})
-	wantWholeOrRefused(t, zipped(t, "a.csv", table), Input{Name: "in.zip"})
+	wantWholeOrRefused(t, gzipped(t, "", table), input{Name: "in.csv.gz"})
+	wantWholeOrRefused(t, zipped(t, "a.csv", table), input{Name: "in.zip"})
 }
 
 func TestUnpackedSizeIsLimited(t *testing.T) {
-	read(t, table, Input{Name: "in.csv", MaxBytes: int64(len(table))}).Want(t, tableRows...)
+	read(t, table, input{Name: "in.csv", Options: Options{MaxBytes: int64(len(table))}}).Want(t, tableRows...)
 	const limit = 4 << 20
 	large := strings.Repeat("0", limit+1)
 	for name, content := range map[string]string{
@@ -169,20 +175,20 @@ func TestUnpackedSizeIsLimited(t *testing.T) {
 		"gigabytes.csv.gz": strings.Repeat(gzipped(t, "", large), 800),
 	} {
 		ft.AllocatesUnder(t, 16, func() {
-			ft.Refused(t, read(t, content, Input{Name: name, MaxBytes: limit}).Err, "4194304 bytes when unpacked")
+			ft.Refused(t, read(t, content, input{Name: name, Options: Options{MaxBytes: limit}}).Err, "4194304 bytes when unpacked")
 		})
 	}
 }
 
 func TestFaultsOfTheMachineAreNoRefusals(t *testing.T) {
-	in := saved(t, gzipped(t, "", table), Input{Name: "in.csv.gz"})
+	in := saved(t, gzipped(t, "", table), input{Name: "in.csv.gz"})
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := File(cancelled, in); !errors.Is(err, context.Canceled) || fault.IsRefusal(err) {
+	if _, err := Document(cancelled, in.Path, in.Name, in.Options); !errors.Is(err, context.Canceled) || fault.IsRefusal(err) {
 		t.Errorf("cancelled: %v", err)
 	}
 	in.TempDir = filepath.Join(in.TempDir, "missing")
-	if _, err := File(t.Context(), in); !errors.Is(err, os.ErrNotExist) || fault.IsRefusal(err) {
+	if _, err := Document(t.Context(), in.Path, in.Name, in.Options); !errors.Is(err, os.ErrNotExist) || fault.IsRefusal(err) {
 		t.Errorf("without a temporary folder: %v", err)
 	}
 }
@@ -190,7 +196,8 @@ func TestFaultsOfTheMachineAreNoRefusals(t *testing.T) {
 func TestRowsCanBeStoppedAndReadAgain(t *testing.T) {
 	for name, content := range map[string]string{"in.csv": table, "in.json": `{"v":[{"a":1},{"a":2}]}`, "in.xml": "<r><v>1</v><v>2</v></r>", "in.xlsx": workbook(t)} {
 		t.Run(name, func(t *testing.T) {
-			document, err := File(t.Context(), saved(t, content, Input{Name: name}))
+			in := saved(t, content, input{Name: name})
+			document, err := Document(t.Context(), in.Path, in.Name, in.Options)
 			ft.Must(t, err)
 			defer func() { ft.Must(t, document.Close()) }()
 			sheet := document.Sheets[0]
@@ -206,5 +213,15 @@ func TestRowsCanBeStoppedAndReadAgain(t *testing.T) {
 			}
 			ft.Equal(t, ft.Read(t, sheet), first)
 		})
+	}
+}
+
+func TestOnlyAWorkbookHasSheets(t *testing.T) {
+	for name, content := range map[string]string{"in.csv": table, "in.json": "[]", "in.xml": "<a/>", "in.xlsx": workbook(t)} {
+		in := saved(t, content, input{})
+		document, err := Document(t.Context(), in.Path, name, in.Options)
+		ft.Must(t, err)
+		ft.Equal(t, document.HasSheets(), name == "in.xlsx")
+		ft.Must(t, document.Close())
 	}
 }

@@ -3,7 +3,9 @@ package open
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
+	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -13,13 +15,12 @@ import (
 	"github.com/ProtonMail/go-crypto/openpgp/s2k"
 
 	ft "sluice/internal/formattest"
-	"sluice/shared/fault"
-	"sluice/shared/job"
+	"sluice/shared/format/pgp"
 )
 
 var quickHash = &packet.Config{S2KConfig: &s2k.Config{S2KCount: 65536}}
 
-func newKey(t *testing.T, passphrase string) (*openpgp.Entity, job.Secrets) {
+func newKey(t *testing.T, passphrase string) (*openpgp.Entity, pgp.Secrets) {
 	key, err := openpgp.NewEntity("test", "", "", &packet.Config{Algorithm: packet.PubKeyAlgoEdDSA})
 	ft.Must(t, err)
 	if passphrase != "" {
@@ -27,7 +28,7 @@ func newKey(t *testing.T, passphrase string) (*openpgp.Entity, job.Secrets) {
 	}
 	var private bytes.Buffer
 	ft.Must(t, key.SerializePrivateWithoutSigning(&private, nil))
-	return key, job.Secrets{PGPPrivateKey: armored(t, openpgp.PrivateKeyType, private.String()), PGPPassphrase: passphrase}
+	return key, pgp.Secrets{PrivateKey: armored(t, openpgp.PrivateKeyType, private.String()), Passphrase: passphrase}
 }
 
 func through(t *testing.T, content string, wrap func(io.Writer) (io.WriteCloser, error)) string {
@@ -52,9 +53,10 @@ func encrypted(t *testing.T, content string, to, signer *openpgp.Entity) string 
 func TestPGP(t *testing.T) {
 	key, secrets := newKey(t, "key's passphrase")
 	sender, senderSecrets := newKey(t, "")
+	ft.Must(t, secrets.Check())
 	message := encrypted(t, table, key, nil)
 	symmetric := through(t, table, func(w io.Writer) (io.WriteCloser, error) {
-		return openpgp.SymmetricallyEncrypt(w, []byte(secrets.PGPPassphrase), nil, quickHash)
+		return openpgp.SymmetricallyEncrypt(w, []byte(secrets.Passphrase), nil, quickHash)
 	})
 	for name, content := range map[string]string{
 		"binary.csv.pgp":    message,
@@ -65,23 +67,31 @@ func TestPGP(t *testing.T) {
 		"packed.zip.pgp":    encrypted(t, zipped(t, "a.csv", table), key, nil),
 		"symmetric.csv.gpg": symmetric,
 	} {
-		t.Run(name, func(t *testing.T) { read(t, content, Input{Name: name, Secrets: secrets}).Want(t, tableRows...) })
+		t.Run(name, func(t *testing.T) {
+			read(t, content, input{Name: name, Options: Options{PGP: secrets}}).Want(t, tableRows...)
+		})
 	}
 
-	with := func(content string, secrets job.Secrets) error {
-		return read(t, content, Input{Name: "in.csv.pgp", Secrets: secrets}).Err
+	with := func(content string, secrets pgp.Secrets) error {
+		return read(t, content, input{Name: "in.csv.pgp", Options: Options{PGP: secrets}}).Err
 	}
 	signedOnly := through(t, table, func(w io.Writer) (io.WriteCloser, error) { return openpgp.Sign(w, sender, nil, nil) })
-	ft.Refused(t, with(message, job.Secrets{}), "add `pgp_private_key`")
+	ft.SettingsFault(t, with(message, pgp.Secrets{}), "add `pgp_private_key`")
+	ft.SettingsFault(t, with(message, pgp.Secrets{Passphrase: "only this"}), "add `pgp_private_key`")
+	ft.SettingsFault(t, with(symmetric, senderSecrets), "`pgp_passphrase`")
+	ft.Refused(t, with(symmetric[:len(symmetric)-5], secrets), "cut short")
 	ft.Refused(t, with(message, senderSecrets), "another key")
-	ft.Refused(t, with(symmetric, job.Secrets{PGPPassphrase: "wrong"}), "`pgp_passphrase`")
+	ft.SettingsFault(t, with(symmetric, pgp.Secrets{Passphrase: "wrong"}), "`pgp_passphrase`")
 	ft.Refused(t, with(signedOnly, secrets), "not encrypted")
-	for setting, wrong := range map[string]job.Secrets{
-		"`pgp_passphrase`":  {PGPPrivateKey: secrets.PGPPrivateKey, PGPPassphrase: "hunter2"},
-		"`pgp_private_key`": {PGPPrivateKey: "hunter2"},
+	for setting, wrong := range map[string]pgp.Secrets{
+		"`pgp_passphrase`":  {PrivateKey: secrets.PrivateKey, Passphrase: "hunter2"},
+		"`pgp_private_key`": {PrivateKey: "hunter2"},
 	} {
-		if err := with(message, wrong); err == nil || fault.IsRefusal(err) || !strings.HasPrefix(err.Error(), setting) || strings.Contains(err.Error(), "hunter2") {
-			t.Errorf("got %v, want an error that names %s, quotes no secret and does not blame the file", err, setting)
+		for _, err := range []error{with(message, wrong), wrong.Check()} {
+			ft.SettingsFault(t, err, "^"+setting)
+			if strings.Contains(fmt.Sprint(err, wrong), "hunter2") {
+				t.Errorf("a secret is printed: %v", err)
+			}
 		}
 	}
 }
@@ -90,6 +100,33 @@ func TestDamagedMessageIsNeverAnotherTable(t *testing.T) {
 	key, secrets := newKey(t, "")
 	sender, _ := newKey(t, "")
 	for _, signer := range []*openpgp.Entity{nil, sender} {
-		wantWholeOrRefused(t, encrypted(t, table, key, signer), Input{Name: "in.csv.pgp", Secrets: secrets})
+		wantWholeOrRefused(t, encrypted(t, table, key, signer), input{Name: "in.csv.pgp", Options: Options{PGP: secrets}})
+	}
+}
+
+// Without an encrypted session key, as gpg --symmetric writes it, some wrong passphrases fail only late in the message.
+func TestWrongPassphraseIsNeverARefusal(t *testing.T) {
+	var message bytes.Buffer
+	var derivation bytes.Buffer
+	key := make([]byte, packet.CipherAES128.KeySize())
+	random := rand.NewChaCha8([32]byte{})
+	ft.Must(t, s2k.Serialize(&derivation, key, random, []byte("right"), quickHash.S2KConfig))
+	const sessionKeyTag, version = 0xc3, 4
+	message.Write([]byte{sessionKeyTag, byte(2 + derivation.Len()), version, byte(packet.CipherAES128)})
+	message.Write(derivation.Bytes())
+	data, err := packet.SerializeSymmetricallyEncrypted(&message, packet.CipherAES128, false, packet.CipherSuite{}, key, &packet.Config{Rand: random})
+	ft.Must(t, err)
+	literal, err := packet.SerializeLiteral(data, true, "", 0)
+	ft.Must(t, err)
+	_, err = io.WriteString(literal, strings.Repeat(table, 100))
+	ft.Must(t, errors.Join(err, literal.Close()))
+
+	decrypt := func(passphrase string) error {
+		_, err := pgp.Decrypt(t.Context(), io.Discard, ft.File(message.String()), pgp.Secrets{Passphrase: passphrase})
+		return err
+	}
+	ft.Must(t, decrypt("right"))
+	for i := range 500 {
+		ft.SettingsFault(t, decrypt(fmt.Sprint("wrong", i)), "`pgp_passphrase`")
 	}
 }

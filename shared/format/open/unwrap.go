@@ -15,6 +15,7 @@ import (
 
 	"sluice/shared/fault"
 	"sluice/shared/format"
+	"sluice/shared/format/pgp"
 )
 
 const (
@@ -23,34 +24,36 @@ const (
 	gzipMagic   = "\x1f\x8b"
 )
 
-// wrapper opens what is inside a layer, and returns it with its name.
+// wrapper is a way to pack or encrypt a file.
 type wrapper struct {
 	title string
-	open  func(ctx context.Context, outer *layer, in Input) (io.Reader, string, error)
+	// extract writes what is inside a layer to out, and returns its name.
+	extract func(ctx context.Context, out io.Writer, outer *layer, options Options) (string, error)
 }
 
 // wrapperOf goes by the extension, and by the content where that is unmistakable.
 func wrapperOf(l *layer) (wrapper, bool) {
-	switch extension := l.extension(); {
-	case l.startsWith(armorMagic) || slices.Contains(pgpExtensions, extension):
-		return wrapper{"PGP message", openPGP}, true
-	case l.startsWith(gzipMagic) || slices.Contains(gzipExtensions, extension):
-		return wrapper{"gzip file", openGzip}, true
-	case extension == ".zip":
-		return wrapper{"zip archive", openZip}, true
+	extension := l.extension()
+	switch {
+	case l.startsWith(pgp.ArmorMagic) || slices.Contains(format.PGPExtensions, extension):
+		return wrapper{title: "PGP message", extract: extractPGP}, true
+	case l.startsWith(gzipMagic) || slices.Contains(format.GzipExtensions, extension):
+		return wrapper{title: "gzip file", extract: extractGzip}, true
+	case slices.Contains(format.ZipExtensions, extension):
+		return wrapper{title: "zip archive", extract: extractZip}, true
 	default:
 		return wrapper{}, false
 	}
 }
 
 // unwrap replaces the layer with its innermost content, all of it checked.
-func (l *layer) unwrap(ctx context.Context, in Input) error {
+func (l *layer) unwrap(ctx context.Context, options Options) error {
 	for depth := 0; ; depth++ {
-		if err := l.examine(); err != nil {
+		if err := l.readHead(); err != nil {
 			return err
 		}
-		if in.MaxBytes > 0 && l.content.Size() > in.MaxBytes {
-			return format.TooLarge(in.MaxBytes)
+		if options.MaxBytes > 0 && l.content.Size() > options.MaxBytes {
+			return format.TooLarge(options.MaxBytes)
 		}
 		w, wrapped := wrapperOf(l)
 		if !wrapped {
@@ -59,32 +62,35 @@ func (l *layer) unwrap(ctx context.Context, in Input) error {
 		if depth == maxWrappers {
 			return fault.Refusalf("the file is packed or encrypted more than %d times over; send it with fewer wrappers", maxWrappers)
 		}
-		err := l.peel(ctx, w, in)
-		if settings, ok := errors.AsType[settingsError](err); ok {
-			return settings.error
-		}
-		if err != nil {
-			return format.Blame(err, "the %s is cut short, damaged or misnamed; send it again", w.title)
+		if err := l.unwrapOne(ctx, w, options); err != nil {
+			return format.AsRefusal(err, "the %s is cut short, damaged or misnamed; send it again", w.title)
 		}
 	}
 }
 
-func (l *layer) peel(ctx context.Context, w wrapper, in Input) error {
-	content, name, err := w.open(ctx, l, in)
+func (l *layer) unwrapOne(ctx context.Context, w wrapper, options Options) error {
+	file, err := os.CreateTemp(options.TempDir, "unpacked-")
 	if err != nil {
 		return err
 	}
-	if in.MaxBytes > 0 {
-		content = io.LimitReader(content, in.MaxBytes+1)
-	}
-	file, err := os.CreateTemp(in.TempDir, "unpacked-")
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(file, format.Cancellable(ctx, content))
+	name, err := w.extract(ctx, &limitedWriter{out: file, limit: options.MaxBytes}, l, options)
 	err = errors.Join(err, l.close())
 	*l = layer{file: file, name: name, temporary: true}
 	return err
+}
+
+// limitedWriter refuses the file once more than limit bytes are written. Zero is no limit.
+type limitedWriter struct {
+	out            io.Writer
+	limit, written int64
+}
+
+func (w *limitedWriter) Write(p []byte) (int, error) {
+	w.written += int64(len(p))
+	if w.limit > 0 && w.written > w.limit {
+		return 0, format.TooLarge(w.limit)
+	}
+	return w.out.Write(p)
 }
 
 // innerName drops the wrapper's extension. The name kept inside serves if that leaves no format.
@@ -101,43 +107,63 @@ func (l *layer) innerName(extensions []string, stored string) string {
 
 func tellsFormat(name string) bool {
 	extension := extensionOf(name)
-	return formats[extension] != "" || extension == ".zip" || slices.Contains(gzipExtensions, extension)
+	return formatOfExtension(extension) != nil ||
+		slices.Contains(format.ZipExtensions, extension) || slices.Contains(format.GzipExtensions, extension)
 }
 
-var gzipExtensions = []string{".gz", ".gzip"}
+func extractPGP(ctx context.Context, out io.Writer, outer *layer, options Options) (string, error) {
+	stored, err := pgp.Decrypt(ctx, out, outer.content, options.PGP)
+	return outer.innerName(format.PGPExtensions, stored), err
+}
 
-func openGzip(ctx context.Context, outer *layer, _ Input) (io.Reader, string, error) {
+func extractGzip(ctx context.Context, out io.Writer, outer *layer, _ Options) (string, error) {
 	content, err := gzip.NewReader(format.Stream(ctx, outer.content))
 	if err != nil {
-		return nil, "", err
+		return "", err
 	}
-	return content, outer.innerName(gzipExtensions, content.Name), nil
+	name := outer.innerName(format.GzipExtensions, content.Name)
+	_, err = io.Copy(out, format.Cancellable(ctx, content))
+	return name, err
 }
 
-func openZip(_ context.Context, outer *layer, in Input) (io.Reader, string, error) {
+func extractZip(ctx context.Context, out io.Writer, outer *layer, options Options) (string, error) {
 	archive, err := format.OpenZip(outer.content)
 	if err != nil {
-		return nil, "", err
+		return "", err
 	}
+	member, err := onlyMember(archive, options)
+	if err != nil {
+		return "", err
+	}
+	content, err := member.Open()
+	if errors.Is(err, zip.ErrAlgorithm) {
+		return "", fault.Refusalf("the zip archive uses compression method %d, which cannot be read; pack it with Deflate", member.Method)
+	}
+	if err != nil {
+		return "", err
+	}
+	defer content.Close()
+	_, err = io.Copy(out, format.Cancellable(ctx, content))
+	return member.Name, err
+}
+
+// onlyMember returns the one data file of an archive.
+func onlyMember(archive *zip.Reader, options Options) (*zip.File, error) {
 	members := slices.DeleteFunc(slices.Clone(archive.File), isClutter)
 	const encrypted = 1
 	switch {
 	case slices.ContainsFunc(members, func(f *zip.File) bool { return f.Name == "[Content_Types].xml" }):
-		return nil, "", fault.Refusalf("this is a workbook, not a zip archive of one; name it .xlsx")
+		return nil, fault.Refusalf("this is a workbook, not a zip archive of one; name it .xlsx")
 	case len(members) == 0:
-		return nil, "", fault.Refusalf("the zip archive holds no data file; it must hold exactly one")
+		return nil, fault.Refusalf("the zip archive holds no data file; it must hold exactly one")
 	case len(members) > 1:
-		return nil, "", fault.Refusalf("the zip archive holds %d files (%s); it must hold exactly one", len(members), namesOf(members))
+		return nil, fault.Refusalf("the zip archive holds %d files (%s); it must hold exactly one", len(members), namesOf(members))
 	case members[0].Flags&encrypted != 0:
-		return nil, "", fault.Refusalf("the zip archive is password-protected; send it without a password, or encrypt it with PGP")
-	case in.MaxBytes > 0 && members[0].UncompressedSize64 > uint64(in.MaxBytes):
-		return nil, "", format.TooLarge(in.MaxBytes)
+		return nil, fault.Refusalf("the zip archive is password-protected; send it without a password, or encrypt it with PGP")
+	case options.MaxBytes > 0 && members[0].UncompressedSize64 > uint64(options.MaxBytes):
+		return nil, format.TooLarge(options.MaxBytes)
 	}
-	content, err := members[0].Open()
-	if errors.Is(err, zip.ErrAlgorithm) {
-		err = fault.Refusalf("the zip archive uses compression method %d, which cannot be read; pack it with Deflate", members[0].Method)
-	}
-	return content, members[0].Name, err
+	return members[0], nil
 }
 
 // isClutter knows folders, and what operating systems and Excel leave beside a file.
@@ -145,7 +171,7 @@ func isClutter(member *zip.File) bool {
 	name := strings.ToLower(strings.ReplaceAll(member.Name, `\`, "/"))
 	base := path.Base(name)
 	return strings.HasSuffix(name, "/") || strings.Contains("/"+name, "/__macosx/") ||
-		strings.HasPrefix(base, ".") || strings.HasPrefix(base, "~$") || base == "thumbs.db" || base == "desktop.ini"
+		strings.HasPrefix(base, ".") || format.IsSystemFile(base)
 }
 
 func namesOf(members []*zip.File) string {

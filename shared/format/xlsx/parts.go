@@ -68,7 +68,7 @@ func (p parts) scanRoot(ctx context.Context, name string, visit func(*xmlscan.Sc
 	}
 	content, err := file.Open()
 	if err != nil {
-		return format.Blame(err, "the workbook is damaged in %s", name)
+		return format.AsRefusal(err, "the workbook is damaged in %s", name)
 	}
 	defer content.Close()
 	source := readAhead(format.Cancellable(ctx, content), name)
@@ -169,7 +169,7 @@ func readAhead(content io.Reader, name string) *ahead {
 		case errors.Is(err, io.ErrUnexpectedEOF):
 			a.err = damaged("%s is cut short", name)
 		default:
-			a.err = format.Blame(err, "the workbook is damaged in %s", name)
+			a.err = format.AsRefusal(err, "the workbook is damaged in %s", name)
 		}
 	}()
 	return a

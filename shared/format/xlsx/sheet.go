@@ -226,11 +226,7 @@ func (r *sheetReader) formatOf(style string) numberFormat {
 }
 
 func (r *sheetReader) place() string {
-	letters := ""
-	for column := r.column; column > 0; column = (column - 1) / 26 {
-		letters = string(rune('A'+(column-1)%26)) + letters
-	}
-	return fmt.Sprintf("cell %s%d", letters, r.row)
+	return fmt.Sprintf("cell %s%d", format.ColumnLetters(r.column-1), r.row)
 }
 
 func (w *workbook) readTables(ctx context.Context, sheet string) ([]format.DeclaredTable, error) {

@@ -34,7 +34,7 @@ type sheetEntry struct {
 func Open(ctx context.Context, file *io.SectionReader, tempDir string, maxBytes int64) (*format.Document, error) {
 	archive, err := format.OpenZip(file)
 	if err != nil {
-		return nil, format.Blame(err, "the workbook is cut short or damaged; send it again")
+		return nil, format.AsRefusal(err, "the workbook is cut short or damaged; send it again")
 	}
 	w := &workbook{maxBytes: maxBytes}
 	if w.parts, err = indexParts(archive, maxBytes); err != nil {

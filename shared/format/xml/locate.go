@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"sluice/shared/fault"
-	"sluice/shared/format/internal/place"
+	"sluice/shared/format/internal/recordpath"
 )
 
 // layout is where the records are, and what they look like.
@@ -56,7 +56,7 @@ func locate(root *node, recordPath string) (*layout, error) {
 			}
 		}
 	}
-	l.warnings = place.LeftOut(dotted(record), leftOut)
+	l.warnings = recordpath.LeftOut(dotted(record), leftOut)
 	return l, nil
 }
 
@@ -64,10 +64,10 @@ func dotted(n *node) string { return strings.Join(n.path(), ".") }
 
 func findRecord(root *node, recordPath string) (*node, error) {
 	nodes := listsUnder(root)
-	candidates := make([]place.Candidate, len(nodes))
+	candidates := make([]recordpath.Candidate, len(nodes))
 	for i, n := range nodes {
 		candidates[i].Path = n.path()
-		if i < place.Shown {
+		if i < recordpath.Shown {
 			candidates[i].Beside = fieldsAround(n)
 		}
 	}
@@ -78,9 +78,9 @@ func findRecord(root *node, recordPath string) (*node, error) {
 		if innermost := soleRecord(root); innermost.isLeaf() && !innermost.hasText { // a file of no records
 			return innermost, nil
 		}
-		return nil, place.Missing(recordPath, candidates)
+		return nil, recordpath.Missing(recordPath, candidates)
 	}
-	chosen, err := place.Choose(candidates)
+	chosen, err := recordpath.Choose(candidates)
 	if err != nil {
 		return nil, err
 	}
@@ -151,7 +151,7 @@ var prefixes = regexp.MustCompile(`[^./]*:`)
 
 // follow finds the element whose path is the given one, or else the outermost whose path ends with it.
 func follow(root *node, recordPath string) *node {
-	wanted := "." + place.Normal(prefixes.ReplaceAllString(recordPath, ""))
+	wanted := "." + recordpath.Normal(prefixes.ReplaceAllString(recordPath, ""))
 	if wanted == "." {
 		return root
 	}

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"sluice/shared/format"
-	"sluice/shared/format/internal/place"
+	"sluice/shared/format/internal/recordpath"
 	"sluice/shared/format/internal/xmlscan"
 	"sluice/shared/record"
 )
@@ -15,8 +15,9 @@ import (
 type reader struct {
 	*cursor
 	*layout
-	yield func(format.Row) error
-	cells []format.Cell
+	yield   func(format.Row) error
+	cells   []format.Cell
+	cleared []int
 	// line and start place the record being read.
 	line  int
 	start int64
@@ -49,16 +50,22 @@ func (r *reader) descend(level int) {
 }
 
 func (r *reader) readRecord() {
-	r.line, r.start, r.found = r.Line(), r.Offset(), r.found[:0]
+	r.line = r.Line()
+	r.start = r.Offset()
+	r.found = r.found[:0]
+	r.cleared = r.cleared[:0]
 	clear(r.cells)
 	if text := r.gather(r.record, 0); r.record.hasText {
 		r.cells[len(r.cells)-1] = cellOf(record.StringOf(text))
 	}
 	for _, m := range r.found {
 		r.cells[m.node.index] = cellOf(m.value)
+		if m.value.Text == "" {
+			r.cleared = append(r.cleared, m.node.index)
+		}
 	}
 	if r.Err() == nil && len(r.cells) > 0 {
-		r.Stop(r.yield(format.Row{Number: r.line, Cells: r.cells}))
+		r.Stop(r.yield(format.Row{Number: r.line, Cells: r.cells, Cleared: r.cleared}))
 	}
 }
 
@@ -130,7 +137,7 @@ func (r *reader) element(n *node, depth int) record.Value {
 		depth++
 	}
 	if depth > record.MaxDepth {
-		r.Stop(place.TooDeep(r.Line()))
+		r.Stop(recordpath.TooDeep(r.Line()))
 	}
 	base := len(r.found)
 	text := textValue(r.gather(n, depth))

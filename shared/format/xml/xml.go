@@ -8,24 +8,29 @@ import (
 	"io"
 	"regexp"
 	"strings"
-	"sync/atomic"
 
 	"sluice/shared/fault"
 	"sluice/shared/format"
+	"sluice/shared/format/internal/recordpath"
 	"sluice/shared/format/internal/xmlscan"
-	"sluice/shared/job"
 )
 
+// Options say how a file is written. What they leave empty is found from the file.
+type Options struct {
+	Encoding   string
+	RecordPath string
+}
+
 // Sheet returns the records of an XML file.
-func Sheet(file *io.SectionReader, reading job.Reading) format.Sheet {
-	d := &document{file: file, reading: reading}
+func Sheet(file *io.SectionReader, options Options) format.Sheet {
+	d := &document{file: file, options: options}
 	return format.Sheet{Rows: d.rows}
 }
 
 type document struct {
 	file    *io.SectionReader
-	reading job.Reading
-	known   atomic.Pointer[layout]
+	options Options
+	layout  recordpath.Cache[*layout]
 }
 
 func (d *document) rows(ctx context.Context, yield func(format.Row) error) (format.Details, error) {
@@ -33,7 +38,7 @@ func (d *document) rows(ctx context.Context, yield func(format.Row) error) (form
 	if d.file.Size() == 0 {
 		return details, nil
 	}
-	l, err := d.layout(ctx)
+	l, err := d.layout.Get(func() (*layout, error) { return d.findLayout(ctx) })
 	if err != nil {
 		return details, err
 	}
@@ -44,10 +49,7 @@ func (d *document) rows(ctx context.Context, yield func(format.Row) error) (form
 	})
 }
 
-func (d *document) layout(ctx context.Context) (*layout, error) {
-	if known := d.known.Load(); known != nil {
-		return known, nil
-	}
+func (d *document) findLayout(ctx context.Context) (*layout, error) {
 	var root *node
 	err := d.scan(ctx, func(c *cursor) {
 		root = &node{name: c.name(), prefix: strings.Clone(c.Prefix)}
@@ -56,11 +58,7 @@ func (d *document) layout(ctx context.Context) (*layout, error) {
 	if err != nil {
 		return nil, err
 	}
-	l, err := locate(root, d.reading.RecordPath)
-	if err == nil {
-		d.known.Store(l)
-	}
-	return l, err
+	return locate(root, d.options.RecordPath)
 }
 
 // scan calls visit at the start of the root, and checks the document to its end.
@@ -93,8 +91,12 @@ func (d *document) encoding() (string, error) {
 	}
 	match := declaration.FindSubmatch(head)
 	// A declaration that reads as ASCII is not in UTF-16, though .NET often writes that it is.
-	if d.reading.Encoding != "" || match == nil || strings.HasPrefix(strings.ToLower(string(match[1])), "utf") {
-		return d.reading.Encoding, nil
+	if d.options.Encoding != "" || match == nil || strings.HasPrefix(strings.ToLower(string(match[1])), "utf") {
+		return d.options.Encoding, nil
 	}
-	return string(match[1]), nil
+	declared := string(match[1])
+	if _, err := format.Encoding(declared); err != nil {
+		return "", fault.Refusalf("%w", err) // the file names it, not the job
+	}
+	return declared, nil
 }

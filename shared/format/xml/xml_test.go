@@ -8,12 +8,11 @@ import (
 
 	ft "sluice/internal/formattest"
 	"sluice/shared/format"
-	"sluice/shared/job"
 )
 
 func read(t *testing.T, text, recordPath string) ft.Result {
 	t.Helper()
-	return ft.Read(t, Sheet(ft.File(text), job.Reading{RecordPath: recordPath}))
+	return ft.Read(t, Sheet(ft.File(text), Options{RecordPath: recordPath}))
 }
 
 var cases = []struct {
@@ -128,7 +127,7 @@ func TestLimits(t *testing.T) {
 		{"<v><!--", "x", "4 MB"},
 	} {
 		ft.AllocatesUnder(t, 64, func() {
-			ft.Refused(t, ft.Read(t, Sheet(ft.Endless(c.head, c.unit), job.Reading{})).Err, "^line 1: .*"+c.want)
+			ft.Refused(t, ft.Read(t, Sheet(ft.Endless(c.head, c.unit), Options{})).Err, "^line 1: .*"+c.want)
 		})
 	}
 }
@@ -171,5 +170,22 @@ func FuzzSheet(f *testing.F) {
 func BenchmarkRows(b *testing.B) {
 	text := "<suppliers>" + ft.Suppliers(100_000, "<supplier><id>%v</id><name>%v</name><street>%v</street><city>%v</city><currency>%v</currency>"+
 		"<since>%v</since><account>%v</account><limit>%v</limit><days>%v</days><active>%v</active></supplier>\n") + "</suppliers>"
-	ft.Time(b, func() format.Sheet { return Sheet(ft.File(text), job.Reading{}) })
+	ft.Time(b, func() format.Sheet { return Sheet(ft.File(text), Options{}) })
+}
+
+func TestEmptyElementIsToldFromOneThatIsNotMentioned(t *testing.T) {
+	result := read(t, `<rows xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance">
+		<row id="A" note="n"><name>x</name><phones><phone>1</phone></phones></row>
+		<row id="B"><iban/></row>
+		<row id="C" note=""><name> </name><iban xsi:nil="true"/><phones/></row>
+		<row id="D"><address><city/></address></row>
+		<row id="E"><address><city/><zip>1</zip></address></row>
+	</rows>`, "")
+	ft.Equal(t, result.ClearedNames(), [][]string{nil, {"iban"}, {"note", "name", "iban", "phones"}, {"address"}, nil})
+}
+
+func TestUnknownEncodingIsTheFaultOfWhoeverNamesIt(t *testing.T) {
+	ft.Refused(t, read(t, `<?xml version="1.0" encoding="klingon"?><a b="1"/>`, "").Err, "klingon")
+	_, err := ft.Drain(t, Sheet(ft.File(`<a b="1"/>`), Options{Encoding: "klingon"}))
+	ft.SettingsFault(t, err, "klingon")
 }

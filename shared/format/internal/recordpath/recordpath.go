@@ -1,5 +1,5 @@
-// Package place decides where the records of a JSON or XML document are.
-package place
+// Package recordpath decides where the records of a JSON or XML document are.
+package recordpath
 
 import (
 	"fmt"
