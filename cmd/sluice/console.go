@@ -72,7 +72,8 @@ func (h logHandler) Handle(_ context.Context, entry slog.Record) error {
 	line, cause := entry.Message, ""
 	var details []string
 	for attr := range entry.Attrs {
-		if value := attr.Value.Resolve().String(); attr.Key == "error" {
+		value := attr.Value.Resolve().String()
+		if attr.Key == "error" {
 			cause = value
 		} else if value != "" {
 			details = append(details, attr.Key+" "+value)

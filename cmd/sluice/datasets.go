@@ -64,7 +64,8 @@ func (a *app) printStatuses(statuses []dataset.Status) {
 			notes = append(notes, "overdue since "+formatTime(s.Due))
 			steps = append(steps, step("see why "+s.Dataset+" has had no file", "job", "check", s.Job))
 		}
-		if n := len(s.Refusals); n > 0 {
+		n := len(s.Refusals)
+		if n > 0 {
 			latest := s.Refusals[n-1]
 			notes = append(notes, "refused: "+latest.File+ifAny(n-1, "earlier"))
 			steps = append(steps, importer.StepOn("see why "+latest.File+" was refused", "show", latest.Run))
@@ -107,7 +108,8 @@ func (a *app) describeCommand() *cobra.Command {
 		}
 		a.out.fact("Sheet", d.Sheet)
 		a.out.fact("Range", d.Range)
-		if a.printColumns(d.Columns); d.FileRows != d.Rows && len(d.Columns) > 0 {
+		a.printColumns(d.Columns)
+		if d.FileRows != d.Rows && len(d.Columns) > 0 {
 			a.out.line("Each column's figures are of the last file that had it, not of the whole dataset.")
 		}
 		a.printProperties(d.Properties)

@@ -104,12 +104,16 @@ func (a *app) writeTo(path string, fill func(io.Writer) error) error {
 		}
 		return a.out.Flush()
 	}
-	if target, err := filepath.EvalSymlinks(path); err == nil {
+	target, err := filepath.EvalSymlinks(path)
+	if err == nil {
 		path = target
 	}
-	mode, into := os.FileMode(0o666), filepath.Join(filepath.Dir(path), ".sluice-"+rand.Text()+".tmp")
-	if old, err := os.Stat(path); err == nil {
-		if mode = old.Mode().Perm(); !old.Mode().IsRegular() {
+	mode := os.FileMode(0o666)
+	into := filepath.Join(filepath.Dir(path), ".sluice-"+rand.Text()+".tmp")
+	old, err := os.Stat(path)
+	if err == nil {
+		mode = old.Mode().Perm()
+		if !old.Mode().IsRegular() {
 			into = path // a device or a pipe is not ours to replace
 		}
 	}
@@ -118,14 +122,16 @@ func (a *app) writeTo(path string, fill func(io.Writer) error) error {
 		return fmt.Errorf("cannot write %s: %w", path, errors.Unwrap(err))
 	}
 	buffered := bufio.NewWriterSize(file, 1<<16)
-	if err = fill(buffered); err == nil {
+	err = fill(buffered)
+	if err == nil {
 		err = buffered.Flush()
 	}
 	if into == path {
 		return errors.Join(err, file.Close())
 	}
 	defer os.Remove(into)
-	if err = errors.Join(err, file.Sync(), file.Close()); err != nil {
+	err = errors.Join(err, file.Sync(), file.Close())
+	if err != nil {
 		return err
 	}
 	return os.Rename(into, path)

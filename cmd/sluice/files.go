@@ -42,7 +42,8 @@ func (f *fileFlags) file(path string, action job.Action) (file importer.LocalFil
 		sets = append(sets, "sheet="+f.sheet)
 	}
 	file.Path = path
-	if file.Rule, err = job.ParseSet(action, sets); err == nil && f.secrets != "" {
+	file.Rule, err = job.ParseSet(action, sets)
+	if err == nil && f.secrets != "" {
 		file.Secrets, err = readSecrets(f.secrets)
 	}
 	return file, err
@@ -57,7 +58,8 @@ func listMember(name string) string {
 }
 
 func unreadable(path string, err error) error {
-	if cause, ok := errors.AsType[*fs.PathError](err); ok {
+	cause, ok := errors.AsType[*fs.PathError](err)
+	if ok {
 		err = cause.Err
 	}
 	return fault.Settingsf("cannot read %s: %w", path, err)
@@ -96,7 +98,8 @@ func (a *app) importCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if file.Rule.Dataset = dataset; strings.TrimSpace(dataset) == "" {
+		file.Rule.Dataset = dataset
+		if strings.TrimSpace(dataset) == "" {
 			return advise(fault.Settingsf("--dataset is missing; name the dataset that the file feeds"), step("see examples", "import", "--help"))
 		}
 		backend, err := a.backend(ctx, !options.DryRun)

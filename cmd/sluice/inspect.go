@@ -34,7 +34,7 @@ func (a *app) inspectCommand() *cobra.Command {
 			return err
 		}
 		a.console.show(importer.Progress{Phase: importer.Reading, Subject: file.Path})
-		tables, err := inspect.File(ctx, file)
+		tables, err := inspect.File(ctx, inspectInput(file))
 		if err != nil {
 			return err
 		}
@@ -57,6 +57,11 @@ func (a *app) inspectCommand() *cobra.Command {
 	})
 	addFileFlags(command, &flags)
 	return command
+}
+
+func inspectInput(file importer.LocalFile) inspect.Input {
+	limits := importer.CommandLineLimits
+	return inspect.Input{Path: file.Path, Rule: file.Rule, Secrets: file.Secrets, MaxRows: limits.Rows, MaxBytes: limits.Bytes}
 }
 
 func (a *app) printTable(t inspect.Table) {
@@ -87,7 +92,8 @@ func (a *app) printTable(t inspect.Table) {
 	for _, note := range t.Notes {
 		a.printNote(note, false)
 	}
-	if more := t.Rejected + t.LeftOut - len(t.Notes); more > 0 {
+	more := t.Rejected + t.LeftOut - len(t.Notes)
+	if more > 0 {
 		a.out.line("  and %s", text.Count(more, "more row"))
 	}
 	if len(t.Sample) > 0 {
@@ -136,7 +142,8 @@ func (a *app) printColumns(columns []dataset.Column) {
 		if c.Notation != "" {
 			row[1] += " (" + c.Notation + ")"
 		}
-		if p := c.Profile; p != nil {
+		p := c.Profile
+		if p != nil {
 			marked := func(name, figure string) string {
 				if slices.Contains(p.Estimated, name) {
 					return "~" + figure

@@ -54,34 +54,12 @@ func storedJob(ctx context.Context, jobs jobstore.Reader, name string) (*job.Job
 	return job.Parse(name, text)
 }
 
-// inheritHostKey gives a job file without a host_key the one that the stored job of its name has for that server.
-// It reports whether the two then have the same credentials.
-func inheritHostKey(ctx context.Context, jobs jobstore.Reader, j *job.Job) (same bool, err error) {
-	text, err := jobs.Text(ctx, j.Name)
-	if errors.Is(err, jobstore.ErrNotFound) {
-		return false, nil
-	} else if err != nil {
-		return false, err
-	}
-	stored, err := job.Parse(j.Name, text)
-	if fault.IsSettings(err) {
-		return false, nil
-	} else if err != nil {
-		return false, err
-	}
-	const sshPort = 22
-	was, now := stored.Credentials, &j.Credentials
-	if now.HostKey == "" && now.Host == was.Host && cmp.Or(now.Port, sshPort) == cmp.Or(was.Port, sshPort) {
-		now.HostKey = was.HostKey
-	}
-	return was == *now, nil
-}
-
 // chooseJob opens the store with the job that the argument names, stored or in a file, and with its secrets.
 func (a *app) chooseJob(ctx context.Context, argument, secretsPath string, writes bool) (_ *stack.Backend, chosen jobstore.Overlay, err error) {
 	fromFile := isJobFile(argument)
 	if fromFile {
-		if chosen.Job, err = readJob(argument, ""); err != nil {
+		chosen.Job, err = readJob(argument, "")
+		if err != nil {
 			return nil, chosen, err
 		}
 	}
@@ -92,7 +70,7 @@ func (a *app) chooseJob(ctx context.Context, argument, secretsPath string, write
 	trusted := true
 	if fromFile {
 		// The stored secrets are not for another server that a file of the same name points to.
-		trusted, err = inheritHostKey(ctx, backend.Jobs, chosen.Job)
+		trusted, err = jobstore.InheritHostKey(ctx, backend.Jobs, chosen.Job)
 	} else {
 		chosen.Job, err = storedJob(ctx, backend.Jobs, argument)
 	}
@@ -126,7 +104,8 @@ func secretsOver(path string, stored func() (job.Secrets, error)) (job.Secrets, 
 		return job.Secrets{}, err
 	}
 	secrets := given.Over(kept)
-	if given.Type = secrets.Type; secrets.Masked() != given.Masked() {
+	given.Type = secrets.Type
+	if secrets.Masked() != given.Masked() {
 		return job.Secrets{}, fault.Settingsf("%s: %s keeps a stored secret, and none is stored for this job; "+
 			"put the real value in its place", path, job.Mask)
 	}

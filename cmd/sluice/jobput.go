@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"errors"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -32,7 +31,7 @@ func (a *app) jobPutCommand() *cobra.Command {
 		if err := job.CheckName(j.Name); err != nil {
 			return fault.Settingsf("%w; give another with --name", err)
 		}
-		if err := makePathsAbsolute(j); err != nil {
+		if err := jobstore.MakePathsAbsolute(j); err != nil {
 			return err
 		}
 		backend, err := a.backend(ctx, true)
@@ -64,47 +63,13 @@ func (a *app) jobPutCommand() *cobra.Command {
 	return command
 }
 
-// makePathsAbsolute makes a local job's folders absolute, so that it finds them from any working directory.
-func makePathsAbsolute(j *job.Job) error {
-	if j.Credentials.Type != job.Local {
-		return nil
-	}
-	var paths []*string
-	for _, rule := range j.Rules {
-		for _, method := range rule.Methods.All() {
-			patterns := slices.Concat(method.PathPattern.Allow, method.PathPattern.Deny)
-			if !filepath.IsAbs(method.Path) && slices.ContainsFunc(patterns, func(p string) bool { return !strings.HasPrefix(p, ".*") }) {
-				return fault.Settingsf("a stored job's path is absolute, so path_pattern would no longer match as it does in %q; "+
-					"write both for the absolute path, or start each pattern with .*", method.Path)
-			}
-			paths = append(paths, &method.Path)
-		}
-		for _, actions := range [][]job.ResultAction{rule.ResultActions.Success, rule.ResultActions.Failure} {
-			for i := range actions {
-				if actions[i].Type == job.MoveFile {
-					paths = append(paths, &actions[i].Path)
-				}
-			}
-		}
-	}
-	for _, path := range paths {
-		absolute, err := filepath.Abs(*path)
-		if err != nil {
-			return err
-		}
-		*path = filepath.ToSlash(absolute)
-	}
-	_, err := job.Parse(j.Name, j.JSON()) // two spellings may now be one folder
-	return err
-}
-
 // resolveHostKey gives an SFTP job the server's key if that is accepted. A file without one keeps the key stored for that server.
 func (a *app) resolveHostKey(ctx context.Context, jobs jobstore.Reader, j *job.Job, accept bool) error {
 	credentials := &j.Credentials
 	if credentials.Type != job.SFTP && !accept {
 		return nil
 	}
-	if _, err := inheritHostKey(ctx, jobs, j); err != nil || !accept {
+	if _, err := jobstore.InheritHostKey(ctx, jobs, j); err != nil || !accept {
 		return err
 	}
 	fingerprints, err := stack.HostKeys(ctx, *credentials)
@@ -129,7 +94,8 @@ func (a *app) sayStored(ctx context.Context, j *job.Job, path string) error {
 	if err := a.done(outcome, "Stored the job %s in %s.", j.Name, a.storeName()); err != nil {
 		return err
 	}
-	switch next := j.Next(time.Now()); {
+	next := j.Next(time.Now())
+	switch {
 	case j.Credentials.Type == job.SFTP && j.Credentials.HostKey == "":
 		a.askForHostKey(ctx, j, path)
 		return nil

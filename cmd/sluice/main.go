@@ -63,7 +63,8 @@ func (a *app) execute(ctx context.Context, args []string) error {
 		err = advise(fault.Settingsf("%w", err), helpFor(command))
 	}
 	a.console.hideProgress()
-	if err = cmp.Or(err, a.out.Flush()); errors.Is(err, errClosedPipe) {
+	err = cmp.Or(err, a.out.Flush())
+	if errors.Is(err, errClosedPipe) {
 		err = nil
 	}
 	for _, closer := range slices.Backward(a.closers) {

@@ -134,7 +134,8 @@ func (o *output) table(columns []column, rows [][]string) {
 	rows = append([][]string{titles}, rows...)
 	for _, row := range rows {
 		for i, cell := range row {
-			if row[i] = text.EscapeTerminal(cell, ""); columns[i].widest > 0 {
+			row[i] = text.EscapeTerminal(cell, "")
+			if columns[i].widest > 0 {
 				row[i] = runewidth.Truncate(row[i], columns[i].widest, "…")
 			}
 			widths[i] = max(widths[i], runewidth.StringWidth(row[i]))
@@ -146,7 +147,8 @@ func (o *output) table(columns []column, rows [][]string) {
 			if number == 0 {
 				paint = bold
 			}
-			if cell = paint.paint(cell, o.colored); columns[i].right {
+			cell = paint.paint(cell, o.colored)
+			if columns[i].right {
 				row[i] = padding + cell
 			} else {
 				row[i] = cell + padding

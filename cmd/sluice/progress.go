@@ -48,7 +48,8 @@ func (c *console) show(now importer.Progress) {
 func (c *console) redraw() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if p := &c.progress; p.Phase != "" {
+	p := &c.progress
+	if p.Phase != "" {
 		c.draw(p.line(time.Since(p.since)))
 	}
 	c.progress.redraw.Reset(redrawEvery)
@@ -67,8 +68,9 @@ func (c *console) draw(line string) {
 	if line == "" && c.progress.drawn == 0 {
 		return
 	}
-	if width, _, _ := term.GetSize(int(c.file.Fd())); width > 1 {
-		line = runewidth.Truncate(line, width-1, "…")
+	columns, _, _ := term.GetSize(int(c.file.Fd()))
+	if columns > 1 {
+		line = runewidth.Truncate(line, columns-1, "…")
 	}
 	width := runewidth.StringWidth(line)
 	_, _ = c.file.WriteString("\r" + line + strings.Repeat(" ", max(c.progress.drawn-width, 0)) + "\r")

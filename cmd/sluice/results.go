@@ -98,11 +98,13 @@ func (a *app) printResult(result importer.Result) {
 		return
 	}
 	a.printChanges(result.Sample)
-	if more := result.Inserted + result.Updated + result.Deleted - len(result.Sample); more > 0 {
+	more := result.Inserted + result.Updated + result.Deleted - len(result.Sample)
+	if more > 0 {
 		a.out.line("  and %s", text.Count(more, "more change"))
 	}
 	cost := "under $0.01"
-	if dollars := costOf(result.Summary); dollars >= 0.01 {
+	dollars := costOf(result.Summary)
+	if dollars >= 0.01 {
 		cost = fmt.Sprintf("$%.2f", dollars)
 	}
 	a.out.line("  Estimated cost: %s for %s, at us-east-1 on-demand prices, indexes aside.", cost, unitsOf(result.Summary))
@@ -120,7 +122,8 @@ func (a *app) printRun(run ledger.Summary) {
 	}
 	_, _ = a.out.WriteString(statusColors[string(run.Status)].paint(string(run.Status), a.out.colored))
 	a.out.line(": %s", what)
-	if counts := countsOf(run); counts != "" {
+	counts := countsOf(run)
+	if counts != "" {
 		a.out.line("  %s", counts)
 	}
 }

@@ -110,7 +110,8 @@ func helpFor(command *cobra.Command) importer.Step {
 
 // chooseStore lets --dir win over SLUICE_STACK.
 func (a *app) chooseStore(command *cobra.Command) error {
-	switch flags := command.Flags(); {
+	flags := command.Flags()
+	switch {
 	case flags.Changed("stack") && flags.Changed("dir"):
 		return fault.Settingsf("--stack and --dir name two stores; give one")
 	case flags.Changed("stack") && a.stack == "" || a.dir == "":
@@ -125,7 +126,8 @@ func (a *app) chooseStore(command *cobra.Command) error {
 
 func (a *app) printVersion() error {
 	built := "unknown"
-	if info, ok := debug.ReadBuildInfo(); ok {
+	info, ok := debug.ReadBuildInfo()
+	if ok {
 		built = info.Main.Version
 	}
 	if a.json {

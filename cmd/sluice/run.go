@@ -70,7 +70,8 @@ func (a *app) runRemote(ctx context.Context, name string) error {
 }
 
 func (a *app) reportPass(name string, results []importer.Result, err error, next importer.Step) error {
-	switch steps := afterRefusedConnection(name, err); {
+	steps := afterRefusedConnection(name, err)
+	switch {
 	case steps != nil:
 		err = advise(err, steps...)
 	case errors.Is(err, importer.ErrPaused):

@@ -26,7 +26,8 @@ func workplace(t *testing.T, rows int) (dir string, sluice func(args ...string) 
 		t.Fatal(err)
 	}
 	t.Cleanup(func() {
-		if left, _ := os.ReadDir(filepath.Join(dir, "tmp")); len(left) > 0 {
+		left, _ := os.ReadDir(filepath.Join(dir, "tmp"))
+		if len(left) > 0 {
 			t.Errorf("temporary files are left: %v", left)
 		}
 	})
@@ -47,7 +48,8 @@ func onTerminal(t *testing.T, command *exec.Cmd, stopAt *regexp.Regexp) (screen 
 	for chunk := make([]byte, 4096); err == nil; {
 		var n int
 		n, err = terminal.Read(chunk)
-		if screen += string(chunk[:n]); stopAt != nil && stopAt.MatchString(screen) {
+		screen += string(chunk[:n])
+		if stopAt != nil && stopAt.MatchString(screen) {
 			_, err = terminal.WriteString("\x03")
 			stopAt = nil
 		}
@@ -65,10 +67,12 @@ func TestCtrlCLeavesARunToResume(t *testing.T) {
 	}
 	// This too takes long enough for progress, which a pipe does not get.
 	said, err := sluice("resume", "d").CombinedOutput()
-	if want := "succeeded: a.csv into d (upsert), run d-1\n  400 rows: 400 inserted, 0 updated, 0 deleted, 0 unchanged\n"; err != nil || string(said) != want {
+	want := "succeeded: a.csv into d (upsert), run d-1\n  400 rows: 400 inserted, 0 updated, 0 deleted, 0 unchanged\n"
+	if err != nil || string(said) != want {
 		t.Fatalf("resume: %v: %q", err, said)
 	}
-	if records, _ := sluice("export", "d").Output(); strings.Count(string(records), "\n") != 400 {
+	records, _ := sluice("export", "d").Output()
+	if strings.Count(string(records), "\n") != 400 {
 		t.Errorf("exported %q", records)
 	}
 }
@@ -86,18 +90,21 @@ func TestTerminalGetsColorAndNoRawControls(t *testing.T) {
 	for _, args := range [][]string{{"runs"}, {"export", "d", "--format", "csv"}, {"read", "x" + name}} {
 		plain := sluice(args...)
 		plain.Env = append(plain.Env, "NO_COLOR=1")
-		if screen, _ := onTerminal(t, plain, nil); strings.Contains(screen, "\x1b") || !strings.Contains(screen, `\x1b[2J`) {
+		screen, _ := onTerminal(t, plain, nil)
+		if strings.Contains(screen, "\x1b") || !strings.Contains(screen, `\x1b[2J`) {
 			t.Errorf("%q showed %q", args, screen)
 		}
 	}
-	if screen, status := onTerminal(t, sluice("export", "d", "--format", "xlsx"), nil); status != exitUsage {
+	screen, status := onTerminal(t, sluice("export", "d", "--format", "xlsx"), nil)
+	if status != exitUsage {
 		t.Errorf("status %d after %q", status, screen)
 	}
 }
 
 func TestClosedPipeEndsQuietly(t *testing.T) {
 	_, sluice := workplace(t, 10_000)
-	if said, err := sluice("import", "a.csv", "--dataset", "d", "--key", "id").CombinedOutput(); err != nil {
+	said, err := sluice("import", "a.csv", "--dataset", "d", "--key", "id").CombinedOutput()
+	if err != nil {
 		t.Fatalf("%v: %s", err, said)
 	}
 	for _, args := range [][]string{{"read", "a.csv"}, {"export", "d", "--format", "csv"}, {"show", "d-1", "--all"}} {
@@ -105,11 +112,13 @@ func TestClosedPipeEndsQuietly(t *testing.T) {
 		command := sluice(args...)
 		command.Stderr = &said
 		pipe, err := command.StdoutPipe()
-		if err = errors.Join(err, command.Start()); err != nil {
+		err = errors.Join(err, command.Start())
+		if err != nil {
 			t.Fatal(err)
 		}
 		_, err = bufio.NewReader(pipe).ReadString('\n')
-		if err = errors.Join(err, pipe.Close(), command.Wait()); err != nil || said.Len() > 0 {
+		err = errors.Join(err, pipe.Close(), command.Wait())
+		if err != nil || said.Len() > 0 {
 			t.Errorf("%q: %v: %s", args, err, &said)
 		}
 	}
@@ -117,7 +126,8 @@ func TestClosedPipeEndsQuietly(t *testing.T) {
 
 func TestProgressCountsOnlyThisCommandsWork(t *testing.T) {
 	resumed := progress{Progress: importer.Progress{Phase: importer.Applying, Subject: "a\nb", Done: 600_000, Total: 1_000_000}, doneBefore: 500_000}
-	if got, want := resumed.line(20*time.Second), `writing a\nb: 600,000 of 1,000,000 (60%), 5,000/s, 1m20s left`; got != want {
+	got, want := resumed.line(20*time.Second), `writing a\nb: 600,000 of 1,000,000 (60%), 5,000/s, 1m20s left`
+	if got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -88,7 +88,8 @@ func TestGetNormalisesAsImportDoes(t *testing.T) {
 	for want, typed := range map[string][]string{
 		"1st": {" Cafe\u0301 ", "x#y"}, "2nd": {"Café#x", "y"}, "3rd": {"42", "0042"},
 	} {
-		if item, err := b.open().Get(t.Context(), typed); err != nil || item.Get("v").Text != want {
+		item, err := b.open().Get(t.Context(), typed)
+		if err != nil || item.Get("v").Text != want {
 			t.Errorf("%q: got %v, %v; want %s", typed, item.Fields(), err, want)
 		}
 	}
@@ -152,7 +153,8 @@ func TestStatuses(t *testing.T) {
 		for _, s := range statuses {
 			got = append(got, fmt.Sprintf("%s: %d rows, %d refused, overdue %v", s.Dataset, s.Rows, len(s.Refusals), s.Overdue))
 		}
-		if diff := cmp.Diff(want, got); diff != "" {
+		diff := cmp.Diff(want, got)
+		if diff != "" {
 			t.Errorf("after %v: %s", later, diff)
 		}
 	}
@@ -168,7 +170,8 @@ func TestDatasetWithoutRecords(t *testing.T) {
 	_, err := b.im.Rollback(t.Context(), "d", importer.Options{})
 	b.check(err)
 	for _, format := range dataset.ExportFormats {
-		if text, err := b.export(format); err != nil || text != "" && format != job.XLSX {
+		text, err := b.export(format)
+		if err != nil || text != "" && format != job.XLSX {
 			t.Errorf("%s after a rollback to nothing: %q, %v", format, text, err)
 		}
 	}

@@ -22,12 +22,12 @@ var ExportFormats = []job.Format{job.JSONL, job.CSV, job.XLSX}
 // Exported is what an export wrote.
 type Exported struct {
 	Records int
-	// Guarded counts the CSV texts that got an apostrophe before them, lest a spreadsheet take them for formulas.
+	// Guarded counts the CSV texts that got an apostrophe before them, so that no spreadsheet takes them for formulas.
 	Guarded int
 }
 
-// Export writes every record to out, which should buffer. It tells advance of the number read, now and then.
-func (d *Dataset) Export(ctx context.Context, out io.Writer, format job.Format, advance func(records int)) (exported Exported, err error) {
+// Export writes every record to out, which should buffer. It calls progress now and then with the number read.
+func (d *Dataset) Export(ctx context.Context, out io.Writer, format job.Format, progress func(records int)) (exported Exported, err error) {
 	stored, err := d.openTable(ctx)
 	if err != nil {
 		return exported, err
@@ -35,8 +35,9 @@ func (d *Dataset) Export(ctx context.Context, out io.Writer, format job.Format, 
 	records := func(each func(record.Item) error) error {
 		return inKeyOrder(func(yield func(store.Row) error) error {
 			_, err := stored.Scan(ctx, d.Stored.Bytes, func(row store.Row) error {
-				if exported.Records++; exported.Records%1024 == 0 {
-					advance(exported.Records)
+				exported.Records++
+				if exported.Records%1024 == 0 {
+					progress(exported.Records)
 				}
 				if format == job.XLSX && exported.Records > maxSheetRecords {
 					return errTooManyRecords
@@ -56,13 +57,14 @@ func (d *Dataset) Export(ctx context.Context, out io.Writer, format job.Format, 
 	}
 	defer func() { err = errors.Join(err, folder.Remove()) }()
 	g := &spool{layout: newLayout(d.columnNames()), dir: folder.Path}
-	switch err = g.fill(records); {
-	case err != nil:
-	case format == job.CSV:
-		exported.Guarded, err = writeCSV(ctx, out, g)
-	default:
-		err = d.writeWorkbook(ctx, out, g)
+	err = g.fill(records)
+	if err != nil {
+		return exported, err
 	}
+	if format == job.XLSX {
+		return exported, d.writeWorkbook(ctx, out, g)
+	}
+	exported.Guarded, err = writeCSV(ctx, out, g)
 	return exported, err
 }
 

@@ -36,17 +36,20 @@ func TestExportComesBackAsItWas(t *testing.T) {
 			for _, column := range b.open().Catalog.Columns {
 				types = append(types, column.Type)
 			}
-			if diff := cmp.Diff([]record.Type{"string", "string", "number", "date", "datetime", "time", "boolean"}, types); diff != "" {
+			diff := cmp.Diff([]record.Type{"string", "string", "number", "date", "datetime", "time", "boolean"}, types)
+			if diff != "" {
 				t.Fatal(diff)
 			}
 			want, _ := b.export(job.JSONL)
 			exported, err := b.export(format)
 			b.check(err)
 			for name, into := range map[string]fixture{"the same dataset": b, "a new one": newFixture(t)} {
-				if run := into.load("b."+string(format), exported, "id_keys=id", "action=replace"); run.Error != "" {
+				run := into.load("b."+string(format), exported, "id_keys=id", "action=replace")
+				if run.Error != "" {
 					t.Fatalf("into %s: %s", name, run.Error)
 				}
-				if got, _ := into.export(job.JSONL); got != want {
+				got, _ := into.export(job.JSONL)
+				if got != want {
 					t.Errorf("into %s: %s", name, cmp.Diff(want, got))
 				}
 			}
@@ -61,7 +64,8 @@ func TestFormulasStayText(t *testing.T) {
 {"id":"c","=name":"-2+3"}
 {"id":"d","=name":"x;=1+2"}
 `, "id_keys=id")
-	if got, _ := b.export(job.CSV); got != "id,'=name,n\na,'=1+2,-3\nb,'@SUM(A1),\nc,'-2+3,\nd,\"x;=1+2\",\n" {
+	got, _ := b.export(job.CSV)
+	if got != "id,'=name,n\na,'=1+2,-3\nb,'@SUM(A1),\nc,'-2+3,\nd,\"x;=1+2\",\n" {
 		t.Errorf("got %q", got)
 	}
 	exported, err := b.export(job.XLSX)
@@ -69,11 +73,13 @@ func TestFormulasStayText(t *testing.T) {
 	book, err := excelize.OpenReader(strings.NewReader(exported))
 	b.check(err)
 	for cell, want := range map[string]excelize.CellType{"B1": excelize.CellTypeInlineString, "B2": excelize.CellTypeInlineString, "C2": excelize.CellTypeUnset} {
-		if got, _ := book.GetCellType("Sheet1", cell); got != want {
+		got, _ := book.GetCellType("Sheet1", cell)
+		if got != want {
 			t.Errorf("%s has the type %v, want %v", cell, got, want)
 		}
 	}
-	if rows, _ := book.GetRows("Sheet1"); !cmp.Equal(rows[1], []string{"a", "=1+2", "-3"}) {
+	rows, _ := book.GetRows("Sheet1")
+	if !cmp.Equal(rows[1], []string{"a", "=1+2", "-3"}) {
 		t.Errorf("got %q", rows)
 	}
 }
@@ -86,7 +92,8 @@ func TestExportKeepsOthersAttributes(t *testing.T) {
 		job.CSV:   "id,b,a\n1,x,\n2,,aGk=\n",
 		job.JSONL: `{"id":"1","b":"x"}` + "\n" + `{"id":"2","a":"aGk="}` + "\n",
 	} {
-		if got, err := b.export(format); err != nil || got != want {
+		got, err := b.export(format)
+		if err != nil || got != want {
 			t.Errorf("%s: got %q, %v", format, got, err)
 		}
 	}

@@ -19,7 +19,8 @@ func (d *Dataset) Get(ctx context.Context, values []string) (record.Item, error)
 	if err != nil {
 		return "", err
 	}
-	switch keys := d.Catalog.Keys; {
+	keys := d.Catalog.Keys
+	switch {
 	case d.Stored.Catalog == "":
 		return "", fmt.Errorf("the dataset %q holds no records", d.Stored.Name)
 	case len(keys) == 0:
@@ -53,8 +54,8 @@ func (d *Dataset) paddingHint(parts []string) string {
 
 func byKey(ctx context.Context, stored store.Table, parts []string, each func(store.Row) error) error {
 	key := record.JoinKey(parts...)
-	if possible := stored.Info().CheckKey(key) == nil; !possible {
-		return nil
+	if stored.Info().CheckKey(key) != nil {
+		return nil //nolint:nilerr // no row can have such a key
 	}
 	_, err := stored.Get(ctx, []string{key}, each)
 	return err
@@ -69,7 +70,8 @@ func (d *Dataset) field(name, text string) (record.Field, error) {
 	case !known:
 		return record.Field{}, fault.Settingsf("%w", Unknown("column", name, d.columnNames()))
 	}
-	if text = strings.TrimSpace(text); slices.Contains(d.Catalog.Keys, column.Name) {
+	text = strings.TrimSpace(text)
+	if slices.Contains(d.Catalog.Keys, column.Name) {
 		text = record.KeyText(text)
 	}
 	number, _ := record.ParseNumber(text)
@@ -101,7 +103,8 @@ func (d *Dataset) Find(ctx context.Context, conditions []Condition, scanning fun
 	}
 	wanted := make([]record.Field, len(conditions))
 	for i, condition := range conditions {
-		if wanted[i], err = d.field(condition.Column, condition.Value); err != nil {
+		wanted[i], err = d.field(condition.Column, condition.Value)
+		if err != nil {
 			return err
 		}
 	}
@@ -120,7 +123,8 @@ func (d *Dataset) Find(ctx context.Context, conditions []Condition, scanning fun
 func (d *Dataset) candidates(ctx context.Context, stored store.Table, wanted []record.Field, scanning func(), each func(store.Row) error) error {
 	var parts []string
 	for _, key := range d.Catalog.Keys {
-		if at := slices.IndexFunc(wanted, func(f record.Field) bool { return f.Name == key }); at >= 0 {
+		at := slices.IndexFunc(wanted, func(f record.Field) bool { return f.Name == key })
+		if at >= 0 {
 			parts = append(parts, wanted[at].Value.Text)
 		}
 	}
@@ -143,20 +147,20 @@ func (d *Dataset) candidates(ctx context.Context, stored store.Table, wanted []r
 	return err
 }
 
-// sortedBytes is how much is held in memory for the sake of order.
+// sortedBytes is how much is kept in memory for the sake of order.
 const sortedBytes = 64 << 20
 
 // inKeyOrder passes on the rows that read yields: sorted if they fit in sortedBytes, and otherwise as they come.
 func inKeyOrder(read func(yield func(store.Row) error) error, each func(record.Item) error) error {
 	const rowOverhead = 64
-	var held []store.Row
-	release := func() error {
-		for _, row := range held {
+	var buffered []store.Row
+	flush := func() error {
+		for _, row := range buffered {
 			if err := each(row.Item); err != nil {
 				return err
 			}
 		}
-		held = nil
+		buffered = nil
 		return nil
 	}
 	size := 0
@@ -164,15 +168,16 @@ func inKeyOrder(read func(yield func(store.Row) error) error, each func(record.I
 		if size > sortedBytes {
 			return each(row.Item)
 		}
-		held = append(held, row)
-		if size += rowOverhead + len(row.Key) + len(row.Item); size > sortedBytes {
-			return release()
+		buffered = append(buffered, row)
+		size += rowOverhead + len(row.Key) + len(row.Item)
+		if size > sortedBytes {
+			return flush()
 		}
 		return nil
 	})
 	if err != nil {
 		return err
 	}
-	slices.SortFunc(held, func(a, b store.Row) int { return strings.Compare(a.Key, b.Key) })
-	return release()
+	slices.SortFunc(buffered, func(a, b store.Row) int { return strings.Compare(a.Key, b.Key) })
+	return flush()
 }

@@ -155,7 +155,8 @@ func (s *JobStatus) describe(j *job.Job, now time.Time) {
 	if !s.Paused {
 		s.NextRun = j.Next(now)
 	}
-	switch c := j.Credentials; c.Type {
+	c := j.Credentials
+	switch c.Type {
 	case job.SFTP:
 		s.Source = "sftp://" + c.Username + "@" + c.Host
 	case job.S3:

@@ -59,7 +59,8 @@ func (d *Dataset) writeWorkbook(ctx context.Context, out io.Writer, g *spool) (e
 	err = g.rows(ctx, func(values []record.Value) (err error) {
 		row++
 		for i, value := range values {
-			if cells[i], err = cellOf(value, styles[i]); err != nil {
+			cells[i], err = cellOf(value, styles[i])
+			if err != nil {
 				return fmt.Errorf("%s, column %q: %w; %s", d.placeOf(row, values), g.layout.names[i], err, otherFormats)
 			}
 		}
@@ -84,8 +85,10 @@ func (d *Dataset) dateStyles(book *excelize.File, columns int) (_ []*dateStyle, 
 	}
 	styles := make([]*dateStyle, columns)
 	for i, column := range d.Catalog.Columns {
-		if styles[i] = byType[column.Type]; styles[i] != nil {
-			if styles[i].id, err = book.NewStyle(&excelize.Style{CustomNumFmt: &styles[i].numberFormat}); err != nil {
+		styles[i] = byType[column.Type]
+		if styles[i] != nil {
+			styles[i].id, err = book.NewStyle(&excelize.Style{CustomNumFmt: &styles[i].numberFormat})
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -115,7 +118,8 @@ func cellOf(value record.Value, style *dateStyle) (any, error) {
 		return strconv.ParseFloat(value.Text, 64)
 	case value.Kind == record.String && style != nil:
 		// Programs disagree on the days before March 1900.
-		if at, err := time.Parse(style.layout, value.Text); err == nil && len(value.Text) == len(style.layout) && value.Text >= "1900-03" {
+		at, err := time.Parse(style.layout, value.Text)
+		if err == nil && len(value.Text) == len(style.layout) && value.Text >= "1900-03" {
 			const unixEpochSerial, day = 25569, 24 * 60 * 60
 			// Rounded here, since excelize cuts the digits off, which loses a millisecond of 9999-12-31T23:59:59.
 			serial, err := strconv.ParseFloat(strconv.FormatFloat(unixEpochSerial+float64(at.Unix())/day, 'g', workbookDigits, 64), 64)
@@ -137,7 +141,8 @@ var chainedCodes = regexp.MustCompile(`_x[[:xdigit:]]{4}_x[[:xdigit:]]{4}_`)
 
 // checkCell refuses the text that excelize would cut or alter without a word.
 func checkCell(text string) error {
-	if codes := chainedCodes.FindString(text); codes != "" {
+	codes := chainedCodes.FindString(text)
+	if codes != "" {
 		return fmt.Errorf("a workbook would read %s as the codes of other characters", codes)
 	}
 	length := 0

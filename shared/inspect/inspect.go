@@ -12,7 +12,6 @@ import (
 	"sluice/shared/catalog"
 	"sluice/shared/dataset"
 	"sluice/shared/fault"
-	"sluice/shared/importer"
 	"sluice/shared/job"
 	"sluice/shared/plan"
 	"sluice/shared/record"
@@ -25,6 +24,17 @@ const (
 	// notesKept is for each of the rejected rows and those left out.
 	notesKept = 20
 )
+
+// Input is a local file, and how to read it.
+type Input struct {
+	Path string
+	// Rule has one method, whose settings apply.
+	Rule    job.Rule
+	Secrets job.Secrets
+	// MaxRows and MaxBytes limit the file, unpacked.
+	MaxRows  int
+	MaxBytes int64
+}
 
 // Table is what one sheet holds. Its JSON is part of the command line's contract.
 type Table struct {
@@ -56,7 +66,7 @@ type Record []record.Field
 func (r Record) MarshalJSON() ([]byte, error) { return record.AppendObject(nil, r), nil }
 
 // File describes each sheet that the file's settings leave. A format without sheets has one.
-func File(ctx context.Context, local importer.LocalFile) (tables []Table, err error) {
+func File(ctx context.Context, local Input) (tables []Table, err error) {
 	err = withFile(ctx, local, func(file *table.File, in inspection) error {
 		sheets, err := file.Sheets()
 		for _, sheet := range sheets {
@@ -73,15 +83,17 @@ func File(ctx context.Context, local importer.LocalFile) (tables []Table, err er
 	return tables, err
 }
 
-// inspection is one file's.
+// inspection holds what is needed to read one file's sheets.
 type inspection struct {
 	path, dir string
 	method    job.Method
+	maxRows   int
 }
 
-func withFile(ctx context.Context, local importer.LocalFile, work func(*table.File, inspection) error) (err error) {
+func withFile(ctx context.Context, local Input, work func(*table.File, inspection) error) (err error) {
 	method := *local.Rule.Methods.All()[0]
-	if info, err := os.Stat(local.Path); err == nil && !info.Mode().IsRegular() || method.Format == job.Listing {
+	info, err := os.Stat(local.Path)
+	if err == nil && !info.Mode().IsRegular() || method.Format == job.Listing {
 		return fault.Settingsf("%s: only an ordinary file can be inspected; `read` takes a pipe, and a folder with --set file_format=listing", local.Path)
 	}
 	folder, err := scratch.New("")
@@ -91,13 +103,13 @@ func withFile(ctx context.Context, local importer.LocalFile, work func(*table.Fi
 	defer func() { err = errors.Join(err, folder.Remove()) }()
 	file, err := table.Open(ctx, table.Input{
 		Path: local.Path, Name: filepath.Base(local.Path), Reading: method.Reading, Secrets: local.Secrets,
-		TempDir: folder.Path, MaxBytes: importer.CommandLineLimits.Bytes,
+		TempDir: folder.Path, MaxBytes: local.MaxBytes,
 	})
 	if err != nil {
 		return err
 	}
 	defer file.Close()
-	return work(file, inspection{local.Path, folder.Path, method})
+	return work(file, inspection{path: local.Path, dir: folder.Path, method: method, maxRows: local.MaxRows})
 }
 
 // sheet returns, with a refusal, what it has found so far.
@@ -106,7 +118,7 @@ func (in inspection) sheet(ctx context.Context, sheet table.Sheet) (Table, error
 		File: in.path, Sheet: sheet.Name, Hidden: sheet.Hidden, Key: []string{}, SuggestedKey: []string{}, Columns: []dataset.Column{},
 		Properties: map[string]json.RawMessage{}, Sample: []Record{}, Notes: []plan.Note{}, Warnings: []string{},
 	}
-	t, err := table.Read(ctx, []table.Sheet{sheet}, table.Options{Shape: in.method.Shape, Profile: true, MaxRows: importer.CommandLineLimits.Rows})
+	t, err := table.Read(ctx, []table.Sheet{sheet}, table.Options{Shape: in.method.Shape, Profile: true, MaxRows: in.maxRows})
 	if err != nil {
 		return found, err
 	}
@@ -115,15 +127,19 @@ func (in inspection) sheet(ctx context.Context, sheet table.Sheet) (Table, error
 		return found, err
 	}
 	described := catalog.Catalog{}.With(t, true)
-	found.Range, found.Key, found.Columns, found.Properties = t.Range, described.Keys, dataset.Columns(described), described.Properties
+	found.Range = t.Range
+	found.Key = described.Keys
+	found.Columns = dataset.Columns(described)
+	found.Properties = described.Properties
 	found.Warnings = append(found.Warnings, t.Warnings...)
 	if len(t.Keys) == 0 {
 		key, err := suggestKey(ctx, t, found.Columns, found.Rows-found.Rejected)
-		if found.SuggestedKey = append(found.SuggestedKey, key...); err != nil || found.Rejected == 0 {
+		found.SuggestedKey = append(found.SuggestedKey, key...)
+		if err != nil || found.Rejected == 0 {
 			return found, err
 		}
 	}
-	// The planner is the judge of repeated keys and rejected rows.
+	// The planner decides whether repeated keys or rejected rows would refuse the file.
 	preview := plan.New(in.dir, plan.Target{})
 	defer preview.Close()
 	in.method.Action = job.Replace
@@ -135,7 +151,8 @@ func (found *Table) add(t *table.Table, row *table.Row) {
 		found.Rows++
 	}
 	note := func(fate plan.Fate, count *int) {
-		if *count++; *count <= notesKept {
+		*count++
+		if *count <= notesKept {
 			note := plan.Note{Fate: fate, Place: t.Place(row.Part, row.Number), Reason: strings.Clone(row.Reason), Key: strings.Clone(row.Key)}
 			for _, cell := range row.Cells {
 				note.Cells = append(note.Cells, strings.Clone(cell))

@@ -9,12 +9,11 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
-	"sluice/shared/importer"
 	"sluice/shared/inspect"
 	"sluice/shared/job"
 )
 
-func sample(t *testing.T, name, content string, sets ...string) importer.LocalFile {
+func sample(t *testing.T, name, content string, sets ...string) inspect.Input {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), name)
 	rule, err := job.ParseSet("", sets)
@@ -24,7 +23,7 @@ func sample(t *testing.T, name, content string, sets ...string) importer.LocalFi
 	if err != nil {
 		t.Fatal(err)
 	}
-	return importer.LocalFile{Path: path, Rule: rule}
+	return inspect.Input{Path: path, Rule: rule, MaxRows: 1 << 20, MaxBytes: 1 << 30}
 }
 
 func TestSuggestedKey(t *testing.T) {
@@ -49,7 +48,8 @@ func TestSuggestedKey(t *testing.T) {
 		if err != nil {
 			t.Fatal(name, err)
 		}
-		if got := strings.Join(tables[0].SuggestedKey, " "); got != c.want || tables[0].Error != "" {
+		got := strings.Join(tables[0].SuggestedKey, " ")
+		if got != c.want || tables[0].Error != "" {
 			t.Errorf("%s: got %q, want %q; %s", name, got, c.want, tables[0].Error)
 		}
 	}
@@ -65,7 +65,8 @@ func TestEachSheetIsDescribed(t *testing.T) {
 	if err != nil || len(tables) != 2 {
 		t.Fatal(tables, err)
 	}
-	if empty, prices := tables[0], tables[1]; !strings.Contains(empty.Error, "no table") || prices.Range != "B2:C3" || prices.Sample[0][1].Value.Text != "1.5" {
+	empty, prices := tables[0], tables[1]
+	if !strings.Contains(empty.Error, "no table") || prices.Range != "B2:C3" || prices.Sample[0][1].Value.Text != "1.5" {
 		t.Errorf("got %+v", tables)
 	}
 }

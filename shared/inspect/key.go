@@ -37,9 +37,11 @@ func anyWord(words string) *regexp.Regexp {
 func suggestKey(ctx context.Context, t *table.Table, columns []dataset.Column, records int) ([]string, error) {
 	keys := slices.DeleteFunc(candidates(columns, records), func(key []int) bool { return !couldBeUnique(columns, key, records) })
 	for _, key := range keys[:min(len(keys), maxTrials)] {
-		if unique, err := isUnique(ctx, t, key); err != nil {
+		unique, err := isUnique(ctx, t, key)
+		if err != nil {
 			return nil, err
-		} else if !unique {
+		}
+		if !unique {
 			continue
 		}
 		var names []string
@@ -67,7 +69,8 @@ func candidates(columns []dataset.Column, records int) [][]int {
 	}
 	// An order's number repeats and its line follows it. That pair beats an article number that happens not to repeat.
 	for _, line := range named(columns, lineOfDocument) {
-		if order := line - 1; (order == 0 || slices.Contains(ids, order)) && !couldBeUnique(columns, []int{order}, records) {
+		order := line - 1
+		if (order == 0 || slices.Contains(ids, order)) && !couldBeUnique(columns, []int{order}, records) {
 			lines = append(lines, []int{order, line})
 		}
 	}
@@ -99,7 +102,8 @@ func couldBeUnique(columns []dataset.Column, key []int, records int) bool {
 		if profile.Empty > 0 || kind != record.String && kind != record.Number {
 			return false
 		}
-		if combinations *= float64(profile.Distinct); slices.Contains(profile.Estimated, "distinct") {
+		combinations *= float64(profile.Distinct)
+		if slices.Contains(profile.Estimated, "distinct") {
 			combinations *= 1.1
 		}
 	}
@@ -118,7 +122,8 @@ func isUnique(ctx context.Context, t *table.Table, key []int) (bool, error) {
 		}
 		for i, column := range key {
 			value := row.Values[column]
-			if parts[i] = record.KeyText(value.Text); value.Kind == record.Number && strings.Contains(value.Text, ".") {
+			parts[i] = record.KeyText(value.Text)
+			if value.Kind == record.Number && strings.Contains(value.Text, ".") {
 				return errNoKey // an amount
 			}
 		}

@@ -85,7 +85,8 @@ func TestInChromium(t *testing.T) {
 	var mutex sync.Mutex
 	var requested, visited []string
 	ctx, cancel = chromedp.NewContext(ctx, chromedp.WithListener(func(event any) {
-		if sent, ok := event.(*network.EventRequestWillBeSent); ok {
+		sent, ok := event.(*network.EventRequestWillBeSent)
+		if ok {
 			mutex.Lock()
 			defer mutex.Unlock()
 			requested = append(requested, sent.Request.URL)
@@ -108,7 +109,8 @@ func TestInChromium(t *testing.T) {
 				seen, err := chromedp.Run(ctx, chromedp.Evaluate[look](lookScript))
 				w.must(err)
 				wantInOrder(t, seen.Text, words[name]...)
-				if seen.Text = ""; len(seen.Overflowing)+len(seen.Faint)+seen.Foreign > 0 || seen.Dark != (scheme == "dark") {
+				seen.Text = ""
+				if len(seen.Overflowing)+len(seen.Faint)+seen.Foreign > 0 || seen.Dark != (scheme == "dark") {
 					t.Errorf("%s, %s, %d wide: %+v", name, scheme, width, seen)
 				}
 			}

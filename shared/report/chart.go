@@ -13,8 +13,8 @@ const (
 	laneHeight = 46
 	fullBar    = 24
 	brokenBar  = 30
-	leastBar   = 2
-	leastSlots = 12
+	minBar     = 2
+	minSlots   = 12
 )
 
 type chart struct {
@@ -35,7 +35,7 @@ type lane struct {
 
 // slot is one run's place, the oldest first.
 type slot struct {
-	ledger.Run
+	Run                                    ledger.Run
 	Left, Width, Middle, BarLeft, BarWidth percent
 	Mark                                   mark
 	Bars                                   []bar
@@ -57,29 +57,30 @@ type mark struct{ Sign, Meaning, Tone string }
 func markOf(run ledger.Run) mark {
 	switch {
 	case run.Status == ledger.Failed:
-		return mark{"×", "refused", "bad"}
+		return mark{Sign: "×", Meaning: "refused", Tone: "bad"}
 	case run.Status == ledger.Stalled || run.Status == ledger.Abandoned:
-		return mark{"!", "stalled or abandoned (hollow bars are as planned)", "bad"}
+		return mark{Sign: "!", Meaning: "stalled or abandoned (hollow bars are as planned)", Tone: "bad"}
 	case run.Status == ledger.Applying:
-		return mark{"›", "unfinished (hollow bars are as planned)", "plain"}
+		return mark{Sign: "›", Meaning: "unfinished (hollow bars are as planned)", Tone: "plain"}
 	case run.Status == ledger.Superseded:
-		return mark{"–", "superseded", "plain"}
+		return mark{Sign: "–", Meaning: "superseded", Tone: "plain"}
 	case run.Action == ledger.Rollback:
-		return mark{"↺", "rollback", "plain"}
+		return mark{Sign: "↺", Meaning: "rollback", Tone: "plain"}
 	case run.Rejected > 0:
-		return mark{"△", "rows rejected", "late"}
+		return mark{Sign: "△", Meaning: "rows rejected", Tone: "late"}
 	}
-	return mark{"✓", "succeeded", "plain"}
+	return mark{Sign: "✓", Meaning: "succeeded", Tone: "plain"}
 }
 
 func changesOf(run ledger.Run) []int { return []int{run.Inserted, run.Updated, run.Deleted} }
 
 // scaleOf ignores the runs that dwarf a typical one, as a first load does.
 func scaleOf(runs []ledger.Run) int {
-	const dwarfing = 8
+	const outlierFactor = 8
 	var sizes []int
 	for _, run := range runs {
-		if size := slices.Max(changesOf(run)); size > 0 {
+		size := slices.Max(changesOf(run))
+		if size > 0 {
 			sizes = append(sizes, size)
 		}
 	}
@@ -88,16 +89,16 @@ func scaleOf(runs []ledger.Run) int {
 	}
 	slices.Sort(sizes)
 	typical := sizes[(len(sizes)-1)/2]
-	return slices.Max(slices.DeleteFunc(sizes, func(size int) bool { return size > dwarfing*typical }))
+	return slices.Max(slices.DeleteFunc(sizes, func(size int) bool { return size > outlierFactor*typical }))
 }
 
 // Chart is nil for a dataset that has never had rows to change.
 func (d *datasetView) Chart() *chart {
-	if d.Table.Name == "" && d.Active == nil {
+	if d.Stored.Table.Name == "" && d.Active == nil {
 		return nil
 	}
 	c := &chart{Scale: scaleOf(d.Runs)}
-	width := 100 / percent(max(len(d.Runs), leastSlots))
+	width := 100 / percent(max(len(d.Runs), minSlots))
 	for _, run := range slices.Backward(d.Runs) {
 		left, barWidth := width*percent(len(c.Slots)), min(width*0.7, 4)
 		middle := left + width/2
@@ -127,7 +128,7 @@ func (c *chart) addLane(name string) {
 		if changes == 0 {
 			continue
 		}
-		b := bar{Lane: name, Label: compact(changes), Height: max(fullBar*changes/c.Scale, leastBar)}
+		b := bar{Lane: name, Label: compact(changes), Height: max(fullBar*changes/c.Scale, minBar)}
 		if changes > c.Scale {
 			b.Height = brokenBar
 			b.Broken = true

@@ -15,7 +15,7 @@ func TestFirstLoadDoesNotFlattenTheRest(t *testing.T) {
 	w.load("d", numbered(1, "4"), "action=delete")
 	d := &datasetView{}
 	var err error
-	d.Dataset, err = w.Ledger.Dataset(t.Context(), "d")
+	d.Stored, err = w.Ledger.Dataset(t.Context(), "d")
 	w.must(err)
 	w.must(d.describe(t.Context(), w.sources().Datasets))
 
@@ -28,9 +28,10 @@ func TestFirstLoadDoesNotFlattenTheRest(t *testing.T) {
 		{Lane: "inserted", Label: "2k", Top: 16, Height: brokenBar, Broken: true, Peak: true},
 		{Lane: "updated", Label: "40", Top: 68, Height: fullBar, Peak: true},
 		{Lane: "updated", Label: "20", Top: 80, Height: fullBar / 2},
-		{Lane: "deleted", Label: "1", Top: 136, Height: leastBar, Peak: true},
+		{Lane: "deleted", Label: "1", Top: 136, Height: minBar, Peak: true},
 	}
-	if diff := cmp.Diff(want, bars); diff != "" || signs != "✓✓×✓✓" {
+	diff := cmp.Diff(want, bars)
+	if diff != "" || signs != "✓✓×✓✓" {
 		t.Errorf("marks %s; bars (-want +got):\n%s", signs, diff)
 	}
 }

@@ -19,7 +19,7 @@ import (
 
 // datasetView is a line of the overview and, once described, a section.
 type datasetView struct {
-	ledger.Dataset
+	Stored     ledger.Dataset
 	Active     *ledger.Run
 	Due        time.Time
 	conditions []condition
@@ -39,7 +39,7 @@ func (d *datasetView) Condition() condition {
 	switch {
 	case len(d.conditions) > 0:
 		return slices.Min(d.conditions)
-	case d.Catalog == "":
+	case d.Stored.Catalog == "":
 		return noData
 	case !d.Due.IsZero():
 		return onTime
@@ -50,12 +50,14 @@ func (d *datasetView) Condition() condition {
 }
 
 // OnlyCatalogued reports whether the dataset's files are described and no rows are stored.
-func (d *datasetView) OnlyCatalogued() bool { return d.Catalog != "" && d.Table.Name == "" }
+func (d *datasetView) OnlyCatalogued() bool {
+	return d.Stored.Catalog != "" && d.Stored.Table.Name == ""
+}
 
 // describe fails only if the ledger does. A blob that cannot be read is reported in its place on the page.
 func (d *datasetView) describe(ctx context.Context, reader dataset.Reader) error {
 	var failures []*failure
-	for run, err := range reader.Ledger.Runs(ctx, d.Name) {
+	for run, err := range reader.Ledger.Runs(ctx, d.Stored.Name) {
 		if err != nil {
 			return err
 		}
@@ -75,13 +77,13 @@ func (d *datasetView) describe(ctx context.Context, reader dataset.Reader) error
 	for _, f := range d.Failures.Shown {
 		f.readRejects(ctx, reader.Store.Blobs)
 	}
-	d.Schema = readSchema(ctx, reader.Store.Blobs, d.Catalog)
+	d.Schema = readSchema(ctx, reader.Store.Blobs, d.Stored.Catalog)
 	return nil
 }
 
 // failure is a run that was refused, stalled or abandoned, or that rejected rows.
 type failure struct {
-	ledger.Run
+	Run     ledger.Run
 	Rejects limited[reject]
 	Expired bool
 	Fault   error
@@ -93,21 +95,21 @@ type reject struct {
 }
 
 func (f *failure) readRejects(ctx context.Context, blobs store.Blobs) {
-	f.Rejects.Total = f.Rejected
-	if f.Notes == "" || f.Rejected == 0 {
+	f.Rejects.Total = f.Run.Rejected
+	if f.Run.Notes == "" || f.Run.Rejected == 0 {
 		return
 	}
 	read := 0
-	for note, err := range plan.Notes(ctx, blobs, f.Notes) {
+	for note, err := range plan.Notes(ctx, blobs, f.Run.Notes) {
 		f.Expired, f.Fault = errors.Is(err, store.ErrNotFound), err
 		if note.Fate == plan.Rejected {
 			// Neither the file's name nor the row's reason is shown twice.
-			place := strings.TrimPrefix(note.Place, path.Base(f.File)+", ")
-			f.Error = withoutLine(f.Error, note.String())
+			place := strings.TrimPrefix(note.Place, path.Base(f.Run.File)+", ")
+			f.Run.Error = withoutLine(f.Run.Error, note.String())
 			f.Rejects.Shown = append(f.Rejects.Shown, reject{Place: place, Reason: note.Reason, Cells: first(maxCells, note.Cells)})
 		}
 		read++
-		if read == maxNotesRead || len(f.Rejects.Shown) == min(maxRejects, f.Rejected) {
+		if read == maxNotesRead || len(f.Rejects.Shown) == min(maxRejects, f.Run.Rejected) {
 			return
 		}
 	}

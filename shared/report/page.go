@@ -37,7 +37,7 @@ func buildPage(ctx context.Context, sources Sources, now time.Time) (p *page, er
 	}
 	s := &builder{sources: sources, now: now, stored: stored, datasets: map[string]*datasetView{}}
 	for _, d := range stored {
-		s.datasets[d.Name] = &datasetView{Dataset: d}
+		s.datasets[d.Name] = &datasetView{Stored: d}
 	}
 	for _, table := range active {
 		if err := s.addActive(ctx, table); err != nil {
@@ -56,7 +56,7 @@ func buildPage(ctx context.Context, sources Sources, now time.Time) (p *page, er
 		reading.Go(func() error { return t.explain(readCtx, sources.Datasets.Ledger) })
 	}
 	for _, d := range p.Detailed.Shown {
-		d.Anchor = "dataset-" + ledger.Slug(d.Name)
+		d.Anchor = "dataset-" + ledger.Slug(d.Stored.Name)
 		reading.Go(func() error { return d.describe(readCtx, sources.Datasets) })
 	}
 	return p, cmp.Or(reading.Wait(), ctx.Err())
@@ -67,7 +67,7 @@ func (s *builder) page() *page {
 		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Subject, b.Subject))
 	})
 	datasets := slices.SortedFunc(maps.Values(s.datasets), func(a, b *datasetView) int {
-		return cmp.Or(cmp.Compare(a.Condition(), b.Condition()), cmp.Compare(a.Name, b.Name))
+		return cmp.Or(cmp.Compare(a.Condition(), b.Condition()), cmp.Compare(a.Stored.Name, b.Stored.Name))
 	})
 	return &page{
 		Now:      s.now,
@@ -109,7 +109,7 @@ func (s *builder) addJobs(ctx context.Context) error {
 
 func (s *builder) markFedBy(job string, c condition) {
 	for _, d := range s.datasets {
-		if d.Job == job {
+		if d.Stored.Job == job {
 			d.conditions = append(d.conditions, c)
 		}
 	}

@@ -42,7 +42,8 @@ func compact(n int) string {
 }
 
 func decimal(value float64) string {
-	if size := math.Abs(value); size < 100 || size >= 1e15 {
+	size := math.Abs(value)
+	if size < 100 || size >= 1e15 {
 		return fmt.Sprintf("%.4g", value)
 	}
 	return strings.TrimSuffix(fmt.Sprintf("%.2f", value), ".00")
@@ -52,7 +53,8 @@ func stamp(at time.Time) string { return at.UTC().Format("2006-01-02 15:04") }
 
 func relative(at, now time.Time) string {
 	var text string
-	switch gap := now.Sub(at).Abs().Round(time.Minute); {
+	gap := now.Sub(at).Abs().Round(time.Minute)
+	switch {
 	case gap == 0:
 		return "now"
 	case gap < 2*time.Hour:

@@ -31,17 +31,17 @@ const (
 )
 
 var conditions = [...]struct{ name, tone string }{
-	runStalled:    {string(importer.RunStalled), "bad"},
-	runUnfinished: {"run unfinished", "bad"},
-	jobFailing:    {string(importer.JobFailing), "bad"},
-	fileRefused:   {string(importer.FileRefused), "bad"},
-	fileOverdue:   {string(importer.FileOverdue), "late"},
-	writing:       {"writing", "plain"},
-	jobPaused:     {"job paused", "plain"},
-	onTime:        {"on time", "good"},
-	imported:      {"imported", "good"},
-	catalogued:    {"catalogued", "plain"},
-	noData:        {"no data", "plain"},
+	runStalled:    {name: string(importer.RunStalled), tone: "bad"},
+	runUnfinished: {name: "run unfinished", tone: "bad"},
+	jobFailing:    {name: string(importer.JobFailing), tone: "bad"},
+	fileRefused:   {name: string(importer.FileRefused), tone: "bad"},
+	fileOverdue:   {name: string(importer.FileOverdue), tone: "late"},
+	writing:       {name: "writing", tone: "plain"},
+	jobPaused:     {name: "job paused", tone: "plain"},
+	onTime:        {name: "on time", tone: "good"},
+	imported:      {name: "imported", tone: "good"},
+	catalogued:    {name: "catalogued", tone: "plain"},
+	noData:        {name: "no data", tone: "plain"},
 }
 
 func (c condition) String() string { return conditions[c].name }
@@ -75,7 +75,7 @@ func (s *builder) addActive(ctx context.Context, table ledger.TableState) error 
 	run, d := table.Run, s.datasets[table.Run.Dataset]
 	d.Active = run
 	t := trouble{
-		Kind: runStalled, Subject: d.Name, Dataset: d, At: run.Started, File: run.File, Cause: run.Error,
+		Kind: runStalled, Subject: d.Stored.Name, Dataset: d, At: run.Started, File: run.File, Cause: run.Error,
 		Remark: fmt.Sprintf("Run %s has %s of %s left to write. Later files wait for it.",
 			run.ID, text.Grouped(run.Remaining()), text.Count(run.Plan.Len(), "change")),
 		Next: importer.AfterInterruption(run.Summary),
@@ -99,12 +99,12 @@ func (s *builder) addActive(ctx context.Context, table ledger.TableState) error 
 
 func (s *builder) addRefusals() {
 	for _, d := range s.datasets {
-		if len(d.Refusals) == 0 {
+		if len(d.Stored.Refusals) == 0 {
 			continue
 		}
-		earlier, newest := d.Refusals[:len(d.Refusals)-1], d.Refusals[len(d.Refusals)-1]
-		t := trouble{Kind: fileRefused, Subject: d.Name, Dataset: d, File: newest.File, refused: newest.Run}
-		if d.LastRun == newest.Run && d.LastStatus == ledger.Stalled {
+		earlier, newest := d.Stored.Refusals[:len(d.Stored.Refusals)-1], d.Stored.Refusals[len(d.Stored.Refusals)-1]
+		t := trouble{Kind: fileRefused, Subject: d.Stored.Name, Dataset: d, File: newest.File, refused: newest.Run}
+		if d.Stored.LastRun == newest.Run && d.Stored.LastStatus == ledger.Stalled {
 			t.Kind = runStalled
 		}
 		var runs []string

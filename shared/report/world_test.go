@@ -155,7 +155,8 @@ func wantInOrder(t *testing.T, page string, parts ...string) {
 func wantNone(t *testing.T, page string, parts ...string) {
 	t.Helper()
 	for _, part := range parts {
-		if at := strings.Index(page, part); at >= 0 {
+		at := strings.Index(page, part)
+		if at >= 0 {
 			t.Fatalf("want no %q, got %s", part, text.ClipRunes(page[max(at-100, 0):], 300))
 		}
 	}

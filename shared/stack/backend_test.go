@@ -38,7 +38,8 @@ func TestOpenSaysWhyThereIsNoStack(t *testing.T) {
 	t.Setenv("AWS_DEFAULT_REGION", "")
 	_, err = Open(t.Context(), "s", Options{})
 	refused(t, err, "--region")
-	if _, err = NewFunctions(t.Context(), server.Config, func(string) string { return "" }, io.Discard); err == nil || !strings.Contains(err.Error(), "SLUICE_STACK") {
+	_, err = NewFunctions(t.Context(), server.Config, func(string) string { return "" }, io.Discard)
+	if err == nil || !strings.Contains(err.Error(), "SLUICE_STACK") {
 		t.Errorf("functions without a stack: %v", err)
 	}
 }
@@ -63,15 +64,18 @@ func TestAnEmbeddedBackendNeedsNoAWSAndWaitsForNoDeadHolder(t *testing.T) {
 	backend, err = Embedded(ctx, "store", options)
 	check(t, err)
 	defer backend.Close()
-	if alive, err := backend.Ledger.SeemsAlive(ctx, lock.Holder); alive || err != nil {
+	alive, err := backend.Ledger.SeemsAlive(ctx, lock.Holder)
+	if alive || err != nil {
 		t.Errorf("the last process's holder lives on (error: %v)", err)
 	}
-	if results, err := backend.Importer.Pass(ctx, "erp"); err != nil || len(results) != 1 || results[0].Status != ledger.Succeeded {
+	results, err := backend.Importer.Pass(ctx, "erp")
+	if err != nil || len(results) != 1 || results[0].Status != ledger.Succeeded {
 		t.Errorf("got %v (error: %v)", results, err)
 	}
 	_, err = backend.RunRemote(ctx, "erp")
 	refused(t, err, "--stack")
-	if calls := server.Calls(); len(calls) > 0 {
+	calls := server.Calls()
+	if len(calls) > 0 {
 		t.Errorf("AWS got the calls %v", calls)
 	}
 }

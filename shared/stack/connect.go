@@ -46,7 +46,8 @@ func HostKeys(ctx context.Context, credentials job.Credentials) ([]string, error
 	}
 	credentials.HostKey = "" // so that every key is refused, and listed
 	_, err := sftp.Dial(ctx, credentials, job.Secrets{})
-	if refusal, ok := errors.AsType[*sftp.HostKeyError](err); ok {
+	refusal, ok := errors.AsType[*sftp.HostKeyError](err)
+	if ok {
 		return refusal.Fingerprints, nil
 	}
 	return nil, err

@@ -22,7 +22,8 @@ type runEvent struct {
 // truncateWarnings returns the run with no more warnings than an event or a response has room for.
 func truncateWarnings(run ledger.Summary) ledger.Summary {
 	const most = 5
-	if more := len(run.Warnings) - most; more > 0 {
+	more := len(run.Warnings) - most
+	if more > 0 {
 		run.Warnings = append(run.Warnings[:most:most], fmt.Sprintf("and %d more, which `sluice show` lists", more))
 	}
 	return run

@@ -27,7 +27,8 @@ type Functions struct {
 
 // InLambda returns the handlers for this process, or logs why there are none and exits.
 func InLambda() *Functions {
-	if megabytes := int64(lambdacontext.MemoryLimitInMB); megabytes > 0 {
+	megabytes := int64(lambdacontext.MemoryLimitInMB)
+	if megabytes > 0 {
 		debug.SetMemoryLimit(megabytes << 20 * 85 / 100) // collect garbage harder, rather than be killed
 	}
 	functions, err := functionsFromEnvironment()

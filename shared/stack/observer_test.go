@@ -20,7 +20,8 @@ func TestAFilesTextCannotPassForACommandInAnAlert(t *testing.T) {
 		Cause: "line 2\n\nTo mend it:\r    rm -r",
 		Next:  []importer.Step{{Purpose: "see the runs", Arguments: []string{"runs", "it's $(März)"}}},
 	}
-	if subject := o.subject(alert); !regexp.MustCompile(`^Sluice prod: file refused: M\?rz\?[a-z]+\.\.\.$`).MatchString(subject) || len(subject) > 99 {
+	subject := o.subject(alert)
+	if !regexp.MustCompile(`^Sluice prod: file refused: M\?rz\?[a-z]+\.\.\.$`).MatchString(subject) || len(subject) > 99 {
 		t.Errorf("the subject is %q", subject)
 	}
 	want := `Trouble: file refused
@@ -36,7 +37,8 @@ Cause:
 To see the runs:
     sluice --stack prod --region eu-west-1 runs 'it'\''s $(März)'
 `
-	if got := o.message(alert); got != want {
+	got := o.message(alert)
+	if got != want {
 		t.Errorf("the message is\n%s\nwant\n%s", got, want)
 	}
 }
@@ -55,7 +57,8 @@ func TestAnEventThatEventBridgeTurnsDownIsAnError(t *testing.T) {
 func TestTheWordiestRunsFitInAnEventAndAnAnswer(t *testing.T) {
 	longest := ledger.Clip(strings.Repeat("<", 10_000)) // six bytes each in JSON
 	run := ledger.Summary{Error: longest, Warnings: slices.Repeat([]string{longest}, 51)}
-	if event, _ := json.Marshal(runEvent{Stack: "s", Summary: truncateWarnings(run)}); len(event) > 256<<10 || run.Warnings[5] != longest {
+	event, _ := json.Marshal(runEvent{Stack: "s", Summary: truncateWarnings(run)})
+	if len(event) > 256<<10 || run.Warnings[5] != longest {
 		t.Errorf("the event takes %d bytes, or the run's own warnings have changed", len(event))
 	}
 
@@ -63,7 +66,8 @@ func TestTheWordiestRunsFitInAnEventAndAnAnswer(t *testing.T) {
 	results[99].ID = "latest"
 	a, err := newResponse(results, nil)
 	check(t, err)
-	if encoded, _ := json.Marshal(a); len(encoded) > 6<<20 || a.Omitted+len(a.Runs) != 100 || a.Runs[len(a.Runs)-1].ID != "latest" {
+	encoded, _ := json.Marshal(a)
+	if len(encoded) > 6<<20 || a.Omitted+len(a.Runs) != 100 || a.Runs[len(a.Runs)-1].ID != "latest" {
 		t.Errorf("the answer takes %d bytes, with %d runs and %d omitted", len(encoded), len(a.Runs), a.Omitted)
 	}
 }

@@ -44,7 +44,8 @@ func newStore(t *testing.T) (Store, *awstest.Server) {
 
 func hasSecrets(t *testing.T, jobs jobstore.Store, name string, want job.Secrets) {
 	t.Helper()
-	if got, err := jobs.Secrets(t.Context(), name); err != nil || got != want {
+	got, err := jobs.Secrets(t.Context(), name)
+	if err != nil || got != want {
 		t.Errorf("the secrets of %s have the password %q (error: %v), want %q", name, got.Password, err, want.Password)
 	}
 }
@@ -61,7 +62,8 @@ func TestBothStoresKeepOneContract(t *testing.T) {
 			check(t, jobs.Put(ctx, j, &awkward))
 			check(t, jobs.Put(ctx, j, nil))
 			hasSecrets(t, jobs, j.Name, awkward)
-			if text, err := jobs.Text(ctx, j.Name); err != nil || string(text) != string(j.JSON()) {
+			text, err := jobs.Text(ctx, j.Name)
+			if err != nil || string(text) != string(j.JSON()) {
 				t.Errorf("got the job %s (error: %v)", text, err)
 			}
 
@@ -81,7 +83,8 @@ func TestBothStoresKeepOneContract(t *testing.T) {
 			for i := 1; i < severalPages; i++ {
 				check(t, jobs.Put(ctx, bucketJob(t, fmt.Sprint("job", i), "a"), nil))
 			}
-			if texts, err := jobs.Texts(ctx); err != nil || len(texts) != severalPages || string(texts[j.Name]) != string(j.JSON()) {
+			texts, err := jobs.Texts(ctx)
+			if err != nil || len(texts) != severalPages || string(texts[j.Name]) != string(j.JSON()) {
 				t.Errorf("got %d jobs (error: %v), want %d", len(texts), err, severalPages)
 			}
 			j.Name = "../escape"
@@ -96,7 +99,8 @@ func TestAStackRefusesAJobThatItCannotHoldOrRun(t *testing.T) {
 	local := bucketJob(t, "local", "a")
 	local.Credentials = job.Credentials{Type: job.Local}
 	refused(t, jobs.Put(t.Context(), local, nil), "cannot read local folders")
-	if calls := server.Calls(); len(calls) > 0 {
+	calls := server.Calls()
+	if len(calls) > 0 {
 		t.Errorf("a refused job made the calls %v", calls)
 	}
 	check(t, jobs.Put(t.Context(), bucketJob(t, "large", strings.Repeat("a", largestJob-300)), nil))
@@ -113,7 +117,8 @@ func TestAJobIsPutAgainWhileItsOldSecretIsBeingDeleted(t *testing.T) {
 	jobs, server := newStore(t)
 	refusals := 3
 	server.Intercept(func(call awstest.Call, w http.ResponseWriter, r *http.Request, next http.Handler) {
-		if refusals--; refusals >= 0 {
+		refusals--
+		if refusals >= 0 {
 			call.Refuse(w, http.StatusBadRequest, "InvalidRequestException")
 		} else {
 			next.ServeHTTP(w, r)

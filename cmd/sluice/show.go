@@ -1,0 +1,192 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"iter"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"sluice/shared/dataset"
+	"sluice/shared/importer"
+	"sluice/shared/ledger"
+	"sluice/shared/plan"
+	"sluice/shared/store"
+	"sluice/shared/text"
+)
+
+func (a *app) showCommand() *cobra.Command {
+	var all bool
+	command := a.command(&cobra.Command{
+		Use:   "show RUN",
+		Short: "Show what a run changed, with old and new values, and the rows that it did not store",
+		Example: `  sluice show suppliers-12
+  sluice show suppliers-12 --json | jq '.notes[] | select(.fate == "rejected")'`,
+	}, func(ctx context.Context, args []string) error {
+		backend, err := a.backend(ctx, false)
+		if err != nil {
+			return err
+		}
+		run, err := backend.Datasets().Run(ctx, args[0])
+		if err != nil {
+			return err
+		}
+		changes := unexpired(a, backend.Datasets().Changes(ctx, run))
+		notes := unexpired(a, backend.Datasets().Notes(ctx, run))
+		if a.json {
+			return a.showAsJSON(run, changes, notes)
+		}
+		a.printDetails(run)
+		if err := a.showChanges(run, changes, all); err != nil {
+			return err
+		}
+		if err := a.showNotes(run, notes, all); err != nil {
+			return err
+		}
+		_ = a.out.Flush()
+		opened, err := backend.Datasets().Open(ctx, run.Dataset)
+		if err == nil {
+			a.suggest(nextSteps(run, opened)...)
+		}
+		return nil
+	})
+	command.Flags().BoolVar(&all, "all", false, "show every change and row in full, as --json does")
+	return command
+}
+
+// nextSteps returns what a person can do about a run that is unfinished, or refused and not dealt with.
+func nextSteps(run ledger.Run, opened *dataset.Dataset) []importer.Step {
+	switch {
+	case run.Ended.IsZero():
+		return importer.AfterInterruption(run.Summary)
+	case slices.ContainsFunc(opened.Stored.Refusals, func(r ledger.Refusal) bool { return r.Run == run.ID }):
+		return importer.AfterRefusal(run.Summary, opened.Active != nil)
+	default:
+		return nil
+	}
+}
+
+// unexpired makes a warning of the expiry of a run's details, since the rest is still worth showing.
+func unexpired[T any](a *app, all iter.Seq2[T, error]) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
+		for one, err := range all {
+			if errors.Is(err, dataset.ErrExpired) {
+				a.console.warn("%v", err)
+			} else if !yield(one, cmp.Or(err, a.out.err())) {
+				return
+			}
+		}
+	}
+}
+
+func (a *app) printDetails(run ledger.Run) {
+	a.printRun(run.Summary)
+	a.out.blank()
+	a.out.fact("Job", run.Job)
+	a.out.fact("Retries", run.Retries)
+	a.out.fact("Started", formatTime(run.Started))
+	if run.Ended.IsZero() {
+		a.out.fact("To write", text.Count(run.Remaining(), "change"))
+	} else {
+		a.out.fact("Took", run.Ended.Sub(run.Started).Round(time.Millisecond).String())
+	}
+	a.out.fact("Used", unitsOf(run.Summary))
+	if run.Error != "" {
+		_, _ = a.out.WriteString("Error:    " + safeLines(run.Error))
+	}
+	for _, warning := range run.Warnings {
+		a.out.fact("Warning", warning)
+	}
+}
+
+func (a *app) showChanges(run ledger.Run, changes iter.Seq2[store.Change, error], all bool) error {
+	if run.Plan.Len() > 0 {
+		a.out.heading("Changes")
+	}
+	var shown []store.Change
+	seen := map[store.Op]int{}
+	enough := min(run.Inserted, shownOfAKind) + min(run.Updated, shownOfAKind) + min(run.Deleted, shownOfAKind)
+	for change, err := range changes {
+		if err != nil {
+			return err
+		}
+		seen[change.Op]++
+		if all {
+			a.out.line("  %s", changeText(change))
+		} else if seen[change.Op] <= shownOfAKind {
+			shown = append(shown, change)
+			if len(shown) == enough {
+				break
+			}
+		}
+	}
+	a.printChanges(shown)
+	a.printMore(len(shown), run.Plan.Len(), "more change")
+	return nil
+}
+
+func (a *app) showNotes(run ledger.Run, notes iter.Seq2[plan.Note, error], all bool) error {
+	if run.Notes != "" {
+		a.out.heading("Rows not stored")
+	}
+	seen := map[plan.Fate]int{}
+	var shown, total int
+	for note, err := range notes {
+		if err != nil {
+			return err
+		}
+		total++
+		seen[note.Fate]++
+		if all || seen[note.Fate] <= shownOfAKind {
+			a.printNote(note, all)
+			shown++
+		}
+	}
+	a.printMore(shown, total, "more row")
+	return nil
+}
+
+func (a *app) printMore(shown, total int, noun string) {
+	if 0 < shown && shown < total {
+		a.out.line("  and %s, which --all shows", text.Count(total-shown, noun))
+	}
+}
+
+// showAsJSON prints one object, in pieces, since a run may have millions of changes.
+func (a *app) showAsJSON(run ledger.Run, changes iter.Seq2[store.Change, error], notes iter.Seq2[plan.Note, error]) error {
+	summary, err := marshal(lineOf(importer.Result{Summary: run.Summary}))
+	if err != nil {
+		return err
+	}
+	_, _ = a.out.WriteString(strings.TrimSuffix(summary, "}"))
+	if err := jsonArray(a.out, "changes", changes, dataset.ChangeOf); err != nil {
+		return err
+	}
+	if err := jsonArray(a.out, "notes", notes, func(note plan.Note) plan.Note { return note }); err != nil {
+		return err
+	}
+	_, err = a.out.WriteString("}\n")
+	return err
+}
+
+// jsonArray adds a field to the object being printed.
+func jsonArray[T, Shown any](out *output, name string, members iter.Seq2[T, error], show func(T) Shown) error {
+	_, _ = out.WriteString(`,"` + name + `":[`)
+	comma := ""
+	for member, err := range members {
+		var text string
+		if err == nil {
+			text, err = marshal(show(member))
+		}
+		if err != nil {
+			return err
+		}
+		_, _ = out.WriteString(comma + text)
+		comma = ","
+	}
+	return out.WriteByte(']')
+}
