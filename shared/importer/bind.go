@@ -2,12 +2,13 @@ package importer
 
 import (
 	"cmp"
-	"slices"
+	"context"
 
-	"sluice/shared/catalog"
+	"sluice/shared/schema"
+	"sluice/shared/store"
+
 	"sluice/shared/fault"
 	"sluice/shared/job"
-	"sluice/shared/table"
 )
 
 // bind settles the method's key and action, and holds it to the one table and key that the dataset has.
@@ -22,22 +23,15 @@ func (p *preparation) bind() error {
 	case holdsRows && before.Table != p.run.Table:
 		return fault.Settingsf("the dataset %q is kept in a table of Sluice's; remove table.name, or use another dataset name", name)
 	case !holdsRows:
-		p.known = catalog.Catalog{}
+		p.known = schema.Catalog{}
 	}
 	if m.Format == job.Listing {
 		completeListing(m)
 	}
-	switch known := p.known.Keys; {
-	case !holdsRows:
-	case len(m.IDKeys) == 0 || sameColumns(m.IDKeys, known):
-		m.IDKeys = known
-	case p.run.Table.External: // the table's own key rules, whichever columns fill it
-	case p.delivery.force && isSnapshot(m):
-		p.rekey = true
-	case len(known) == 0:
-		return fault.Settingsf("the dataset %q has no key, but id_keys is %q; %s", name, m.IDKeys, howToRekey)
-	default:
-		return fault.Settingsf("the dataset %q has the key %q, but id_keys is %q; %s", name, known, m.IDKeys, howToRekey)
+	if !p.run.Table.External { // else once the table is open
+		if err := p.resolveKey(nil); err != nil {
+			return err
+		}
 	}
 	if err := settleAction(m, p.run.Table.External); err != nil {
 		return err
@@ -48,8 +42,25 @@ func (p *preparation) bind() error {
 	return nil
 }
 
-const howToRekey = "a dataset has one key: if its column was only renamed, keep id_keys and set columns.NAME.from; " +
-	"to change it, import a whole file with --key, --action replace and --force"
+func (p *preparation) resolveKey(user *schema.UserTable) (err error) {
+	p.method.IDKeys, err = schema.ResolveKey(schema.KeyInput{
+		Dataset:    p.run.Dataset,
+		Declared:   p.method.IDKeys,
+		Remembered: p.known,
+		UserTable:  user,
+		MayChange:  p.delivery.force && isSnapshot(&p.method),
+	})
+	return err
+}
+
+func (p *preparation) userTable() *schema.UserTable {
+	scan := func(ctx context.Context, each func(store.Row) error) error {
+		units, err := p.table.Scan(ctx, 0, each)
+		p.run.ReadUnits += units
+		return err
+	}
+	return &schema.UserTable{Info: p.table.Info(), Scan: scan}
+}
 
 // settleAction gives a method without an action the default: upsert where there is a key, else replace.
 func settleAction(m *job.Method, keyedByTable bool) error {
@@ -62,14 +73,6 @@ func settleAction(m *job.Method, keyedByTable bool) error {
 		return nil
 	}
 	return fault.Settingsf("only a replace of the whole dataset works without a key, and the dataset has none; name the key columns in id_keys, or with --key")
-}
-
-func sameColumns(a, b []string) bool {
-	return len(a) == len(b) && !slices.ContainsFunc(a, func(name string) bool { return indexOfColumn(b, name) < 0 })
-}
-
-func indexOfColumn(names []string, name string) int {
-	return slices.IndexFunc(names, func(other string) bool { return table.SameName(other, name) })
 }
 
 // completeListing keeps a file named 2024-01-01 or 0042 from being taken for anything but a name.

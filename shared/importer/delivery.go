@@ -3,7 +3,6 @@ package importer
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -113,7 +112,7 @@ func (p *parcel) tables(ctx context.Context) (names, warnings []string, err erro
 			return nil, nil, err
 		}
 		for _, sheet := range sheets {
-			switch holds, err := holdsTable(ctx, sheet); {
+			switch holds, err := sheet.HoldsTable(ctx); {
 			case err != nil && !fault.IsRefusal(err):
 				return nil, nil, err
 			case err == nil && !holds && sheet.Name != "":
@@ -128,18 +127,6 @@ func (p *parcel) tables(ctx context.Context) (names, warnings []string, err erro
 		return nil, nil, fault.Refusalf("%s: %w in any sheet (%s)", p.name(), table.ErrNoTable, strings.Join(without, ", "))
 	}
 	return names, warnings, nil
-}
-
-// holdsTable reads only the top of a long sheet, which it then refuses for its length: that is a table too.
-func holdsTable(ctx context.Context, sheet table.Sheet) (bool, error) {
-	const enough = 1000
-	t, err := table.Read(ctx, []table.Sheet{sheet}, table.Options{MaxRows: enough})
-	if errors.Is(err, table.ErrNoTable) {
-		return false, nil
-	} else if err != nil {
-		return false, err
-	}
-	return true, t.Close()
 }
 
 // run takes a delivery through its whole life. A refusal is recorded, and is no error.

@@ -7,9 +7,10 @@ import (
 	"slices"
 	"time"
 
+	"sluice/shared/schema"
+
 	"golang.org/x/sync/errgroup"
 
-	"sluice/shared/catalog"
 	"sluice/shared/ledger"
 	"sluice/shared/plan"
 	"sluice/shared/store"
@@ -21,8 +22,8 @@ type draft struct {
 	run     ledger.Run
 	dataset ledger.Dataset
 	// known is the catalog before the run, and next the one to store, if any.
-	known catalog.Catalog
-	next  *catalog.Catalog
+	known schema.Catalog
+	next  *schema.Catalog
 	// table is nil if there is none yet.
 	table store.Table
 	plan  *plan.Plan
@@ -36,7 +37,7 @@ func (s *session) newDraft(ctx context.Context, summary ledger.Summary, table st
 		return nil, err
 	}
 	d.run.Before = d.dataset.State
-	d.known, err = catalog.Load(ctx, s.Store.Blobs, d.dataset.Catalog)
+	d.known, err = schema.LoadCatalog(ctx, s.Store.Blobs, d.dataset.Catalog)
 	return d, err
 }
 
@@ -73,7 +74,7 @@ func (d *draft) openTable(ctx context.Context) error {
 }
 
 // target describes the table to the planner. Its indexes are to be those of the catalog.
-func (d *draft) target(shared bool, indexed catalog.Catalog) (target plan.Target, err error) {
+func (d *draft) target(shared bool, indexed schema.Catalog) (target plan.Target, err error) {
 	before := d.run.Before
 	target = plan.Target{Table: d.table, External: d.run.Table.External, Shared: shared}
 	if d.run.Indexes, err = indexed.IndexKeys(); err != nil {

@@ -11,9 +11,10 @@ import (
 	"strings"
 	"testing"
 
+	"sluice/shared/schema"
+
 	"github.com/google/go-cmp/cmp"
 
-	"sluice/shared/catalog"
 	"sluice/shared/plan"
 	"sluice/shared/store"
 )
@@ -154,7 +155,7 @@ func TestFormat1Catalog(t *testing.T) {
 	for _, name := range []string{"catalogs/d-1", "catalogs/d-3"} {
 		stored, err := fs.ReadFile(format1, "blobs/"+name)
 		w.must(err)
-		read, err := catalog.Load(t.Context(), w.Store.Blobs, name)
+		read, err := schema.LoadCatalog(t.Context(), w.Store.Blobs, name)
 		w.must(err)
 		wantWhole(t, stored, read)
 		wantText(t, read.Known(), "[{id string } {name string } {price number decimal point} {since date day first}]")
@@ -174,7 +175,7 @@ func TestLaterFormatIsRefused(t *testing.T) {
 		"file":      errorOf(w.Ledger.Files(ctx, "feed")),
 		"write":     w.Ledger.AskForPass(ctx, "feed"),
 		"plan":      errorOf(plan.Open(ctx, w.Store.Blobs, samplePlan)),
-		"catalog":   errorOf(catalog.Load(ctx, w.Store.Blobs, "catalogs/d-1")),
+		"catalog":   errorOf(schema.LoadCatalog(ctx, w.Store.Blobs, "catalogs/d-1")),
 	} {
 		t.Run(what, func(t *testing.T) { wantText(t, err, "its format 2 is from a newer Sluice: upgrade this one") })
 	}

@@ -6,7 +6,8 @@ import (
 	"fmt"
 	"slices"
 
-	"sluice/shared/catalog"
+	"sluice/shared/schema"
+
 	"sluice/shared/fault"
 	"sluice/shared/ledger"
 	"sluice/shared/plan"
@@ -207,7 +208,7 @@ func (s *session) prepareRollback(ctx context.Context, name string, table store.
 			return d, err
 		}
 	}
-	restored, err := catalog.Load(ctx, s.Store.Blobs, undone.Before.Catalog)
+	restored, err := schema.LoadCatalog(ctx, s.Store.Blobs, undone.Before.Catalog)
 	if err != nil {
 		return d, err
 	}

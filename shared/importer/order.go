@@ -68,7 +68,7 @@ func (p *preparation) compareWithRival(ctx context.Context, t *table.Table, opti
 	if rival == nil {
 		return nil
 	}
-	options.Known, options.Profile = t.Columns, false
+	options.Remembered, options.Profile = p.known.With(t.Description(), true), false
 	shared, err := rival.overlap(ctx, p.delivery.sheet, t, options)
 	switch {
 	case fault.IsRefusal(err): // a bad file is no version of anything

@@ -25,8 +25,6 @@ type parcel struct {
 	parts   []*part
 	// title names a parcel whose parts' paths would say nothing to a user.
 	title string
-	// sheet is the one last read.
-	sheet string
 }
 
 type part struct {
@@ -201,7 +199,6 @@ func (p *parcel) readTable(ctx context.Context, sheet string, options table.Opti
 	if err != nil {
 		return nil, err
 	}
-	p.sheet = sheets[0].Name
 	return table.Read(ctx, sheets, options)
 }
 
@@ -209,9 +206,12 @@ func (p *parcel) readTable(ctx context.Context, sheet string, options table.Opti
 func (p *parcel) read(ctx context.Context, sheet string, options table.Options) (*table.Table, error) {
 	t, err := p.readTable(ctx, sheet, options)
 	if errors.Is(err, table.ErrNoTable) && len(p.content()) == 1 && p.method.Trailer == "" {
-		t = table.Empty(options.Shape.IDKeys)
-		t.Warnings = append(t.Warnings, err.Error())
-		return t, nil
+		empty, emptyErr := table.Empty(ctx, options)
+		if emptyErr != nil {
+			return nil, emptyErr
+		}
+		empty.Warnings = append(empty.Warnings, err.Error())
+		return empty, nil
 	}
 	return t, err
 }

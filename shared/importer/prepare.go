@@ -7,9 +7,10 @@ import (
 	"slices"
 	"time"
 
+	"sluice/shared/schema"
+
 	"golang.org/x/sync/errgroup"
 
-	"sluice/shared/catalog"
 	"sluice/shared/fault"
 	"sluice/shared/job"
 	"sluice/shared/ledger"
@@ -28,7 +29,6 @@ type preparation struct {
 	delivery delivery
 	// method is the delivery's, with its action and key settled.
 	method job.Method
-	rekey  bool
 }
 
 // prepare fetches, reads and plans. Unless it fails, the draft is ready to commit, be it as a refusal.
@@ -113,13 +113,16 @@ func (p *preparation) judge(ctx context.Context) error {
 	if err := p.openTable(ctx); err != nil {
 		return err
 	}
-	options := table.Options{Shape: p.method.Shape, Known: p.known.Known(), KeysOnly: p.method.Action == job.Delete, Profile: !p.delivery.dryRun}
-	file := plan.File{Method: p.method, Force: p.delivery.force, Known: options.Known, LineEnded: p.known.LineEnded, Newer: newer}
+	options := table.Options{Remembered: p.known, KeysOnly: p.method.Action == job.Delete, Profile: !p.delivery.dryRun}
 	if p.run.Table.External {
-		file.Table, file.KeyNames, err = p.readForExternal(ctx, &options)
-	} else {
-		file.Table, err = p.delivery.parcel.read(ctx, p.delivery.sheet, options)
+		options.UserTable = p.userTable()
+		if err := p.resolveKey(options.UserTable); err != nil {
+			return err
+		}
 	}
+	options.Shape = p.method.Shape
+	file := plan.File{Method: p.method, Force: p.delivery.force, Known: p.known.Known(), LineEnded: p.known.LineEnded, Newer: newer}
+	file.Table, err = p.delivery.parcel.read(ctx, p.delivery.sheet, options)
 	if err != nil {
 		return err
 	}
@@ -143,17 +146,15 @@ func (p *preparation) compare(ctx context.Context, file plan.File) error {
 		return fault.Refusalf("the table holds %d rows in %d MB, and a replace here compares at most %d rows in %d MB; import the file from the command line, whose limits are five times a function's",
 			target.Size.Rows, target.Size.Bytes>>20, p.Limits.Rows, tableGrowth*p.Limits.Bytes>>20)
 	}
-	if !p.rekey {
-		file.Padding = p.known.Padding
-	}
+	file.Padding, file.KeyNames = file.Table.Padding, file.Table.KeyAttributes
 	var added []string
-	for _, column := range file.Table.Columns {
-		switch was, known := p.known.Column(column.Name); {
-		case !known && len(p.known.Columns) > 0:
-			added = append(added, column.Name)
-		case known && was.Type != "" && was.Type != column.Type && !after.Shared:
-			file.Retyped = append(file.Retyped, column)
-			p.warn(fmt.Sprintf("column %q changes from %s to %s, in the stored rows too", column.Name, was.Type, column.Type))
+	for _, change := range file.Table.Changes {
+		switch {
+		case change.Kind == schema.ColumnAdded:
+			added = append(added, change.Column.Name)
+		case change.Kind == schema.ColumnRetyped && !after.Shared:
+			file.Retyped = append(file.Retyped, change.Column)
+			p.warn(fmt.Sprintf("column %q changes from %s to %s, in the stored rows too", change.Column.Name, change.From, change.Column.Type))
 		}
 	}
 	p.show(Progress{Phase: Planning, Subject: p.run.File})
@@ -181,9 +182,9 @@ func (p *preparation) compare(ctx context.Context, file plan.File) error {
 // tableGrowth is how much larger than its file a table may be: each item repeats the columns' names.
 const tableGrowth = 3
 
-func (p *preparation) catalogWith(t *table.Table, whole bool) catalog.Catalog {
-	next := p.known.With(t, whole && len(t.Columns) > len(t.Keys))
-	next.Source, next.Sheet, next.FileRows = p.run.File, p.delivery.parcel.sheet, p.run.Rows
+func (p *preparation) catalogWith(t *table.Table, whole bool) schema.Catalog {
+	next := p.known.With(t.Description(), whole)
+	next.Source, next.FileRows = p.run.File, p.run.Rows
 	if indexes := p.delivery.rule.Indexes; indexes != nil {
 		next.Indexes = slices.Clone(indexes)
 	}
@@ -200,7 +201,7 @@ func (p *preparation) describe(ctx context.Context) error {
 	p.warn(t.Warnings...)
 	run := &p.run
 	err = t.Rows(ctx, func(row *table.Row) error {
-		switch row.Fate {
+		switch row.Disposition {
 		case table.LeftOut:
 			run.LeftOut++
 			return nil

@@ -7,10 +7,11 @@ import (
 	"os"
 	"slices"
 
+	"sluice/shared/schema"
+
 	"sluice/shared/fault"
 	"sluice/shared/record"
 	"sluice/shared/store"
-	"sluice/shared/table"
 )
 
 // compare joins the file and the table on the key, a partition at a time.
@@ -187,12 +188,12 @@ func (p *Plan) leave(key string, before record.Item) error {
 }
 
 func (p *Plan) retype(key, name string, value record.Value) (record.Value, error) {
-	at := slices.IndexFunc(p.file.Retyped, func(c table.Column) bool { return c.Name == name })
+	at := slices.IndexFunc(p.file.Retyped, func(c schema.Column) bool { return c.Name == name })
 	if at < 0 {
 		return value, nil
 	}
 	column := p.file.Retyped[at]
-	converted, err := table.Convert(value, column)
+	converted, err := schema.Convert(value, column)
 	if err != nil {
 		return value, fault.Refusalf("columns.%s.type is %s, but the stored row %q cannot take that type: %w; correct that row in the same file, or replace the dataset",
 			name, column.Type, key, err)

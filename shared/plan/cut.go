@@ -16,7 +16,7 @@ func (p *Plan) noticeCut(e entry, stored record.Item) {
 	if !p.file.LineEnded {
 		return
 	}
-	for _, end := range p.file.Table.OpenEnds {
+	for _, end := range p.file.Table.Unterminated {
 		if end.Part != e.part || end.Number != e.number {
 			continue
 		}
@@ -45,7 +45,7 @@ func (p *Plan) judgeEnd() error {
 	if p.findings.cut != "" && !p.file.Force {
 		return fault.Refusalf("%s, and %s; send it again or, if it is whole, end the line or use --force", p.findings.cut, noLineEnd)
 	}
-	for _, end := range p.file.Table.OpenEnds {
+	for _, end := range p.file.Table.Unterminated {
 		p.warnf("%s: %s; check its last value, and set `trailer` to have every cut refused", p.place(end.Part, end.Number), noLineEnd)
 	}
 	return nil

@@ -12,7 +12,6 @@ import (
 	"sluice/shared/job"
 	"sluice/shared/record"
 	"sluice/shared/store"
-	"sluice/shared/table"
 )
 
 // smallDataset is the size up to which any share of a dataset may be deleted.
@@ -90,10 +89,10 @@ func (p *Plan) judgeFile() error {
 		declared := p.file.declared(name).Pad > 0
 		switch {
 		case p.file.Force:
-		case known.strippedIn(found):
+		case known.StrippedIn(found):
 			return fault.Refusalf("the keys in column %q have lost the leading zeros that pad the dataset's to %d digits, so they would not match; "+
 				"set columns.%[1]s.pad to %[2]d, or use --force if they are other keys", name, known.Longest)
-		case found.strippedIn(known) && (!declared || !p.scope.wholeTable):
+		case found.StrippedIn(known) && (!declared || !p.scope.wholeTable):
 			return fault.Refusalf("the keys in column %q are padded with leading zeros to %d digits and the dataset's are not, so they would not match; "+
 				"send them as before, or set columns.%[1]s.pad and replace the dataset, or use --force", name, found.Longest)
 		}
@@ -101,7 +100,7 @@ func (p *Plan) judgeFile() error {
 		case action == job.Update || action == job.Delete:
 			p.Padding[i] = known
 		case !p.scope.wholeTable:
-			p.Padding[i] = known.with(found)
+			p.Padding[i] = known.Merge(found)
 		}
 	}
 	return nil
@@ -109,7 +108,7 @@ func (p *Plan) judgeFile() error {
 
 func (f File) declared(name string) job.Column {
 	for declared, column := range f.Method.Columns {
-		if table.SameName(declared, name) {
+		if record.SameName(declared, name) {
 			return column
 		}
 	}

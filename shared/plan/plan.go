@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"strings"
 
+	"sluice/shared/schema"
+
 	"golang.org/x/sync/errgroup"
 
 	"sluice/shared/job"
@@ -43,11 +45,11 @@ type File struct {
 	// Force lifts the guards against an empty file, many deletions, missing columns, changed padding and a cut value.
 	Force bool
 	// Known, Padding and LineEnded describe the dataset so far.
-	Known     []table.Column
-	Padding   []Padding
+	Known     []schema.Column
+	Padding   []schema.Padding
 	LineEnded bool
 	// Retyped are the columns whose stored values must take a newly declared type.
-	Retyped []table.Column
+	Retyped []schema.Column
 	// KeyNames are the key attributes of an external table, which the key columns fill.
 	KeyNames []string
 	// Newer are the plans of the files that should have come after this one.
@@ -73,7 +75,7 @@ type Plan struct {
 	Changes *ChangeSet
 	// Size and Padding describe the dataset once the changes are made.
 	Size    Size
-	Padding []Padding
+	Padding []schema.Padding
 	// WriteUnits is what the changes will cost, indexes aside. ReadUnits have been spent.
 	WriteUnits int
 	ReadUnits  float64

@@ -17,10 +17,10 @@ func (p *Plan) Preview(ctx context.Context, file File, yield func(*table.Row) er
 	}
 	ordinal := 0
 	return file.Table.Rows(ctx, func(row *table.Row) error {
-		if row.Fate == table.Record || row.Fate == table.Deletion {
+		if row.Disposition == table.Record || row.Disposition == table.Deletion {
 			ordinal++
 		}
-		if row.Fate != table.Record || dropped[ordinal] {
+		if row.Disposition != table.Record || dropped[ordinal] {
 			return nil
 		}
 		return yield(row)
@@ -32,7 +32,7 @@ func (p *Plan) repeats(ctx context.Context) (map[int]bool, error) {
 	var err error
 	if p.rows.keyless {
 		err = p.file.Table.Rows(ctx, func(row *table.Row) error {
-			if row.Fate == table.Record {
+			if row.Disposition == table.Record {
 				p.Rows++
 				return nil
 			}

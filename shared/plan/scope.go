@@ -6,7 +6,6 @@ import (
 
 	"sluice/shared/job"
 	"sluice/shared/record"
-	"sluice/shared/table"
 )
 
 // scope is the part of a table that a file speaks for, beyond the keys that it names.
@@ -28,7 +27,7 @@ func newScope(file File) scope {
 	s.held = map[string]bool{}
 	for _, name := range file.Method.ReplaceWithin {
 		for _, column := range file.Table.Columns {
-			if table.SameName(column.Name, name) {
+			if record.SameName(column.Name, name) {
 				s.within = append(s.within, column.Name)
 			}
 		}

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"sluice/shared/schema"
+
 	"github.com/zeebo/xxh3"
 
 	"sluice/shared/fault"
@@ -65,7 +67,7 @@ func (f File) layout() []slot {
 }
 
 func (f File) columnIndex(name string) int {
-	return slices.IndexFunc(f.Table.Columns, func(c table.Column) bool { return c.Name == name })
+	return slices.IndexFunc(f.Table.Columns, func(c schema.Column) bool { return c.Name == name })
 }
 
 // eachRow yields the file's records as entries, and its other rows to aside.
@@ -75,7 +77,7 @@ func (f File) eachRow(ctx context.Context, yield func(*table.Row, *entry) error,
 	var encoded []byte
 	var e entry
 	return f.Table.Rows(ctx, func(row *table.Row) error {
-		if row.Fate == table.Rejected || row.Fate == table.LeftOut {
+		if row.Disposition == table.Rejected || row.Disposition == table.LeftOut {
 			return aside(row)
 		}
 		encoded = encoded[:0]
@@ -84,7 +86,7 @@ func (f File) eachRow(ctx context.Context, yield func(*table.Row, *entry) error,
 		}
 		e = entry{key: row.Key, intent: asked, part: row.Part, number: row.Number, ordinal: e.ordinal + 1}
 		e.item = record.Item(textOf(encoded))
-		if row.Fate == table.Deletion {
+		if row.Disposition == table.Deletion {
 			e.intent = remove
 		}
 		if len(f.Table.Keys) == 0 {
@@ -100,11 +102,11 @@ func (p *Plan) stageFile(ctx context.Context) error {
 	for i, name := range p.file.Table.Keys {
 		keyColumns[i] = p.file.columnIndex(name)
 	}
-	p.Padding = make([]Padding, len(keyColumns))
+	p.Padding = make([]schema.Padding, len(keyColumns))
 	err := p.file.eachRow(ctx, func(row *table.Row, e *entry) error {
 		p.Rows++
 		for i, column := range keyColumns {
-			p.Padding[i] = p.Padding[i].with(paddingOf(row.Values[column]))
+			p.Padding[i] = p.Padding[i].Merge(schema.PaddingOf(row.Values[column]))
 		}
 		if e.intent != remove { // deleting one line is not sending the whole order again
 			p.scope.include(e.item)
@@ -128,7 +130,7 @@ func (p *Plan) stageFile(ctx context.Context) error {
 // setAside accounts for a row that is not a record, and sees to it that it causes no deletion.
 func (p *Plan) setAside(row *table.Row) error {
 	note := Note{LeftOut, p.place(row.Part, row.Number), row.Reason, row.Key, row.Cells}
-	if row.Fate == table.Rejected {
+	if row.Disposition == table.Rejected {
 		p.Rows++
 		note.Fate = Rejected
 		if row.Key == "" && p.findings.unidentified == "" {

@@ -49,7 +49,7 @@ func BenchmarkMillionRows(b *testing.B) {
 					b.Fatal(err, read)
 				}
 				eachRow(b, read, func(row *table.Row) {
-					if row.Fate != table.Record {
+					if row.Disposition != table.Record {
 						b.Fatal(row.Reason)
 					}
 				})

@@ -2,9 +2,13 @@ package table
 
 import (
 	"cmp"
+	"context"
 	"maps"
 	"slices"
 	"strings"
+
+	"sluice/shared/schema"
+	"sluice/shared/text"
 
 	"sluice/shared/fault"
 	"sluice/shared/format"
@@ -20,7 +24,7 @@ type wanted struct{ name, from, setting string }
 
 func (o *Options) declared(name string) job.Column {
 	for stored, column := range o.Shape.Columns {
-		if SameName(stored, name) {
+		if record.SameName(stored, name) {
 			return column
 		}
 	}
@@ -32,14 +36,14 @@ func (o *Options) wantedColumns() (all []wanted) {
 	seen, sources := map[string]bool{}, map[string]wanted{}
 	for name, column := range o.Shape.Columns {
 		if column.From != "" {
-			sources[fold(name)] = wanted{name, column.From, "columns." + name + ".from"}
+			sources[record.FoldName(name)] = wanted{name, column.From, "columns." + name + ".from"}
 		}
 	}
 	add := func(setting string, names []string) {
 		for _, name := range names {
-			if !seen[fold(name)] {
-				seen[fold(name)] = true
-				all = append(all, cmp.Or(sources[fold(name)], wanted{name: name, setting: setting}))
+			if !seen[record.FoldName(name)] {
+				seen[record.FoldName(name)] = true
+				all = append(all, cmp.Or(sources[record.FoldName(name)], wanted{name: name, setting: setting}))
 			}
 		}
 	}
@@ -54,10 +58,10 @@ func (o *Options) wantedColumns() (all []wanted) {
 func (p *part) expectedNames() map[string]bool {
 	names := map[string]bool{}
 	for _, w := range p.options.wantedColumns() {
-		names[fold(cmp.Or(w.from, w.name))] = true
+		names[record.FoldName(cmp.Or(w.from, w.name))] = true
 	}
-	for _, column := range p.options.Known {
-		names[fold(column.Name)] = true
+	for _, column := range p.options.Remembered.Columns {
+		names[record.FoldName(column.Name)] = true
 	}
 	return names
 }
@@ -71,7 +75,7 @@ func (p *part) missingColumn(name, setting string, names []string) error {
 		where, remedy = p.place(p.topmost), remedy+"; set `header_row` if that is not the header"
 	}
 	return fault.Refusalf("%s: there is no column %q%s, which `%s` names; the columns are %s; %s",
-		where, name, suggestion(name, names), setting, quoted(names), remedy)
+		where, name, suggestion(name, names), setting, text.List(names), remedy)
 }
 
 // findFlag returns the position of delete_when's column, or -1.
@@ -83,23 +87,23 @@ func (p *part) findFlag() (int, error) {
 	name = cmp.Or(p.options.declared(name).From, name)
 	for i := p.left; i < p.right; i++ {
 		if i < len(p.names) && p.names[i] != "" {
-			if SameName(p.names[i], name) {
+			if record.SameName(p.names[i], name) {
 				return i, nil
 			}
-		} else if p.header == nil && p.names == nil && SameName(freeName("", i, nil, nil), name) {
+		} else if p.header == nil && p.names == nil && record.SameName(freeName("", i, nil, nil), name) {
 			return i, nil
 		}
 	}
 	return -1, p.missingColumn(name, "delete_when.column", p.names)
 }
 
-func (p *part) sortByFlag(flag format.Cell) (Fate, string) {
+func (p *part) sortByFlag(flag format.Cell) (Disposition, string) {
 	when := p.options.Shape.DeleteWhen
 	switch {
 	case slices.ContainsFunc(when.Values, func(value string) bool { return strings.EqualFold(strings.TrimSpace(value), flag.Text) }):
 		return Deletion, ""
-	case classOf(flag) == classError && !isNull(flag, p.options.Shape.NullValues):
-		return Rejected, "column " + quote(when.Column) + ": " + cellFault(flag).Error()
+	case schema.ClassOf(flag) == schema.ClassError && !isNull(flag, p.options.Shape.NullValues):
+		return Rejected, "column " + text.Quote(when.Column) + ": " + schema.CellError(flag).Error()
 	case p.options.KeysOnly:
 		return LeftOut, "not marked by `delete_when`"
 	default:
@@ -111,27 +115,27 @@ func (p *part) sortByFlag(flag format.Cell) (Fate, string) {
 func (p *part) mapColumns(columns []found) ([]found, error) {
 	byName, names := map[string]found{}, []string{}
 	for _, column := range columns {
-		byName[fold(column.name)], names = column, append(names, column.name)
+		byName[record.FoldName(column.name)], names = column, append(names, column.name)
 	}
 	var stored []found
 	used, taken := map[int]bool{}, map[string]bool{}
 	for _, w := range p.options.wantedColumns() {
-		column, ok := byName[fold(cmp.Or(w.from, w.name))]
+		column, ok := byName[record.FoldName(cmp.Or(w.from, w.name))]
 		if !ok && (p.rows > 0 || p.header != nil) {
 			return nil, p.missingColumn(cmp.Or(w.from, w.name), w.setting, names)
 		}
 		if !ok {
-			column = found{position: -1, evidence: &evidence{}}
+			column = found{position: -1, evidence: &schema.Evidence{}}
 		}
 		if w.from != "" || !ok {
 			column.name = strings.TrimSpace(w.name)
 		}
-		stored, used[column.position], taken[fold(w.name)] = append(stored, column), true, true
+		stored, used[column.position], taken[record.FoldName(w.name)] = append(stored, column), true, true
 	}
 	for _, column := range columns {
 		switch {
 		case used[column.position] || p.options.Shape.OnlyListedColumns || p.options.KeysOnly:
-		case taken[fold(column.name)]:
+		case taken[record.FoldName(column.name)]:
 			return nil, fault.Refusalf("%s: `columns.%s.from` fills that column from another, but the file has a %[2]q too; give that one another name with `columns.NAME.from`, or set `only_listed_columns`",
 				p.sheet.title(), column.name)
 		default:
@@ -144,7 +148,7 @@ func (p *part) mapColumns(columns []found) ([]found, error) {
 
 func (p *part) checkNames(columns []found) error {
 	for _, column := range columns {
-		if column.name == record.ID && len(p.options.KeyTypes) == 0 {
+		if column.name == record.ID && p.options.UserTable == nil {
 			return fault.Refusalf("%s: the column %q has the name of the attribute that holds each record's key; store it under another name, for example by setting `columns.source_id.from` to %[2]s",
 				p.sheet.title(), record.ID)
 		}
@@ -165,12 +169,12 @@ type columnSet struct {
 func (s *columnSet) add(p *part, columns []found) error {
 	before, here := len(s.columns), map[int]int{}
 	for _, column := range columns {
-		at, known := s.byName[fold(column.name)]
+		at, known := s.byName[record.FoldName(column.name)]
 		if !known {
-			at, s.byName[fold(column.name)] = len(s.columns), len(s.columns)
-			s.columns = append(s.columns, found{name: column.name, evidence: &evidence{}})
+			at, s.byName[record.FoldName(column.name)] = len(s.columns), len(s.columns)
+			s.columns = append(s.columns, found{name: column.name, evidence: &schema.Evidence{}})
 		}
-		s.columns[at].evidence.merge(column.evidence)
+		s.columns[at].evidence.Merge(column.evidence)
 		here[at] = column.position
 	}
 	var differing []string
@@ -186,48 +190,20 @@ func (s *columnSet) add(p *part, columns []found) error {
 	// Records of JSON and XML leave out what is empty.
 	if first := s.table.parts[0]; p != first && len(differing) > 0 && p.details.Layout != format.Named && first.details.Layout != format.Named {
 		return fault.Refusalf("%s and %s are parts of one table, but only one of them has %s; give all parts the same columns, or set `only_listed_columns`",
-			first.sheet.title(), p.sheet.title(), quoted(differing))
+			first.sheet.title(), p.sheet.title(), text.List(differing))
 	}
 	return nil
 }
 
 // settle gives the table its columns and their rules, and returns the doubts about their types.
-func (s *columnSet) settle() (doubts []string, err error) {
+func (s *columnSet) settle(ctx context.Context) ([]string, error) {
 	t := s.table
-	known, declared := map[string]Column{}, map[string]job.Column{}
-	for _, column := range t.options.Known {
-		known[fold(column.Name)] = column
-	}
-	for name, column := range t.options.Shape.Columns {
-		declared[fold(name)] = column
-	}
-	for _, key := range t.options.Shape.IDKeys {
-		t.keys = append(t.keys, s.byName[fold(key)])
-	}
-	for at, column := range s.columns {
-		c := typing{
-			shape: &t.options.Shape, evidence: column.evidence, place: t.Place, workbook: t.parts[0].sheet.Name != "",
-			known: known[fold(column.name)], declared: declared[fold(column.name)],
-		}
-		c.rule.Name = cmp.Or(c.known.Name, column.name)
-		if key := slices.Index(t.keys, at); key >= 0 {
-			if c.rule.key = true; key < len(t.options.KeyTypes) {
-				c.imposed = t.options.KeyTypes[key]
-			}
-		}
-		if err := c.settle(); err != nil {
-			return nil, err
-		}
-		if c.doubt != "" {
-			doubts = append(doubts, c.doubt)
-		}
-		t.Columns, t.rules = append(t.Columns, c.rule.Column), append(t.rules, c.rule)
-	}
-	for _, at := range t.keys {
-		t.Keys = append(t.Keys, t.Columns[at].Name)
+	seen := schema.Seen{Workbook: t.parts[0].sheet.Name != "", Place: func(row schema.RowRef) string { return t.Place(row.Part, row.Number) }}
+	for _, column := range s.columns {
+		seen.Columns = append(seen.Columns, schema.SeenColumn{Name: column.name, Evidence: column.evidence})
 	}
 	for _, p := range t.parts {
-		p.sources = append(p.sources, slices.Repeat([]int{-1}, len(t.Columns)-len(p.sources))...)
+		p.sources = append(p.sources, slices.Repeat([]int{-1}, len(s.columns)-len(p.sources))...)
 	}
-	return doubts, nil
+	return t.resolveSchema(ctx, seen)
 }

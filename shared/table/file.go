@@ -9,11 +9,14 @@ import (
 	"slices"
 	"strings"
 
+	"sluice/shared/record"
+	"sluice/shared/text"
+
 	"sluice/shared/fault"
 	"sluice/shared/format"
 	"sluice/shared/format/open"
+	"sluice/shared/internal/spool"
 	"sluice/shared/job"
-	"sluice/shared/table/internal/spool"
 )
 
 // Input is a file on the local disk.
@@ -87,17 +90,17 @@ func (f *File) Sheets() ([]Sheet, error) {
 		return left, nil
 	case len(all) == 0:
 		return nil, fault.Refusalf("%s: %w: the workbook has no worksheet", f.input.Name, ErrNoTable)
-	case reading.Sheet != "" && !slices.ContainsFunc(all, func(s Sheet) bool { return SameName(s.Name, reading.Sheet) }):
+	case reading.Sheet != "" && !slices.ContainsFunc(all, func(s Sheet) bool { return record.SameName(s.Name, reading.Sheet) }):
 		return nil, fault.Refusalf("%s: there is no sheet %q%s; set `sheet` to one of %s",
-			f.input.Name, reading.Sheet, suggestion(reading.Sheet, sheetNames(all)), quoted(sheetNames(all)))
+			f.input.Name, reading.Sheet, suggestion(reading.Sheet, sheetNames(all)), text.List(sheetNames(all)))
 	default:
-		return nil, fault.Refusalf("%s: `worksheet_pattern` and `active_sheet_only` leave none of the sheets %s; change them", f.input.Name, quoted(sheetNames(all)))
+		return nil, fault.Refusalf("%s: `worksheet_pattern` and `active_sheet_only` leave none of the sheets %s; change them", f.input.Name, text.List(sheetNames(all)))
 	}
 }
 
 func (f *File) admits(sheet format.Sheet) bool {
 	reading, base := f.input.Reading, path.Base(f.input.Name)
-	return (reading.Sheet == "" || SameName(sheet.Name, reading.Sheet)) && (sheet.Active || !reading.ActiveSheetOnly) &&
+	return (reading.Sheet == "" || record.SameName(sheet.Name, reading.Sheet)) && (sheet.Active || !reading.ActiveSheetOnly) &&
 		reading.WorksheetPattern.Admits(sheet.Name, strings.TrimSuffix(base, path.Ext(base))+"."+sheet.Name)
 }
 
@@ -116,7 +119,7 @@ func (f *File) OnlySheet(ctx context.Context) (Sheet, error) {
 			hidden = append(hidden, sheet)
 			continue
 		}
-		switch lines, err := sheet.peek(ctx); {
+		switch lines, _, err := sheet.peek(ctx); {
 		case err != nil:
 			return Sheet{}, err
 		case holdsTable(lines):
@@ -130,32 +133,56 @@ func (f *File) OnlySheet(ctx context.Context) (Sheet, error) {
 	}
 	switch {
 	case len(tables) == 0 && len(hidden) > 0:
-		return Sheet{}, fault.Refusalf("%s: every visible sheet is empty; to read a hidden one, set `sheet` to one of %s", f.input.Name, quoted(sheetNames(hidden)))
+		return Sheet{}, fault.Refusalf("%s: every visible sheet is empty; to read a hidden one, set `sheet` to one of %s", f.input.Name, text.List(sheetNames(hidden)))
 	case len(tables) == 0:
 		return Sheet{}, fault.Refusalf("%s: %w: every sheet is empty", f.input.Name, ErrNoTable)
 	case len(tables) == 1:
 		tables[0].chosen, tables[0].passedOver = true, notes
 		return tables[0], nil
 	default:
-		return Sheet{}, fault.Refusalf("%s: several sheets could hold the table; set `sheet` to one of %s", f.input.Name, quoted(sheetNames(tables)))
+		return Sheet{}, fault.SeveralSheets.Refusalf("%s: several sheets could hold the table; set `sheet` to one of %s", f.input.Name, text.List(sheetNames(tables)))
 	}
 }
 
 var errSeenEnough = errors.New("seen enough")
 
-// peek returns the sheet's first rows.
-func (s Sheet) peek(ctx context.Context) ([]line, error) {
+// HoldsTable reports whether Read would find a table in the sheet, rather than nothing or only notes.
+// It reads just the top of a long sheet.
+func (s Sheet) HoldsTable(ctx context.Context) (bool, error) {
+	lines, details, err := s.peek(ctx)
+	reading := s.file.input.Reading
+	switch {
+	case err != nil:
+		return false, err
+	case details == nil: // notes are never that long
+		return true, nil
+	case len(lines) == 0:
+		return details.Layout == format.Named && !s.file.void, nil
+	case s.chosen || reading.HeaderRow != nil || reading.Trailer != "":
+		return true, nil
+	default:
+		return holdsTable(lines) || slices.ContainsFunc(details.Tables, func(t format.DeclaredTable) bool { return t.HeaderRows > 0 }), nil
+	}
+}
+
+// peek returns the sheet's first rows, and its details if it is so short that it was read to its end.
+func (s Sheet) peek(ctx context.Context) ([]line, *format.Details, error) {
 	var builder spool.Builder
-	_, err := s.source.Rows(ctx, func(row format.Row) error {
+	details, err := s.source.Rows(ctx, func(row format.Row) error {
 		if builder.Add(row) {
 			return errSeenEnough
 		}
 		return nil
 	})
-	if err != nil && !errors.Is(err, errSeenEnough) {
-		return nil, fmt.Errorf("%s: %w", s.title(), err)
+	lines := linesOf(builder.Take(), 0, windowRows)
+	switch {
+	case errors.Is(err, errSeenEnough):
+		return lines, nil, nil
+	case err != nil:
+		return nil, nil, fmt.Errorf("%s: %w", s.title(), err)
+	default:
+		return lines, &details, nil
 	}
-	return linesOf(builder.Take(), 0, windowRows), nil
 }
 
 // holdsTable tells a table from a cover or a page of notes.

@@ -7,6 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"sluice/shared/internal/words"
+	"sluice/shared/schema"
+	"sluice/shared/text"
+
 	"sluice/shared/format"
 	"sluice/shared/record"
 )
@@ -46,7 +50,7 @@ func (p *part) findFooter(ctx context.Context, d *draft) error {
 	}
 	doubted := slices.DeleteFunc(added.doubted, func(l line) bool { return l.Index >= p.end || f.totals[l.Index] })
 	if len(doubted) > 0 && (doubted[0].Index < p.end-1 || !saysTotal(doubted[0])) {
-		p.warnf("%s is read as a record, though %s may be a total; if it is, remove it or set `last_row`", p.place(doubted[0].Number), quote(doubted[0].lead()))
+		p.warnf("%s is read as a record, though %s may be a total; if it is, remove it or set `last_row`", p.place(doubted[0].Number), text.Quote(doubted[0].lead()))
 	}
 	p.doubtLast(f.lines[:start])
 	return p.checkSecondTable(f.lines[len(head):start])
@@ -66,7 +70,7 @@ func (p *part) doubtLast(kept []line) {
 		p.cut = fmt.Sprintf("%s: the last row has %d of the table's %d fields, so the file seems cut short; send it again, or set `trailer` or `last_row` if that line is no record",
 			p.place(last.Number), len(last.Cells), p.fields)
 	case fate == Record && saysTotal(last):
-		p.warnf("%s is read as a record: it says %s, but does not sum the rows above; set `last_row` to leave it out", p.place(last.Number), quote(last.lead()))
+		p.warnf("%s is read as a record: it says %s, but does not sum the rows above; set `last_row` to leave it out", p.place(last.Number), text.Quote(last.lead()))
 	}
 }
 
@@ -170,7 +174,7 @@ func (f *footer) hasKey(l line) bool {
 	keys := f.part.options.Shape.IDKeys
 	return len(keys) > 0 && !slices.ContainsFunc(keys, func(key string) bool {
 		name := cmp.Or(f.part.options.Shape.Columns[key].From, key)
-		position := slices.IndexFunc(f.part.names, func(other string) bool { return SameName(name, other) })
+		position := slices.IndexFunc(f.part.names, func(other string) bool { return record.SameName(name, other) })
 		return position < 0 || !f.suits(l, position)
 	})
 }
@@ -194,7 +198,7 @@ func (f *footer) isMarked(l line) bool {
 	if f.totals[l.Index] || l.isRuler() || f.isMergedAcross(l) {
 		return true
 	}
-	if summaryWords.has(l.lead()) && f.followsTotal(l) || totalsLabel(l.Cells) == l.first && f.habits.at(l.first).usual() != blank && !slices.Contains(l.looks[l.first+1:], wordy) {
+	if summaryWords.Has(l.lead()) && f.followsTotal(l) || totalsLabel(l.Cells) == l.first && f.habits.at(l.first).usual() != blank && !slices.Contains(l.looks[l.first+1:], wordy) {
 		f.totals[l.Index] = true
 		return true
 	}
@@ -271,12 +275,12 @@ func (p *part) isText(position int) bool {
 		return false
 	}
 	name := p.names[position]
-	same := func(other string) bool { return SameName(name, other) }
+	same := func(other string) bool { return record.SameName(name, other) }
 	for stored, column := range p.options.Shape.Columns {
 		if (same(stored) || same(column.From)) && column.Type != "" {
 			return column.Type == record.TypeString
 		}
 	}
-	return saysCode(name) || slices.ContainsFunc(p.options.Shape.IDKeys, same) ||
-		slices.ContainsFunc(p.options.Known, func(c Column) bool { return c.Type == record.TypeString && same(c.Name) })
+	return words.SuggestsCode(name) || slices.ContainsFunc(p.options.Shape.IDKeys, same) ||
+		slices.ContainsFunc(p.options.Remembered.Columns, func(c schema.ProfiledColumn) bool { return c.Type == record.TypeString && same(c.Name) })
 }

@@ -6,9 +6,13 @@ import (
 	"slices"
 	"strings"
 
+	"sluice/shared/record"
+	"sluice/shared/schema"
+	"sluice/shared/text"
+
 	"sluice/shared/fault"
 	"sluice/shared/format"
-	"sluice/shared/table/internal/spool"
+	"sluice/shared/internal/spool"
 )
 
 // frame is where a table stands in its sheet. Rows are given by their indexes in the spool.
@@ -106,10 +110,10 @@ func (p *part) declaredTable() (*format.DeclaredTable, error) {
 		names = append(names, fmt.Sprintf("%s at %s%d", t.Name, letters(t.Range.Left-1), t.Range.Top))
 	}
 	if p.reading.HeaderRow != nil {
-		p.warnf("%s: the Excel tables %s stand side by side and are read as one; give each a sheet of its own", p.sheet.title(), quoted(names))
+		p.warnf("%s: the Excel tables %s stand side by side and are read as one; give each a sheet of its own", p.sheet.title(), text.List(names))
 		return nil, nil
 	}
-	return nil, fault.Refusalf("%s: there are several Excel tables: %s; set `header_row` to the first row of one", p.sheet.title(), quoted(names))
+	return nil, fault.Refusalf("%s: there are several Excel tables: %s; set `header_row` to the first row of one", p.sheet.title(), text.List(names))
 }
 
 func (p *part) endWith(excel *format.DeclaredTable) error {
@@ -201,7 +205,7 @@ func (p *part) takeHeader(lines []line, at int, byLooks bool) {
 	if upper := lines[max(first-1, 0)]; first > 0 && byLooks && !lines[first].gap && upper.mayBeHeader() && len(merged) == 0 {
 		for i, name := range p.names {
 			if name == "" && upper.text(i) != "" {
-				p.names[i], p.aside[upper.Index] = oneLine(upper.text(i)), "a header row, which names only the columns that the lower one does not"
+				p.names[i], p.aside[upper.Index] = record.OneLine(upper.text(i)), "a header row, which names only the columns that the lower one does not"
 			}
 		}
 	}
@@ -250,7 +254,7 @@ func (p *part) keepProperties(lines []line) {
 		if _, taken := p.aside[l.Index]; taken || !l.isPair() || l.first > left || l.Fault != "" || isComment(l.lead()) {
 			continue
 		}
-		if field, ok := propertyOf(l.lead(), l.Cells[l.first+1]); ok {
+		if field, ok := schema.Property(l.lead(), l.Cells[l.first+1]); ok {
 			p.properties, p.aside[l.Index] = append(p.properties, field), property
 		}
 	}
@@ -261,7 +265,7 @@ func (f *frame) isHeader(row *spool.Row) bool {
 }
 
 // sort says what a row is, as far as that shows without reading its values.
-func (p *part) sort(row *spool.Row) (Fate, string) {
+func (p *part) sort(row *spool.Row) (Disposition, string) {
 	if len(p.aside) > 0 {
 		if reason, found := p.aside[row.Index]; found {
 			return LeftOut, reason
@@ -290,7 +294,7 @@ func (p *part) sort(row *spool.Row) (Fate, string) {
 	}
 }
 
-func (p *part) sortRagged(cells []format.Cell) (Fate, string) {
+func (p *part) sortRagged(cells []format.Cell) (Disposition, string) {
 	expected := p.fields
 	switch {
 	case isComment(cells[0].Text):
@@ -298,7 +302,7 @@ func (p *part) sortRagged(cells []format.Cell) (Fate, string) {
 	case len(cells) == 1 && slices.Contains(p.titles, stemOf(cells[0].Text)):
 		return LeftOut, "the title again"
 	case len(cells) < expected:
-		return Rejected, fmt.Sprintf("it has %s where the table has %d; add the missing ones, even if empty, and quote any value that holds a line break", count(len(cells), "field"), expected)
+		return Rejected, fmt.Sprintf("it has %s where the table has %d; add the missing ones, even if empty, and quote any value that holds a line break", text.Count(len(cells), "field"), expected)
 	case len(cells) == expected:
 		expected = p.right
 	}

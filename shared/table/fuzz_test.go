@@ -5,6 +5,8 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"sluice/shared/schema"
+
 	"sluice/shared/fault"
 	"sluice/shared/record"
 	"sluice/shared/table"
@@ -37,12 +39,12 @@ func FuzzRead(f *testing.F) {
 			return
 		}
 		for i, column := range read.Columns {
-			if column.Name == "" || slices.ContainsFunc(read.Columns[:i], func(c table.Column) bool { return table.SameName(c.Name, column.Name) }) {
+			if column.Name == "" || slices.ContainsFunc(read.Columns[:i], func(c schema.Column) bool { return record.SameName(c.Name, column.Name) }) {
 				t.Fatalf("the names are %+v", read.Columns)
 			}
 		}
 		eachRow(t, read, func(row *table.Row) {
-			if kept := row.Fate == table.Record || row.Fate == table.Deletion; kept == (row.Reason != "") || kept && len(read.Keys) > 0 && row.Key == "" {
+			if kept := row.Disposition == table.Record || row.Disposition == table.Deletion; kept == (row.Reason != "") || kept && len(read.Keys) > 0 && row.Key == "" {
 				t.Fatalf("the row is %+v", row)
 			}
 			for i, value := range row.Values {

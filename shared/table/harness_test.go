@@ -10,6 +10,9 @@ import (
 	"strings"
 	"testing"
 
+	"sluice/shared/schema"
+	"sluice/shared/store"
+
 	gocmp "github.com/google/go-cmp/cmp"
 	"github.com/xuri/excelize/v2"
 
@@ -36,6 +39,20 @@ type example struct {
 	refused string
 	// properties is their JSON without the braces.
 	properties string
+}
+
+// remembering returns the catalog of a dataset that has those columns.
+func remembering(columns ...schema.Column) schema.Catalog {
+	return schema.Catalog{}.With(schema.Description{Schema: schema.Schema{Columns: columns}}, true)
+}
+
+// keyedBy returns an empty table of the user's, whose key attributes have those kinds.
+func keyedBy(kinds ...record.Kind) *schema.UserTable {
+	user := &schema.UserTable{Scan: func(context.Context, func(store.Row) error) error { return nil }}
+	for i, kind := range kinds {
+		user.Info.Key = append(user.Info.Key, store.Attribute{Name: fmt.Sprint("key", i), Kind: kind})
+	}
+	return user
 }
 
 func check(t *testing.T, examples []example) {
@@ -141,7 +158,7 @@ func mustRead(t testing.TB, parts ...example) *table.Table {
 func describe(t testing.TB, read *table.Table) (lines, reasons []string) {
 	t.Helper()
 	eachRow(t, read, func(row *table.Row) {
-		switch row.Fate {
+		switch row.Disposition {
 		case table.Record:
 			fields := make([]record.Field, len(row.Values))
 			for i, value := range row.Values {

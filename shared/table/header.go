@@ -3,6 +3,8 @@ package table
 import (
 	"slices"
 	"strings"
+
+	"sluice/shared/record"
 )
 
 const (
@@ -31,7 +33,7 @@ func findHeader(lines []line, expected map[string]bool) int {
 
 func (l line) matches(expected map[string]bool) (count int) {
 	for i, look := range l.looks {
-		if look != blank && len(expected) > 0 && expected[fold(l.text(i))] {
+		if look != blank && len(expected) > 0 && expected[record.FoldName(l.text(i))] {
 			count++
 		}
 	}

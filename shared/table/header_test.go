@@ -5,6 +5,8 @@ import (
 	"testing"
 	"time"
 
+	"sluice/shared/schema"
+
 	"sluice/shared/table"
 )
 
@@ -59,7 +61,7 @@ func TestHeaderIsFound(t *testing.T) {
 		{name: "one column and a blank line", text: "Supplier name\n\nAcme\n", want: `"Supplier name":"Acme"`},
 		{name: "the key names the header", text: "left,right\nsku,city\nA,Oslo\n", set: []string{"id_keys=sku"}, want: "left out 1\n" + `"sku":"A","city":"Oslo"`, properties: `"left":"right"`},
 		{name: "a label like the key", text: "sku,all,\n" + stock, set: []string{"id_keys=sku"}, want: "left out 1" + stockRecords, properties: `"sku":"all"`},
-		{name: "a value like a known column", text: "sku,kind\nA,name\n", options: table.Options{Known: []table.Column{{Name: "sku"}, {Name: "name"}}}, want: `"sku":"A","kind":"name"`},
+		{name: "a value like a known column", text: "sku,kind\nA,name\n", options: table.Options{Remembered: remembering(schema.Column{Name: "sku"}, schema.Column{Name: "name"})}, want: `"sku":"A","kind":"name"`},
 		{name: "missing", text: "1,Bolt,2\n2,Nut,3\n", refused: "in.csv, line 1: .*looks like a record.*header_row"},
 		{name: "none", text: "1,Bolt\n2,Nut\n", set: []string{"header_row=0"}, want: `"column_1":1,"column_2":"Bolt"` + "\n" + `"column_1":2,"column_2":"Nut"`},
 		{name: "given", text: "a,b,c\n" + stock, set: []string{"header_row=2"}, want: "left out 1" + stockRecords},
@@ -80,7 +82,7 @@ func TestColumnsAreNamed(t *testing.T) {
 		{name: "repeated", text: "a,A,a_2,a\n1,2,3,4\n", want: `"a":1,"A_3":2,"a_2":3,"a_4":4`, says: "repeated in column B"},
 		{name: "blank without values", text: ",a,,b,\n,1,,2,\n", want: `"a":1,"b":2`},
 		{name: "wrapped and padded", text: "\" Unit\r\nprice \",b\n1,2\n", want: `"Unit price":1,"b":2`},
-		{name: "spelled as first stored", text: "NAME ,b\nBolt,2\n", options: table.Options{Known: []table.Column{{Name: "Name"}}}, want: `"Name":"Bolt","b":2`},
+		{name: "spelled as first stored", text: "NAME ,b\nBolt,2\n", options: table.Options{Remembered: remembering(schema.Column{Name: "Name"})}, want: `"Name":"Bolt","b":2`},
 	})
 }
 

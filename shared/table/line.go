@@ -5,9 +5,11 @@ import (
 	"strings"
 	"unicode"
 
+	"sluice/shared/schema"
+
 	"sluice/shared/format"
+	"sluice/shared/internal/spool"
 	"sluice/shared/notation"
-	"sluice/shared/table/internal/spool"
 )
 
 // look is what a cell seems to be at a glance, which is all that finding a header or a footer needs.
@@ -26,14 +28,14 @@ const (
 func (l look) isValue() bool { return l >= numeric }
 
 func lookOf(cell format.Cell) look {
-	switch classOf(cell) {
-	case classNumber:
+	switch schema.ClassOf(cell) {
+	case schema.ClassNumber:
 		return numeric
-	case classDate, classDateTime, classTime, classShortYear, classZeroDate:
+	case schema.ClassDate, schema.ClassDateTime, schema.ClassTime, schema.ClassShortYear, schema.ClassZeroDate:
 		return temporal
-	case classBoolean:
+	case schema.ClassBoolean:
 		return logical
-	case classError:
+	case schema.ClassError:
 		return filler
 	}
 	switch {
@@ -41,7 +43,7 @@ func lookOf(cell format.Cell) look {
 		return blank
 	case cell.Kind == format.Padded || notation.IsAmount(cell.Text):
 		return numeric
-	case fillerWords.has(cell.Text) || isRuler(cell.Text):
+	case fillerWords.Has(cell.Text) || isRuler(cell.Text):
 		return filler
 	default:
 		return wordy

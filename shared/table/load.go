@@ -6,10 +6,12 @@ import (
 	"math"
 	"slices"
 
+	"sluice/shared/schema"
+
 	"golang.org/x/sync/errgroup"
 
 	"sluice/shared/format"
-	"sluice/shared/table/internal/spool"
+	"sluice/shared/internal/spool"
 )
 
 // load copies the sheet to the spool. A second goroutine compresses the blocks and drafts the survey.
@@ -113,7 +115,7 @@ func (d *draft) holds() bool {
 }
 
 // survey accounts for every row, and returns the evidence of the records by position.
-func (p *part) survey(ctx context.Context, d *draft) ([]evidence, error) {
+func (p *part) survey(ctx context.Context, d *draft) ([]schema.Evidence, error) {
 	if !d.holds() {
 		*d = draft{tally: tally{part: p}}
 	}
@@ -149,24 +151,24 @@ func (p *part) survey(ctx context.Context, d *draft) ([]evidence, error) {
 // tally gathers evidence by position.
 type tally struct {
 	part    *part
-	columns []evidence
+	columns []schema.Evidence
 }
 
 func (t *tally) add(row *spool.Row) {
 	if missing := len(row.Cells) - len(t.columns); missing > 0 {
-		t.columns = append(t.columns, make([]evidence, missing)...)
+		t.columns = append(t.columns, make([]schema.Evidence, missing)...)
 	}
-	nulls, at := t.part.options.Shape.NullValues, spot{t.part.index, row.Number}
+	nulls, at := t.part.options.Shape.NullValues, schema.RowRef{Part: t.part.index, Number: row.Number}
 	for i, cell := range row.Cells {
 		if !isNull(cell, nulls) {
-			t.columns[i].add(cell, at)
+			t.columns[i].Add(cell, at)
 		}
 	}
 }
 
 func (t *tally) filledOutside(left, right int) bool {
 	for i := range t.columns {
-		if (i < left || i >= right) && t.columns[i].total() > 0 {
+		if (i < left || i >= right) && t.columns[i].Total() > 0 {
 			return true
 		}
 	}

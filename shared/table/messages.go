@@ -6,47 +6,18 @@ import (
 	"strconv"
 	"strings"
 
+	"sluice/shared/schema"
+
 	"sluice/shared/format"
-	"sluice/shared/record"
-	"sluice/shared/table/internal/spool"
+	"sluice/shared/internal/spool"
 	"sluice/shared/text"
 )
 
-// clip shortens text, and returns a copy that keeps no block of rows alive.
-func clip(text string, length int) string {
-	if len(text) <= length {
-		return strings.Clone(text)
-	}
-	return strings.ToValidUTF8(text[:length], "") + "…"
-}
-
-func quote(text string) string { return strconv.Quote(clip(text, 60)) }
-
-// quoted lists the first of some names.
-func quoted(names []string) string {
-	const shown = 40
-	var list []string
-	for _, name := range names[:min(len(names), shown)] {
-		list = append(list, quote(name))
-	}
-	if len(names) > shown {
-		list = append(list, fmt.Sprintf("and %d more", len(names)-shown))
-	}
-	return strings.Join(list, ", ")
-}
-
 func suggestion(name string, candidates []string) string {
 	if nearest := text.Nearest(name, candidates); nearest != "" {
-		return fmt.Sprintf(" (did you mean %s?)", quote(nearest))
+		return fmt.Sprintf(" (did you mean %s?)", text.Quote(nearest))
 	}
 	return ""
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }
 
 // few keeps a list of warnings short.
@@ -55,27 +26,16 @@ func few(warnings []string) []string {
 	if len(warnings) <= shown {
 		return warnings
 	}
-	return append(warnings[:shown:shown], fmt.Sprintf("and %s like those", count(len(warnings)-shown, "more warning")))
+	return append(warnings[:shown:shown], fmt.Sprintf("and %s like those", text.Count(len(warnings)-shown, "more warning")))
 }
 
 // textsOf returns the cells as a person would see them.
 func textsOf(cells []format.Cell) []string {
 	texts := make([]string, len(cells))
 	for i, cell := range cells {
-		texts[i] = textOf(cell)
+		texts[i] = schema.CellText(cell)
 	}
 	return texts
-}
-
-func textOf(cell format.Cell) string {
-	switch cell.Kind {
-	case format.List:
-		return record.Value{Kind: record.List, Text: cell.Text}.String()
-	case format.Map:
-		return record.Value{Kind: record.Map, Text: cell.Text}.String()
-	default:
-		return cell.Text
-	}
 }
 
 // leftOut sums up the rows that are left out, by reason.
@@ -91,7 +51,7 @@ func (l *leftOut) add(row *spool.Row, reason string) {
 	at := slices.IndexFunc(*l, func(o omission) bool { return o.reason == reason })
 	if at < 0 {
 		at = len(*l)
-		*l = append(*l, omission{reason: reason, example: quote(lineOf(*row).lead())})
+		*l = append(*l, omission{reason: reason, example: text.Quote(lineOf(*row).lead())})
 	}
 	o := &(*l)[at]
 	if o.count++; o.count <= 10 {

@@ -68,10 +68,10 @@ func checkMessySheet(t *rapid.T, dir string) {
 	defer read.Close()
 	p, yielded, kept, previous := read.parts[0], 0, 0, 0
 	err = read.Rows(t.Context(), func(row *Row) error {
-		if yielded++; row.Fate != LeftOut {
+		if yielded++; row.Disposition != LeftOut {
 			kept++
 		}
-		if row.Number <= previous || row.Fate == LeftOut && len(read.Warnings) == 0 {
+		if row.Number <= previous || row.Disposition == LeftOut && len(read.Warnings) == 0 {
 			t.Fatalf("%+v is out of order, or left out in silence", row)
 		}
 		previous = row.Number

@@ -5,6 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"sluice/shared/record"
+	"sluice/shared/schema"
+	"sluice/shared/text"
+
 	"sluice/shared/format"
 )
 
@@ -54,7 +58,7 @@ func joinNames(band []line, merged []format.Range) []string {
 	for row, l := range band {
 		texts := make([]string, l.end)
 		for i := range texts {
-			texts[i] = oneLine(l.text(i))
+			texts[i] = record.OneLine(l.text(i))
 		}
 		for _, m := range merged {
 			if m.Top != l.Number || m.Left > l.end || m.Bottom >= band[len(band)-1].Number || row == len(band)-1 {
@@ -77,19 +81,19 @@ func joinNames(band []line, merged []format.Range) []string {
 type found struct {
 	name     string
 	position int
-	evidence *evidence
+	evidence *schema.Evidence
 }
 
 // nameColumns gives each column that has a name or a value a name of its own.
-func (p *part) nameColumns(all []evidence) []found {
-	all = append(all, make([]evidence, max(len(p.names)-len(all), 0))...)
+func (p *part) nameColumns(all []schema.Evidence) []found {
+	all = append(all, make([]schema.Evidence, max(len(p.names)-len(all), 0))...)
 	written, taken := map[string]bool{}, map[string]int{}
 	for _, name := range p.names {
-		written[fold(name)] = true
+		written[record.FoldName(name)] = true
 	}
 	var columns []found
 	for i := range all {
-		name, used := "", all[i].total() > 0
+		name, used := "", all[i].Total() > 0
 		if i < len(p.names) {
 			name = p.names[i]
 		}
@@ -100,14 +104,14 @@ func (p *part) nameColumns(all []evidence) []found {
 			continue
 		}
 		given := name
-		if name == "" || taken[fold(name)] > 0 {
+		if name == "" || taken[record.FoldName(name)] > 0 {
 			if !used {
 				continue
 			}
 			given = freeName(name, i, written, taken)
 			p.explainName(name, given, i)
 		}
-		taken[fold(given)]++
+		taken[record.FoldName(given)]++
 		columns = append(columns, found{strings.Clone(given), i, &all[i]})
 		p.lastColumn = i
 	}
@@ -123,9 +127,9 @@ func freeName(name string, position int, written map[string]bool, taken map[stri
 		base = fmt.Sprintf("column_%d", position+1)
 	}
 	given := base
-	for written[fold(given)] || taken[fold(given)] > 0 {
-		taken[fold(base)] = max(taken[fold(base)], 1) + 1
-		given = fmt.Sprintf("%s_%d", base, taken[fold(base)])
+	for written[record.FoldName(given)] || taken[record.FoldName(given)] > 0 {
+		taken[record.FoldName(base)] = max(taken[record.FoldName(base)], 1) + 1
+		given = fmt.Sprintf("%s_%d", base, taken[record.FoldName(base)])
 	}
 	return given
 }
@@ -134,7 +138,7 @@ func (p *part) explainName(name, given string, position int) {
 	const remedy = "; `columns.NAME.from` stores it under another name"
 	switch {
 	case name != "":
-		p.warnf("%s: the name %s is repeated in column %s, which is read as %s"+remedy, p.sheet.title(), quote(name), letters(position), quote(given))
+		p.warnf("%s: the name %s is repeated in column %s, which is read as %s"+remedy, p.sheet.title(), text.Quote(name), letters(position), text.Quote(given))
 	case p.header != nil || p.details.Layout == format.Named:
 		p.warnf("%s: column %s has values but no name, and is read as %q"+remedy, p.sheet.title(), letters(position), given)
 	}

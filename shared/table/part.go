@@ -8,11 +8,13 @@ import (
 	"sort"
 	"strings"
 
+	"sluice/shared/text"
+
 	"sluice/shared/fault"
 	"sluice/shared/format"
+	"sluice/shared/internal/spool"
 	"sluice/shared/job"
 	"sluice/shared/record"
-	"sluice/shared/table/internal/spool"
 )
 
 // windowRows is how far into a sheet its header, and how far from its end its footer, is looked for.
@@ -51,7 +53,7 @@ func (p *part) read(ctx context.Context, rowsBefore int) ([]found, error) {
 		p.warnf("%s: %s", p.sheet.title(), warning)
 	}
 	if others := p.sheet.passedOver; len(others) > 0 {
-		p.warnf("%s is read, since %s seems to hold only notes; set `sheet` to choose", p.sheet.title(), quoted(sheetNames(others)))
+		p.warnf("%s is read, since %s seems to hold only notes; set `sheet` to choose", p.sheet.title(), text.List(sheetNames(others)))
 	}
 	if err := p.findFrame(ctx, draft); err != nil {
 		return nil, err

@@ -9,24 +9,13 @@ import (
 	"slices"
 	"strconv"
 
+	"sluice/shared/schema"
+	"sluice/shared/text"
+
 	"github.com/zeebo/xxh3"
 
 	"sluice/shared/record"
 )
-
-// Profile describes one column's values in a file. It is stored as JSON.
-type Profile struct {
-	Empty    int      `json:"empty"`
-	Distinct int      `json:"distinct"`
-	Min      string   `json:"min,omitempty"`
-	Max      string   `json:"max,omitempty"`
-	Mean     *float64 `json:"mean,omitempty"`
-	Median   *float64 `json:"median,omitempty"`
-	StdDev   *float64 `json:"stddev,omitempty"`
-	Samples  []string `json:"samples,omitempty"`
-	// Estimated names the figures above that are estimates.
-	Estimated []string `json:"estimated,omitempty"`
-}
 
 const (
 	// Each column keeps up to mostKept hashes and numbers, and all together about keptInAll.
@@ -57,7 +46,7 @@ type profiler struct {
 	random    rand.PCG
 }
 
-func newProfilers(columns []Column) []profiler {
+func newProfilers(columns []schema.Column) []profiler {
 	profilers := make([]profiler, len(columns))
 	for i, column := range columns {
 		profilers[i] = profiler{kind: column.Type.Kind(), capacity: min(mostKept, keptInAll/len(columns)), hashes: map[uint64]struct{}{}}
@@ -92,7 +81,7 @@ func (p *profiler) add(value record.Value) {
 
 func (p *profiler) addDistinct(hash uint64, value record.Value) {
 	if p.hashes[hash] = struct{}{}; len(p.samples) < samples {
-		p.samples = append(p.samples, clip(value.String(), shownSize))
+		p.samples = append(p.samples, text.Clip(value.String(), shownSize))
 	}
 	if len(p.hashes) > p.capacity {
 		p.distinctLevel++
@@ -130,10 +119,10 @@ func compareExactly(text string, other []byte) int {
 	return a.Cmp(b)
 }
 
-func (p *profiler) profile() Profile {
-	profile := Profile{
+func (p *profiler) profile() schema.Profile {
+	profile := schema.Profile{
 		Empty: p.empty, Distinct: min(len(p.hashes)<<p.distinctLevel, p.count), Samples: p.samples,
-		Min: clip(string(p.least), shownSize), Max: clip(string(p.most), shownSize),
+		Min: text.Clip(string(p.least), shownSize), Max: text.Clip(string(p.most), shownSize),
 	}
 	if p.distinctLevel > 0 {
 		profile.Estimated = append(profile.Estimated, "distinct")

@@ -237,7 +237,7 @@ func TestEveryFormatGivesTheSameRecords(t *testing.T) {
 			}
 			var got []string
 			eachRow(t, read, func(row *table.Row) {
-				if row.Fate != table.LeftOut {
+				if row.Disposition != table.LeftOut {
 					got = append(got, row.Reason+objectOf(row.Values, func(i int) string { return read.Columns[i].Name }))
 				}
 			})

@@ -6,12 +6,15 @@ import (
 	"errors"
 	"fmt"
 
+	"sluice/shared/schema"
+	"sluice/shared/text"
+
 	"golang.org/x/sync/errgroup"
 
 	"sluice/shared/format"
+	"sluice/shared/internal/spool"
 	"sluice/shared/notation"
 	"sluice/shared/record"
-	"sluice/shared/table/internal/spool"
 )
 
 // contentKeySize allows for the hash and the ordinal that key a row in a dataset without id_keys.
@@ -83,7 +86,7 @@ func (t *Table) typeRows(ctx context.Context, full chan<- *batch, spent <-chan *
 			if p.isHeader(row) {
 				continue
 			}
-			if r.read(p, row); r.row.Fate == Record {
+			if r.read(p, row); r.row.Disposition == Record {
 				for i := range profilers {
 					profilers[i].add(r.values[i])
 				}
@@ -114,7 +117,7 @@ type replay struct {
 
 func (r *replay) read(p *part, source *spool.Row) {
 	fate, reason := p.sort(source)
-	r.row = Row{Fate: fate, Part: p.index, Number: source.Number, Reason: reason}
+	r.row = Row{Disposition: fate, Part: p.index, Number: source.Number, Reason: reason}
 	var err error
 	// A malformed row's cells may have shifted, so its key is not read.
 	if fate != Rejected && source.Fault == "" {
@@ -126,9 +129,10 @@ func (r *replay) read(p *part, source *spool.Row) {
 		}
 	}
 	if err != nil && fate != LeftOut {
-		r.row.Fate, r.row.Reason = Rejected, err.Error()
+		r.row.Disposition, r.row.Reason = Rejected, err.Error()
 	}
-	if r.row.Fate == Record || r.row.Fate == Deletion {
+	r.row.Fate = r.row.Disposition // TRANSITIONAL
+	if r.row.Disposition == Record || r.row.Disposition == Deletion {
 		r.row.Values = r.values
 	} else {
 		r.row.Cells = textsOf(source.Cells)
@@ -144,14 +148,14 @@ func (r *replay) readKey(p *part, cells []format.Cell) error {
 		r.values[at] = record.Value{}
 		var err error
 		if !isNull(cell, r.options.Shape.NullValues) {
-			if err = rule.checkKey(cell); err == nil {
-				r.values[at], err = rule.convert(cell, &r.texts)
+			if err = rule.CheckKey(cell); err == nil {
+				r.values[at], err = rule.Convert(cell, &r.texts)
 			}
 		}
 		if r.keyParts[i] = r.values[at].Text; err == nil && r.keyParts[i] == "" {
 			err = errNoKey
 		}
-		if limit := record.MaxKeySize >> min(i, 1); err == nil && len(r.options.KeyTypes) > 0 && len(r.keyParts[i]) > limit {
+		if limit := record.MaxKeySize >> min(i, 1); err == nil && r.options.UserTable != nil && len(r.keyParts[i]) > limit {
 			err = keyTooLong(len(r.keyParts[i]), limit)
 		}
 		if err != nil {
@@ -159,7 +163,7 @@ func (r *replay) readKey(p *part, cells []format.Cell) error {
 		}
 	}
 	key := record.JoinKey(r.keyParts...)
-	if len(key) > record.MaxKeySize && len(r.options.KeyTypes) == 0 {
+	if len(key) > record.MaxKeySize && r.options.UserTable == nil {
 		return inColumn(&r.rules[r.keys[0]], keyTooLong(len(key), record.MaxKeySize))
 	}
 	r.row.Key = key
@@ -175,24 +179,26 @@ func keyTooLong(size, limit int) error {
 	return fmt.Errorf("the key has %d bytes, over DynamoDB's limit of %d; shorten it, or choose other `id_keys`", size, limit)
 }
 
-func inColumn(r *rule, err error) error { return fmt.Errorf("column %s: %w", quote(r.Name), err) }
+func inColumn(r *schema.Converter, err error) error {
+	return fmt.Errorf("column %s: %w", text.Quote(r.Name), err)
+}
 
 func (r *replay) readValues(p *part, cells []format.Cell) (err error) {
 	size, nulls := r.namesSize, r.options.Shape.NullValues
 	for i := range r.rules {
 		rule, value := &r.rules[i], &r.values[i]
 		switch cell := cellAt(cells, p.sources[i]); {
-		case rule.key:
+		case rule.IsKey:
 		case isNull(cell, nulls):
 			*value = record.Value{}
-		case rule.verbatim && cell.Kind <= format.String:
+		case rule.Verbatim && cell.Kind <= format.String:
 			*value = record.StringOf(cell.Text)
 		default:
-			if *value, err = rule.convert(cell, &r.texts); err != nil {
+			if *value, err = rule.Convert(cell, &r.texts); err != nil {
 				return inColumn(rule, err)
 			}
 		}
-		if rule.required && value.Kind == record.Absent {
+		if rule.Required && value.Kind == record.Absent {
 			return inColumn(rule, errRequired)
 		}
 		size += len(value.Text)
@@ -208,7 +214,7 @@ func (r *replay) checkSize() error {
 	size, largest := 0, 0
 	if len(r.keys) == 0 {
 		size = len(record.ID) + contentKeySize
-	} else if len(r.options.KeyTypes) == 0 {
+	} else if r.options.UserTable == nil {
 		size = len(record.ID) + len(r.row.Key)
 	}
 	for i, value := range r.values {
@@ -223,5 +229,5 @@ func (r *replay) checkSize() error {
 		return nil
 	}
 	return fmt.Errorf("the record's size is %d bytes, over DynamoDB's limit of 400 KB; shorten its largest column, %s, or leave that out with `only_listed_columns`",
-		size, quote(r.rules[largest].Name))
+		size, text.Quote(r.rules[largest].Name))
 }

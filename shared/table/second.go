@@ -3,6 +3,8 @@ package table
 import (
 	"slices"
 
+	"sluice/shared/record"
+
 	"sluice/shared/fault"
 	"sluice/shared/format"
 )
@@ -26,7 +28,7 @@ func permutes(cells, header []format.Cell) bool {
 func (p *part) checkSecondTable(kept []line) error {
 	names := map[string]bool{}
 	for _, name := range p.names {
-		names[fold(name)] = true
+		names[record.FoldName(name)] = true
 	}
 	delete(names, "")
 	for i, l := range kept {
@@ -50,8 +52,8 @@ func (l line) reorders(names []string) (moved bool) {
 	seen := map[string]bool{}
 	for i, cell := range l.Cells {
 		if cell.Text != "" {
-			seen[fold(cell.Text)] = true
-			moved = moved || i >= len(names) || !SameName(cell.Text, names[i])
+			seen[record.FoldName(cell.Text)] = true
+			moved = moved || i >= len(names) || !record.SameName(cell.Text, names[i])
 		}
 	}
 	return moved && len(seen) == l.filled

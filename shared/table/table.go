@@ -12,32 +12,26 @@ import (
 	"fmt"
 	"slices"
 
+	"sluice/shared/schema"
+
 	"sluice/shared/fault"
 	"sluice/shared/format"
+	"sluice/shared/internal/spool"
 	"sluice/shared/job"
 	"sluice/shared/record"
-	"sluice/shared/table/internal/spool"
 )
 
 // ErrNoTable is wrapped by the refusal for a sheet or file in which there is not even a header.
 var ErrNoTable = errors.New("no table")
 
-// Column is what a dataset remembers of a column. It is stored as JSON.
-type Column struct {
-	Name string `json:"name"`
-	// Type is empty until the column has held a value.
-	Type record.Type `json:"type,omitempty"`
-	// Notation is how the files write its numbers or dates, once that has been proved or declared.
-	Notation string `json:"notation,omitempty"`
-}
-
 // Options says how to shape the records.
 type Options struct {
+	// Shape has the IDKeys that schema.ResolveKey returned.
 	Shape job.Shape
-	// Known are the dataset's columns so far. Their spelling, types and notations hold unless Shape declares others.
-	Known []Column
-	// KeyTypes are the types of Shape.IDKeys in a table that the user made. Without them keys are strings.
-	KeyTypes []record.Type
+	// Remembered is the dataset so far. Its spellings, types and notations hold unless Shape declares others.
+	Remembered schema.Catalog
+	// UserTable is nil unless the records go to a table that the user made.
+	UserTable *schema.UserTable
 	// KeysOnly reads and checks only the key columns, as a file of deletions needs.
 	KeysOnly bool
 	// Profile asks for Table.Profiles.
@@ -48,10 +42,9 @@ type Options struct {
 
 // Table is the typed content of a sheet, or of several that are parts of one whole.
 type Table struct {
-	// Columns are the stored columns that the file has, in its order.
-	Columns []Column
-	// Keys are Shape.IDKeys as Columns spells them.
-	Keys []string
+	schema.Schema
+	// Changes say how the Schema differs from Options.Remembered.
+	Changes []schema.Change
 	// Range is where the table stands in its first sheet, such as A4:F120.
 	Range string
 	// Properties come from label/value rows and from the workbook.
@@ -59,21 +52,21 @@ type Table struct {
 	// Warnings are few, whatever the file's size, and include a summary of the rows left out.
 	Warnings []string
 	// Profiles match Columns, and are there once Rows has run to its end.
-	Profiles []Profile
-	// LineEnded says that the table is delimited text whose last line has a line end. Else it may have OpenEnds.
-	LineEnded bool
-	OpenEnds  []OpenEnd
+	Profiles []schema.Profile
+	// LineEnded says that the table is delimited text whose last line has a line end. Else it may have Unterminated values.
+	LineEnded    bool
+	Unterminated []UnterminatedValue
 
 	options Options
 	spool   spool.File
 	parts   []*part
 	// rules match Columns, and keys are the indexes of Keys in both.
-	rules []rule
+	rules []schema.Converter
 	keys  []int
 }
 
-// OpenEnd is a value that nothing follows, not even a line end, so that a cut inside it would not show.
-type OpenEnd struct {
+// UnterminatedValue is a value that nothing follows, not even a line end, so that a cut inside it would not show.
+type UnterminatedValue struct {
 	Part, Number int
 	Column       string
 }
@@ -111,7 +104,7 @@ func (t *Table) read(ctx context.Context, sheets []Sheet) error {
 		t.addProperties(p.properties)
 	}
 	t.Range = t.parts[0].area()
-	doubts, err := columns.settle()
+	doubts, err := columns.settle(ctx)
 	if err != nil {
 		return err
 	}
@@ -130,7 +123,7 @@ func (t *Table) noteEnds() {
 		open := p.details.OpenLine
 		t.LineEnded = t.LineEnded && p.details.Layout == format.Delimited && open == 0
 		if last := slices.Index(p.sources, p.fields-1); open > 0 && open == p.bottom && last >= 0 {
-			t.OpenEnds = append(t.OpenEnds, OpenEnd{p.index, open, t.Columns[last].Name})
+			t.Unterminated = append(t.Unterminated, UnterminatedValue{p.index, open, t.Columns[last].Name})
 		}
 	}
 }
@@ -146,13 +139,49 @@ func (t *Table) addProperties(properties []record.Field) {
 	}
 }
 
-// Empty returns a table that has the key columns and no rows.
-func Empty(keys []string) *Table {
-	t := &Table{Keys: slices.Clone(keys)}
-	for _, key := range keys {
-		t.Columns = append(t.Columns, Column{Name: key, Type: record.TypeString})
+// Empty returns the table of a file that has not even a header. It has no rows, and the dataset's key columns.
+func Empty(ctx context.Context, options Options) (*Table, error) {
+	t := &Table{options: options}
+	if _, err := t.resolveSchema(ctx, schema.Seen{}); err != nil {
+		return nil, err
 	}
-	return t
+	return t, nil
+}
+
+// resolveSchema returns the warnings about the columns' types.
+func (t *Table) resolveSchema(ctx context.Context, seen schema.Seen) ([]string, error) {
+	result, err := schema.Resolve(ctx, schema.Input{
+		Declared:   t.options.Shape,
+		Remembered: t.options.Remembered,
+		UserTable:  t.options.UserTable,
+		Seen:       seen,
+	})
+	if err != nil {
+		return nil, err
+	}
+	t.Schema = result.Schema
+	t.Changes = result.Changes
+	t.rules = result.Converters
+	for _, key := range t.Keys {
+		t.keys = append(t.keys, slices.IndexFunc(t.Columns, func(c schema.Column) bool { return c.Name == key }))
+	}
+	return result.Warnings, nil
+}
+
+// Description returns what a catalog keeps of the table. It has the profiles once Rows has run to its end.
+func (t *Table) Description() schema.Description {
+	description := schema.Description{
+		Schema:       t.Schema,
+		Profiles:     t.Profiles,
+		Properties:   t.Properties,
+		Range:        t.Range,
+		LineEnded:    t.LineEnded,
+		Unterminated: len(t.Unterminated) > 0,
+	}
+	if len(t.parts) > 0 {
+		description.Sheet = t.parts[0].sheet.Name
+	}
+	return description
 }
 
 // Place names a row for a message, such as `prices.xlsx, sheet "May", row 7` or `prices.csv, line 7`.
@@ -166,20 +195,21 @@ func (t *Table) Place(part, number int) string {
 // Close removes the temporary files.
 func (t *Table) Close() error { return t.spool.Close() }
 
-// Fate is what became of a row.
-type Fate uint8
+// Disposition is what became of a row.
+type Disposition uint8
 
-// The fates.
+// The dispositions.
 const (
-	Record   Fate = iota
-	Deletion      // a record that delete_when marks; only its key is checked
+	Record   Disposition = iota
+	Deletion             // a record that delete_when marks; only its key is checked
 	Rejected
 	LeftOut // a title, note, total, trailer or property, or a row past last_row
 )
 
 // Row is one row of the file.
 type Row struct {
-	Fate Fate
+	Disposition Disposition
+	Fate        Disposition // TRANSITIONAL: the same as Disposition
 	// Part is the index of the row's sheet among those read, and Number its line or row there.
 	Part, Number int
 	// Key is record.JoinKey of the key columns. It is empty without key columns, and in a
@@ -187,6 +217,9 @@ type Row struct {
 	Key string
 	// Values match Table.Columns in a Record. A Deletion has only its key columns.
 	Values []record.Value
+	// Unmentioned has the indexes in Table.Columns, ascending, of the columns that a Record of JSON or XML does not mention,
+	// as against those that it gives as null or empty. It is always empty for delimited text and worksheets.
+	Unmentioned []int
 	// Reason and Cells say why a row is rejected or left out, with the column and the remedy, and what it held.
 	Reason string
 	Cells  []string

@@ -11,6 +11,9 @@ import (
 	"strings"
 	"testing"
 
+	"sluice/shared/job"
+	"sluice/shared/schema"
+
 	gocmp "github.com/google/go-cmp/cmp"
 
 	"sluice/shared/fault"
@@ -32,8 +35,8 @@ func TestShape(t *testing.T) {
 		{name: "missing flag", text: "id\n1\n", set: flagged, refused: "delete_when.column"},
 		{name: "_id", text: "_id,a\n1,2\n", refused: "_id.*from"},
 		{name: "_id renamed", text: "_id,a\nx,2\n", set: []string{"columns.source.from=_id"}, want: `"source":"x","a":2`},
-		{name: "_id in the user's table", text: "_id,a\n007,2\n", set: []string{"id_keys=_id"}, options: table.Options{KeyTypes: []record.Type{record.TypeString}}, want: `"_id":"007","a":2`},
-		{name: "numeric key of the user's table", text: "id\n1.0\nx\n", set: []string{"id_keys=id"}, options: table.Options{KeyTypes: []record.Type{record.TypeNumber}}, want: `"id":1` + "\nrejected 3"},
+		{name: "_id in the user's table", text: "_id,a\n007,2\n", set: []string{"id_keys=_id"}, options: table.Options{UserTable: keyedBy(record.String)}, want: `"_id":"007","a":2`},
+		{name: "numeric key of the user's table", text: "id\n1.0\nx\n", set: []string{"id_keys=id"}, options: table.Options{UserTable: keyedBy(record.Number)}, want: `"id":1` + "\nrejected 3"},
 		{name: "deletions", text: "id,op,qty\n1,U,5\n2,d,gone\n,D,\n3,,6\n", set: flagged, want: `"id":"1","op":"U","qty":5` + "\ndelete 2\nrejected 4\n" + `"id":"3","qty":6`},
 		{name: "keys only", text: "a,id\nx,1\n", set: []string{"id_keys=id", "columns.gone.required=true"}, options: table.Options{KeysOnly: true}, want: `"id":"1"`},
 		{name: "keys only, flagged", text: "id,op\n1,D\n2,U\n", set: flagged, options: table.Options{KeysOnly: true}, want: "delete 1\nleft out 3"},
@@ -42,7 +45,7 @@ func TestShape(t *testing.T) {
 		{name: "item size", text: "a,b\nx," + strings.Repeat("y", 410<<10) + "\n", want: "rejected 2", says: `400 KB.*"b"`},
 		{name: "key size", text: "id\n" + strings.Repeat("y", 2049) + "\n", set: []string{"id_keys=id"}, want: "rejected 2", says: "2048"},
 		{name: "sort key size", text: "a,b\nx," + strings.Repeat("y", 1025) + "\n", set: []string{"id_keys=a,b"},
-			options: table.Options{KeyTypes: []record.Type{record.TypeString, record.TypeString}}, want: "rejected 2", says: "1024"},
+			options: table.Options{UserTable: keyedBy(record.String, record.String)}, want: "rejected 2", says: "1024"},
 		{name: "at MaxRows", text: "Stock\n" + stock, options: table.Options{MaxRows: 2}, want: "left out 1" + stockRecords},
 		{name: "past MaxRows", text: stock, options: table.Options{MaxRows: 1}, refused: "limit of 1 rows"},
 		{name: "far past MaxRows", text: "a\n" + strings.Repeat("1\n", 100_000), options: table.Options{MaxRows: 10}, refused: "limit of 10 rows"},
@@ -137,7 +140,7 @@ func TestMiddleOfLongFile(t *testing.T) {
 	for _, c := range []struct {
 		middle string
 		set    []string
-		fate   table.Fate
+		fate   table.Disposition
 		qty    record.Type
 	}{
 		{"k,w,2.5", nil, table.Record, record.TypeNumber},
@@ -150,8 +153,8 @@ func TestMiddleOfLongFile(t *testing.T) {
 		{"k,w,x", []string{fmt.Sprint("last_row=", half+1)}, table.LeftOut, record.TypeNumber},
 	} {
 		read := mustRead(t, example{text: "kind,name,qty\n" + filler + c.middle + "\n" + filler, set: c.set})
-		var fates []table.Fate
-		eachRow(t, read, func(row *table.Row) { fates = append(fates, row.Fate) })
+		var fates []table.Disposition
+		eachRow(t, read, func(row *table.Row) { fates = append(fates, row.Disposition) })
 		if len(fates) != 2*half+1 || fates[half] != c.fate || read.Columns[2].Type != c.qty {
 			t.Errorf("%s: %d rows, fate %d, type %s", c.middle, len(fates), fates[half], read.Columns[2].Type)
 		}
@@ -178,13 +181,13 @@ func TestWarningsAreFew(t *testing.T) {
 }
 
 func TestProfile(t *testing.T) {
-	profilesOf := func(text string) []table.Profile {
+	profilesOf := func(text string) []schema.Profile {
 		read := mustRead(t, example{text: text, options: table.Options{Profile: true}})
 		eachRow(t, read, func(*table.Row) {})
 		eachRow(t, read, func(*table.Row) {})
 		return read.Profiles
 	}
-	want := []table.Profile{
+	want := []schema.Profile{
 		{Empty: 1, Distinct: 2, Min: "a", Max: "b", Samples: []string{"b", "a"}},
 		{Distinct: 3, Min: "-2", Max: "10", Mean: new(4.0), Median: new(4.0), StdDev: new(4.8989794855664), Samples: []string{"10", "4", "-2"}},
 	}
@@ -205,7 +208,10 @@ func TestProfile(t *testing.T) {
 }
 
 func TestEmpty(t *testing.T) {
-	empty := table.Empty([]string{"id"})
+	empty, err := table.Empty(t.Context(), table.Options{Shape: job.Shape{IDKeys: []string{"id"}}})
+	if err != nil {
+		t.Fatal(err)
+	}
 	if lines, _ := describe(t, empty); lines != nil || empty.Columns[0].Name != empty.Keys[0] || empty.Place(0, 1) == "" || empty.Close() != nil {
 		t.Errorf("%+v has the rows %q", empty, lines)
 	}

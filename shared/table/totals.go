@@ -7,9 +7,11 @@ import (
 	"strconv"
 	"strings"
 
+	"sluice/shared/internal/words"
+
 	"sluice/shared/format"
+	"sluice/shared/internal/spool"
 	"sluice/shared/notation"
-	"sluice/shared/table/internal/spool"
 )
 
 const (
@@ -28,7 +30,7 @@ func totalsLabel(cells []format.Cell) int {
 		}
 		label, _, _ := strings.Cut(c.Text, ":")
 		word, rest, _ := strings.Cut(label, " ")
-		return totalsWords.has(strings.Trim(label, "*= ")) || totalsWords.has(word) && quantityWords.has(rest)
+		return totalsWords.Has(strings.Trim(label, "*= ")) || totalsWords.Has(word) && words.IsQuantity(rest)
 	})
 }
 
@@ -54,7 +56,7 @@ func mayBeSubtotal(cells []format.Cell) bool {
 	}
 	text := strings.Trim(cells[label].Text, ":*= ")
 	first, _, _ := strings.Cut(text, " ")
-	return totalsWords.has(strings.TrimSuffix(first, ":")) || totalsWords.has(text[strings.LastIndexByte(text, ' ')+1:])
+	return totalsWords.Has(strings.TrimSuffix(first, ":")) || totalsWords.Has(text[strings.LastIndexByte(text, ' ')+1:])
 }
 
 // isStars reports whether text is SAP's mark of a total, which has a star for each level.
@@ -132,7 +134,7 @@ func (a *adder) take(row *spool.Row) {
 		}
 	}
 	if len(a.pending) > 0 {
-		if l := lineOf(*row); a.gapsIn(l) == 0 && !l.isLabelled() && !summaryWords.has(l.lead()) || row.Index < a.closing {
+		if l := lineOf(*row); a.gapsIn(l) == 0 && !l.isLabelled() && !summaryWords.Has(l.lead()) || row.Index < a.closing {
 			for _, index := range a.pending {
 				delete(a.found, index)
 			}

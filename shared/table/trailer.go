@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 
+	"sluice/shared/text"
+
 	"sluice/shared/fault"
 )
 
@@ -49,7 +51,7 @@ func (p *part) findTrailer() error {
 		}
 	}
 	return fault.Refusalf("%s: the last %s, %s, does not start with a match of `trailer`, so the file may be cut short; send it again, or correct the pattern",
-		p.place(last.Number), p.unit(), quote(strings.Join(texts, separators[0])))
+		p.place(last.Number), p.unit(), text.Quote(strings.Join(texts, separators[0])))
 }
 
 func (p *part) checkTrailerCount() error {
@@ -60,9 +62,9 @@ func (p *part) checkTrailerCount() error {
 	stated, err := strconv.Atoi(strings.NewReplacer(",", "", ".", "", " ", "").Replace(p.trailer.count))
 	switch {
 	case err != nil:
-		return fault.Refusalf("%s: `trailer` captures %s, which is no count of rows; write other groups as (?:...)", place, quote(p.trailer.count))
+		return fault.Refusalf("%s: `trailer` captures %s, which is no count of rows; write other groups as (?:...)", place, text.Quote(p.trailer.count))
 	case stated != p.rows:
-		return fault.Refusalf("%s: the trailer counts %s, but the file has %d; send it again, or let `trailer` capture nothing if it counts something else", place, count(stated, "row"), p.rows)
+		return fault.Refusalf("%s: the trailer counts %s, but the file has %d; send it again, or let `trailer` capture nothing if it counts something else", place, text.Count(stated, "row"), p.rows)
 	default:
 		return nil
 	}

@@ -6,6 +6,8 @@ import (
 	"testing"
 	"time"
 
+	"sluice/shared/schema"
+
 	"sluice/shared/record"
 	"sluice/shared/table"
 )
@@ -14,9 +16,9 @@ import (
 type column struct {
 	name, texts, want, says string
 	set                     []string
-	known                   table.Column
+	known                   schema.Column
 	// becomes is what the dataset must remember, if it is given.
-	becomes table.Column
+	becomes schema.Column
 }
 
 func checkColumns(t *testing.T, columns []column) {
@@ -27,7 +29,7 @@ func checkColumns(t *testing.T, columns []column) {
 		}
 		e := example{text: "row\t" + name + "\n", as: "in.tsv", set: append(c.set, "header_row=1"), says: c.says}
 		c.known.Name, c.becomes.Name = name, name
-		e.options.Known = []table.Column{c.known}
+		e.options.Remembered = remembering(c.known)
 		wants := strings.Split(c.want, "|")
 		for i, text := range strings.Split(rest, "|") {
 			e.text += "r\t" + text + "\n"
@@ -52,10 +54,10 @@ func checkColumns(t *testing.T, columns []column) {
 }
 
 var (
-	numbers      = table.Column{Type: record.TypeNumber}
-	commaNumbers = table.Column{Type: record.TypeNumber, Notation: "decimal comma"}
-	dates        = table.Column{Type: record.TypeDate}
-	dayFirst     = table.Column{Type: record.TypeDate, Notation: "day first"}
+	numbers      = schema.Column{Type: record.TypeNumber}
+	commaNumbers = schema.Column{Type: record.TypeNumber, Notation: "decimal comma"}
+	dates        = schema.Column{Type: record.TypeDate}
+	dayFirst     = schema.Column{Type: record.TypeDate, Notation: "day first"}
 )
 
 func TestNumbers(t *testing.T) {
@@ -85,9 +87,9 @@ func TestNumbers(t *testing.T) {
 		{name: "remembered mark contradicted", texts: "2.500|4.75|7", known: commaNumbers, want: "!|!|7", says: "contradict", becomes: commaNumbers},
 		{name: "mark proved later", texts: "2,5", known: numbers, want: "2.5", becomes: commaNumbers},
 		{name: "remembered type", texts: "1|n/a|0042", known: numbers, want: "1|!|!", says: `columns.x.type`},
-		{name: "remembered text", texts: "1|2", known: table.Column{Type: record.TypeString}, want: "as typed"},
-		{name: "remembered doubt", texts: "4,75", known: table.Column{Type: record.TypeString, Notation: "numbers as typed"}, want: "as typed", says: "decimal"},
-		{name: "declared over remembered", texts: "1", known: commaNumbers, set: []string{"columns.x.type=string"}, want: "as typed", becomes: table.Column{Type: record.TypeString}},
+		{name: "remembered text", texts: "1|2", known: schema.Column{Type: record.TypeString}, want: "as typed"},
+		{name: "remembered doubt", texts: "4,75", known: schema.Column{Type: record.TypeString, Notation: "numbers as typed"}, want: "as typed", says: "decimal"},
+		{name: "declared over remembered", texts: "1", known: commaNumbers, set: []string{"columns.x.type=string"}, want: "as typed", becomes: schema.Column{Type: record.TypeString}},
 	})
 }
 
@@ -143,7 +145,7 @@ func TestDatesAndBooleans(t *testing.T) {
 		{name: "compact time", texts: "093000", set: []string{"columns.x.format=HHmmss"}, want: `"09:30:00"`},
 		{name: "compact under a type", texts: "20240325|00000000", set: []string{"columns.x.type=date"}, want: march25 + "|"},
 		{name: "remembered order", texts: "05/06/2024", known: dayFirst, want: `"2024-06-05"`},
-		{name: "remembered format", texts: "05.06.24", known: table.Column{Type: record.TypeDate, Notation: "DD.MM.YY"}, want: `"2024-06-05"`},
+		{name: "remembered format", texts: "05.06.24", known: schema.Column{Type: record.TypeDate, Notation: "DD.MM.YY"}, want: `"2024-06-05"`},
 		{name: "remembered order contradicted", texts: "05/06/2024|06/25/2024", known: dayFirst, want: "!|!", says: "format"},
 		{name: "remembered without an order", texts: "05/06/2024", known: dates, want: "!", says: "format"},
 		{name: "time in a column of dates", texts: "2024-03-25 00:00|2024-03-25 11:30", known: dates, want: march25 + "|!", says: "datetime"},
@@ -173,8 +175,8 @@ func TestTypedFormats(t *testing.T) {
 		{name: "XML is text", as: "in.xml", text: `<r><v><id>1</id><n>1.50</n></v><v><id>2</id><n>2</n></v></r>`, want: `"id":"1","n":1.5` + "\n" + `"id":"2","n":2`},
 		{name: "nested", as: "in.json", text: `[{"a":[1],"b":{"c":2}}]`, want: `"a":[1],"b":{"c":2}`},
 		{name: "nested among plain", as: "in.json", text: `[{"a":[1]},{"a":"x"}]`, want: `"a":"[1]"` + "\n" + `"a":"x"`, says: "stored as JSON"},
-		{name: "nested in a column of text", as: "in.json", text: `[{"a":[1]}]`, options: table.Options{Known: []table.Column{{Name: "a", Type: record.TypeString}}}, want: "rejected 1"},
-		{name: "XML child once today", as: "in.xml", text: `<r><v><t>a</t></v><v><t>b</t></v></r>`, options: table.Options{Known: []table.Column{{Name: "t", Type: record.TypeList}}},
+		{name: "nested in a column of text", as: "in.json", text: `[{"a":[1]}]`, options: table.Options{Remembered: remembering(schema.Column{Name: "a", Type: record.TypeString})}, want: "rejected 1"},
+		{name: "XML child once today", as: "in.xml", text: `<r><v><t>a</t></v><v><t>b</t></v></r>`, options: table.Options{Remembered: remembering(schema.Column{Name: "t", Type: record.TypeList})},
 			want: `"t":["a"]` + "\n" + `"t":["b"]`},
 		{name: "JSON number past the limits", as: "in.json", text: `[{"a":1e200}]`, want: "rejected 1", says: "range"},
 		{name: "some numbers as text", sheet: one(1.5, "2.25"), want: r + "1.5\n" + r + "2.25"},
@@ -192,33 +194,4 @@ func TestTypedFormats(t *testing.T) {
 		}, want: r + "1\nrejected 3", says: "formula"},
 		{name: "key past 15 digits", sheet: one(12345678901234567), set: []string{"id_keys=x"}, want: "rejected 2", says: "15 digits"},
 	})
-}
-
-func TestConvert(t *testing.T) {
-	text, number := record.StringOf, func(text string) record.Value { return record.Value{Kind: record.Number, Text: text} }
-	for _, c := range []struct {
-		from record.Value
-		to   table.Column
-		want record.Value
-	}{
-		{text("0042"), numbers, number("42")},
-		{text("2.500"), commaNumbers, number("2500")},
-		{text("4.75"), commaNumbers, number("4.75")},
-		{text("4.75"), numbers, number("4.75")},
-		{text("2.500"), numbers, record.Value{}},
-		{number("2.5"), commaNumbers, number("2.5")},
-		{number("42"), table.Column{Type: record.TypeString}, text("42")},
-		{text(""), table.Column{Type: record.TypeString}, text("")},
-		{text("05/06/2024"), dayFirst, text("2024-06-05")},
-		{text("2024-06-05"), table.Column{Type: record.TypeDateTime, Notation: "MM/DD/YYYY"}, text("2024-06-05T00:00:00")},
-		{text("Yes"), table.Column{Type: record.TypeBoolean}, record.BoolOf(true)},
-		{text("x"), numbers, record.Value{}},
-		{text("x"), table.Column{}, text("x")},
-		{record.Value{Kind: record.Binary, Text: "x"}, numbers, record.Value{}},
-	} {
-		got, err := table.Convert(c.from, c.to)
-		if fails := c.want.Kind == record.Absent; fails != (err != nil) || !fails && got != c.want {
-			t.Errorf("Convert(%v, %+v) = %v, %v; want %v", c.from, c.to, got, err, c.want)
-		}
-	}
 }

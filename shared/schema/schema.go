@@ -1,0 +1,220 @@
+// Package schema owns a dataset's columns, key and types.
+//
+// ResolveKey decides the key before a file is read. Resolve then types each of the file's columns:
+// what the job declares comes first, then what the dataset remembers, then what is seen in the file.
+// Only a declaration changes a type that is remembered. Catalog.With gives what is remembered next.
+package schema
+
+import (
+	"cmp"
+	"context"
+
+	"sluice/shared/job"
+	"sluice/shared/record"
+	"sluice/shared/store"
+)
+
+// Schema is a file's columns and key, as the dataset spells and types them.
+type Schema struct {
+	// Columns are the stored columns that the file has, in its order.
+	Columns []Column
+	// Keys name the key columns.
+	Keys []string
+	// KeyAttributes match Keys in a table that the user made: they name the attributes that those columns fill.
+	KeyAttributes []string
+	// Padding is that of the stored keys. It is empty if the key changes.
+	Padding []Padding
+}
+
+// ChangeKind says how a Schema differs from what the dataset remembers.
+type ChangeKind uint8
+
+// The kinds of change.
+const (
+	// ColumnAdded is not reported for the columns of a dataset's first file.
+	ColumnAdded ChangeKind = iota + 1
+	// ColumnRetyped follows from a declared type, format or pad, or from making the column a key.
+	ColumnRetyped
+	// KeyReplaced says that other columns make the key from now on. It has no Column.
+	KeyReplaced
+)
+
+// Change is one difference between a Schema and what the dataset remembers.
+type Change struct {
+	Kind ChangeKind
+	// Column is as it is now, and From the type that a retyped one had.
+	Column Column
+	From   record.Type
+	// IsKey says that the column is among the Keys, so that retyping it may change stored keys.
+	IsKey bool
+}
+
+// Input is all that decides a Schema.
+type Input struct {
+	// Declared has the IDKeys that ResolveKey returned.
+	Declared   job.Shape
+	Remembered Catalog
+	// UserTable is nil unless the records go to a table that the user made.
+	UserTable *UserTable
+	Seen      Seen
+}
+
+// Seen is what a file shows. The zero Seen is a file that has not even a header: its Schema has just
+// the key columns, and no declaration retypes them.
+type Seen struct {
+	// Columns have their stored names, and include the key columns.
+	Columns []SeenColumn
+	// Workbook says that the cells come from a spreadsheet.
+	Workbook bool
+	// Place names a row in a warning.
+	Place func(RowRef) string
+}
+
+// SeenColumn is a column of a file.
+type SeenColumn struct {
+	Name     string
+	Evidence *Evidence
+}
+
+// Result is what Resolve decides.
+type Result struct {
+	Schema  Schema
+	Changes []Change
+	// Converters match Schema.Columns.
+	Converters []Converter
+	// Warnings has at most one for each column.
+	Warnings []string
+}
+
+// Resolve decides the spelling, type and notation of each of a file's columns. Its errors are never refusals.
+func Resolve(ctx context.Context, in Input) (Result, error) {
+	r := resolver{in: in, remembered: map[string]Column{}}
+	for _, column := range in.Remembered.Columns {
+		r.remembered[record.FoldName(column.Name)] = column.Column
+	}
+	seen := in.Seen.Columns
+	if len(seen) == 0 {
+		for _, key := range in.Declared.IDKeys {
+			seen = append(seen, SeenColumn{Name: key, Evidence: &Evidence{}})
+		}
+	}
+
+	result := Result{Schema: Schema{Keys: make([]string, len(in.Declared.IDKeys)), Padding: in.Remembered.Padding}}
+	if in.UserTable != nil {
+		result.Schema.KeyAttributes = attributeNames(in.UserTable.Info.Key)
+	} else if !in.Remembered.isNew() && !sameNames(in.Declared.IDKeys, in.Remembered.Keys) {
+		result.Schema.Padding = nil
+		result.Changes = append(result.Changes, Change{Kind: KeyReplaced})
+	}
+	for _, column := range seen {
+		typed, err := r.resolveColumn(ctx, column)
+		if err != nil {
+			return Result{}, err
+		}
+		converter := typed.converter
+		result.Converters = append(result.Converters, converter)
+		result.Schema.Columns = append(result.Schema.Columns, converter.Column)
+		for i, key := range in.Declared.IDKeys {
+			if record.SameName(key, column.Name) {
+				result.Schema.Keys[i] = converter.Name
+			}
+		}
+		if change, changed := r.changeOf(converter); changed {
+			result.Changes = append(result.Changes, change)
+		}
+		if typed.warning != "" {
+			result.Warnings = append(result.Warnings, typed.warning)
+		}
+	}
+	return result, nil
+}
+
+// resolver is one call of Resolve.
+type resolver struct {
+	in Input
+	// remembered is by folded name.
+	remembered map[string]Column
+	// attributes is nil until the user's table has been sampled.
+	attributes attributeTypes
+}
+
+func (r *resolver) resolveColumn(ctx context.Context, seen SeenColumn) (*columnTyper, error) {
+	facts := r.factsOf(seen)
+	typed, err := typeColumn(facts)
+	if err != nil {
+		return nil, err
+	}
+	getsFirstType := facts.remembered.Type == "" && typed.converter.Type != ""
+	if r.in.UserTable == nil || facts.isKey || !getsFirstType {
+		return typed, nil
+	}
+	if r.attributes == nil {
+		r.attributes, err = r.in.UserTable.sample(ctx)
+		if err != nil {
+			return nil, err
+		}
+	}
+	attribute := r.attributes.column(facts.name)
+	if attribute.Name == facts.name && (attribute.Type == "" || attribute.Type == typed.converter.Type) {
+		return typed, nil
+	}
+	facts.name = attribute.Name
+	facts.remembered = attribute
+	return typeColumn(facts)
+}
+
+func (r *resolver) factsOf(seen SeenColumn) columnFacts {
+	remembered := r.remembered[record.FoldName(seen.Name)]
+	key := indexOfName(r.in.Declared.IDKeys, seen.Name)
+	facts := columnFacts{
+		name:       cmp.Or(remembered.Name, seen.Name),
+		declared:   declarationOf(r.in.Declared, seen.Name),
+		remembered: remembered,
+		evidence:   seen.Evidence,
+		isKey:      key >= 0,
+		wasKey:     indexOfName(r.in.Remembered.Keys, seen.Name) >= 0,
+		decimal:    r.in.Declared.Decimal,
+		inferTypes: r.in.Declared.InferTypes == nil || *r.in.Declared.InferTypes,
+		workbook:   r.in.Seen.Workbook,
+		place:      r.in.Seen.Place,
+	}
+	if len(r.in.Seen.Columns) == 0 && remembered.Type != "" {
+		facts.declared = job.Column{}
+	}
+	if attribute, found := r.keyAttribute(key); found {
+		facts.attributeType = typeOfKind[attribute.Kind]
+		if remembered.Name == "" && record.SameName(attribute.Name, seen.Name) {
+			facts.name = attribute.Name
+		}
+	}
+	return facts
+}
+
+// keyAttribute returns the attribute of the user's table that the key column with that index fills.
+func (r *resolver) keyAttribute(key int) (store.Attribute, bool) {
+	if r.in.UserTable == nil || key < 0 || key >= len(r.in.UserTable.Info.Key) {
+		return store.Attribute{}, false
+	}
+	return r.in.UserTable.Info.Key[key], true
+}
+
+func (r *resolver) changeOf(converter Converter) (Change, bool) {
+	before, known := r.remembered[record.FoldName(converter.Name)]
+	switch {
+	case !known && len(r.remembered) > 0:
+		return Change{Kind: ColumnAdded, Column: converter.Column, IsKey: converter.IsKey}, true
+	case before.Type != "" && before.Type != converter.Type:
+		return Change{Kind: ColumnRetyped, Column: converter.Column, From: before.Type, IsKey: converter.IsKey}, true
+	default:
+		return Change{}, false
+	}
+}
+
+func declarationOf(shape job.Shape, name string) job.Column {
+	for stored, column := range shape.Columns {
+		if record.SameName(stored, name) {
+			return column
+		}
+	}
+	return job.Column{}
+}

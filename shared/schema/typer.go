@@ -1,0 +1,191 @@
+package schema
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"sluice/shared/fault"
+	"sluice/shared/format"
+	"sluice/shared/job"
+	"sluice/shared/notation"
+	"sluice/shared/record"
+)
+
+// A Column's Notation is one of these, or a declared format.
+var (
+	markNames  = [...]string{notation.Point: "decimal point", notation.Comma: "decimal comma"}
+	orderNames = [...]string{notation.DayFirst: "day first", notation.MonthFirst: "month first"}
+)
+
+// These are the notations of string columns.
+const (
+	// Numbers or dates whose notation was never proved. Every later file is warned of them too.
+	ambiguousNumbers = "numbers as typed"
+	ambiguousDates   = "dates as typed"
+	// Lists or maps among other values.
+	nestedAsJSON = "JSON"
+)
+
+var markOfDecimal = map[string]notation.Choice{".": notation.Point, ",": notation.Comma}
+
+// columnFacts is all that decides one column's type and notation.
+type columnFacts struct {
+	name       string
+	declared   job.Column
+	remembered Column
+	evidence   *Evidence
+	// wasKey says that the column is part of the remembered key.
+	isKey, wasKey bool
+	// attributeType is set for a key column of a table that the user made.
+	attributeType record.Type
+
+	decimal              string
+	inferTypes, workbook bool
+	place                func(RowRef) string
+}
+
+// columnTyper works out one column's converter, and what to warn of.
+type columnTyper struct {
+	columnFacts
+	converter Converter
+	warning   string
+}
+
+func typeColumn(facts columnFacts) (*columnTyper, error) {
+	dateFormat, err := facts.declaredFormat()
+	if err != nil {
+		return nil, err
+	}
+	declared := facts.declaredType(dateFormat)
+	t := &columnTyper{columnFacts: facts}
+	t.converter = Converter{
+		Column:   Column{Name: facts.name, Type: facts.fixedType(declared)},
+		IsKey:    facts.isKey,
+		Required: facts.declared.Required,
+		format:   dateFormat,
+		pad:      facts.declared.Pad,
+		declared: declared != "",
+		workbook: facts.workbook,
+	}
+	c := &t.converter
+	if c.Type == facts.remembered.Type {
+		c.Notation = facts.remembered.Notation
+	}
+	if c.Type == "" {
+		c.Type = t.infer()
+	}
+	t.resolveNotation()
+	c.Verbatim = c.Type == record.TypeString && c.pad == 0 && c.Notation != ambiguousDates
+	return t, nil
+}
+
+// declaredFormat returns nil if none is declared.
+func (f columnFacts) declaredFormat() (dateFormat *notation.Format, err error) {
+	if f.declared.Format != "" {
+		dateFormat, err = notation.ParseFormat(f.declared.Format)
+	}
+	if err != nil {
+		return nil, fault.Settingsf("`columns.%s.format` is %q, but %w; write it like DD.MM.YYYY or YYYY-MM-DD HH:mm:ss",
+			f.name, f.declared.Format, err)
+	}
+	return dateFormat, nil
+}
+
+// declaredType returns the type that the job names, or implies by a format or a pad.
+func (f columnFacts) declaredType(dateFormat *notation.Format) record.Type {
+	switch {
+	case f.declared.Type != "":
+		return f.declared.Type
+	case dateFormat == nil && f.declared.Pad > 0:
+		return record.TypeString
+	case dateFormat == nil:
+		return ""
+	case !dateFormat.HasDate:
+		return record.TypeTime
+	case dateFormat.HasClock || f.remembered.Type == record.TypeDateTime:
+		return record.TypeDateTime
+	case f.remembered.Type != record.TypeDate && f.evidence.count(ClassDateTime) > 0:
+		return record.TypeDateTime
+	default:
+		return record.TypeDate
+	}
+}
+
+// fixedType returns the type that the column has whatever its cells hold, if there is one.
+func (f columnFacts) fixedType(declared record.Type) record.Type {
+	fixed := cmp.Or(declared, f.remembered.Type)
+	switch {
+	case !f.isKey:
+		return fixed
+	case f.attributeType != "" && f.attributeType.Kind() != fixed.Kind():
+		return f.attributeType
+	case f.attributeType == "" && declared == "" && fixed == record.TypeNumber && !f.wasKey:
+		// A column that becomes a key is text as any new key is, so that 007 and 7 stay apart.
+		return record.TypeString
+	default:
+		return cmp.Or(fixed, record.TypeString)
+	}
+}
+
+func (t *columnTyper) resolveNotation() {
+	c := &t.converter
+	switch c.Type {
+	case record.TypeNumber:
+		if mark, declared := markOfDecimal[t.decimal]; declared {
+			c.choice = mark
+			c.Notation = markNames[mark]
+		} else {
+			c.chooseNotation(&t.evidence.marks, markNames[:])
+		}
+	case record.TypeDate, record.TypeDateTime, record.TypeTime:
+		if t.remembered.Type == record.TypeDate || t.remembered.Type == record.TypeDateTime {
+			c.Notation = t.remembered.Notation
+		}
+		c.Notation = cmp.Or(t.declared.Format, c.Notation)
+		c.applyNotation()
+		if c.format == nil {
+			c.chooseNotation(&t.evidence.orders, orderNames[:])
+		}
+		t.warnIfSwapped()
+	case record.TypeString:
+		if c.declared || c.IsKey {
+			c.Notation = ""
+		}
+		t.warnIfAmbiguous()
+	}
+}
+
+// chooseNotation takes the remembered notation, or the one that the column proves.
+// Where the evidence is split it takes none, so only values that need none are read.
+func (c *Converter) chooseNotation(v *votes, names []string) {
+	remembered := notation.Choice(max(slices.Index(names, c.Notation), 0))
+	c.choice = notation.Neutral
+	for _, choice := range []notation.Choice{notation.First, notation.Second} {
+		inFavor := v.of(choice).count
+		against := v.of(notation.Either ^ choice).count
+		upheld := choice == remembered && inFavor >= against
+		proved := remembered == notation.Neutral && inFavor > 0 && inFavor >= 10*against
+		if upheld || proved {
+			c.choice = choice
+			c.Notation = names[choice]
+		}
+	}
+}
+
+// Property types the value beside a label, such as "Valid from:", as a column of one cell.
+func Property(label string, cell format.Cell) (record.Field, bool) {
+	name := record.OneLine(strings.Clone(strings.TrimRight(label, ":=： ")))
+	if name == "" {
+		return record.Field{}, false
+	}
+	cell.Text = strings.Clone(cell.Text)
+	var evidence Evidence
+	evidence.Add(cell, RowRef{})
+	typed, err := typeColumn(columnFacts{name: name, evidence: &evidence, inferTypes: true})
+	if err != nil {
+		return record.Field{}, false
+	}
+	value, err := typed.converter.Convert(cell, &notation.Arena{})
+	return record.Field{Name: name, Value: value}, err == nil && value.Kind != record.Absent
+}
