@@ -39,7 +39,8 @@ func wantNeeds(t *testing.T, server *awstest.Server, want ...string) {
 			got = append(got, need.Action+" "+strings.Replace(need.Resource, "us-east-1:123456789012", "…", 1))
 		}
 	}
-	if diff := cmp.Diff(want, got); diff != "" {
+	diff := cmp.Diff(want, got)
+	if diff != "" {
 		t.Error(diff)
 	}
 }
@@ -70,7 +71,8 @@ func servesAndRecords(t *testing.T) {
 	must(tables.BatchWriteItem(ctx, puts("rows", item("1"))))
 	row := must(tables.GetItem(ctx, &dynamodb.GetItemInput{TableName: new("rows"), Key: item("1")}))
 
-	if got := fmt.Sprintf("%s %s %s %d", *listed.Parameters[0].Value, *secret.SecretString, must(io.ReadAll(object.Body)), len(row.Item)); got != "job secret file 1" {
+	got := fmt.Sprintf("%s %s %s %d", *listed.Parameters[0].Value, *secret.SecretString, must(io.ReadAll(object.Body)), len(row.Item))
+	if got != "job secret file 1" {
 		t.Errorf("got %q", got)
 	}
 	wantNeeds(t, server,
@@ -105,7 +107,8 @@ func TestAccept(t *testing.T) {
 		t.Errorf("started %s", *started.ExecutionArn)
 	}
 	for i, calls := range accepted {
-		if got := calls(); len(got) != 1 || !strings.Contains(string(got[0].Body), *payload) {
+		got := calls()
+		if len(got) != 1 || !strings.Contains(string(got[0].Body), *payload) {
 			t.Errorf("operation %d: %+v", i, got)
 		}
 	}
@@ -170,7 +173,8 @@ func TestOnlyALostCallHasAnEffect(t *testing.T) {
 		_, err := client.BatchWriteItem(t.Context(), puts("rows", item(string(fault))))
 		row := must(client.GetItem(t.Context(), &dynamodb.GetItemInput{TableName: new("rows"), Key: item(string(fault))}))
 		recorded := slices.ContainsFunc(server.Calls(), func(call awstest.Call) bool { return call.Fault == fault })
-		if lost := fault == awstest.Lost; err == nil || !recorded || (len(row.Item) > 0) != lost || errors.Is(err, io.EOF) != lost {
+		lost := fault == awstest.Lost
+		if err == nil || !recorded || (len(row.Item) > 0) != lost || errors.Is(err, io.EOF) != lost {
 			t.Errorf("%s: got %v, recorded %v, stored %v", fault, err, recorded, row.Item)
 		}
 	}

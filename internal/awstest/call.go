@@ -37,7 +37,8 @@ var credentialScope = regexp.MustCompile(`Credential=([^/]*)/[^/]*/[^/]*/([^/]*)
 
 func identify(r *http.Request, body []byte) Call {
 	var call Call
-	if scope := credentialScope.FindStringSubmatch(r.Header.Get("Authorization")); scope != nil {
+	scope := credentialScope.FindStringSubmatch(r.Header.Get("Authorization"))
+	if scope != nil {
 		call.AccessKey, call.Service = scope[1], scope[2]
 	}
 	_, call.Operation, _ = strings.Cut(r.Header.Get("X-Amz-Target"), ".")
@@ -177,15 +178,17 @@ var s3Operations = []s3Operation{
 func (c *Call) identifyS3(r *http.Request) {
 	const arn = "arn:aws:s3:::"
 	bucket, key, _ := strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/")
-	if c.Resource = bucket; key != "" {
+	c.Resource = bucket
+	if key != "" {
 		c.Resource += "/" + key
 	}
 	query := r.URL.Query()
 	// An unknown operation needs an action that no role allows.
 	operation := s3Operation{name: r.Method + " ?" + r.URL.RawQuery, action: "Unknown"}
-	if i := slices.IndexFunc(s3Operations, func(o s3Operation) bool {
+	i := slices.IndexFunc(s3Operations, func(o s3Operation) bool {
 		return o.method == r.Method && o.object == (key != "") && (o.parameter == "" || query.Has(o.parameter))
-	}); i >= 0 {
+	})
+	if i >= 0 {
 		operation = s3Operations[i]
 	}
 	c.Operation = operation.name
@@ -196,7 +199,8 @@ func (c *Call) identifyS3(r *http.Request) {
 	if c.Operation == "DeleteObject" && r.Header.Get("If-Match") != "" {
 		c.need("GetObject", arn+c.Resource)
 	}
-	if source, err := url.Parse("/" + strings.TrimPrefix(r.Header.Get("X-Amz-Copy-Source"), "/")); err == nil && source.Path != "/" {
+	source, err := url.Parse("/" + strings.TrimPrefix(r.Header.Get("X-Amz-Copy-Source"), "/"))
+	if err == nil && source.Path != "/" {
 		c.Operation = map[string]string{"PutObject": "CopyObject", "UploadPart": "UploadPartCopy"}[c.Operation]
 		action := "GetObject"
 		if source.Query().Has("versionId") {

@@ -47,7 +47,8 @@ func (in *injector) choose(call Call) Fault {
 	if !in.affects(call) {
 		return ""
 	}
-	switch draw := in.random.Float64(); {
+	draw := in.random.Float64()
+	switch {
 	case draw < in.Failed:
 		return Failed
 	case draw < in.Failed+in.Throttled:
@@ -65,7 +66,7 @@ func (in *injector) around(call Call, next http.Handler) http.Handler {
 	}
 	if in.HandedBack > 0 && (call.Operation == "BatchWriteItem" || call.Operation == "BatchGetItem") {
 		random := rand.New(rand.NewPCG(in.random.Uint64(), 0))
-		next = handBack(call, func() bool { return random.Float64() < in.HandedBack }, next)
+		next = leaveUnprocessed(call, func() bool { return random.Float64() < in.HandedBack }, next)
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch call.Fault {
@@ -74,7 +75,7 @@ func (in *injector) around(call Call, next http.Handler) http.Handler {
 		case Throttled:
 			call.throttle(w)
 		case Lost:
-			ask(next, r)
+			recordResponse(next, r)
 			panic(http.ErrAbortHandler)
 		default:
 			next.ServeHTTP(w, r)
@@ -106,8 +107,8 @@ func (c Call) throttle(w http.ResponseWriter) {
 	}
 }
 
-// handBack passes on the items of a batch that chosen spares, and reports the others as unprocessed.
-func handBack(call Call, chosen func() bool, next http.Handler) http.Handler {
+// leaveUnprocessed passes on the items of a batch that chosen spares, and reports the others as unprocessed.
+func leaveUnprocessed(call Call, chosen func() bool, next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		request, err := dynamosim.ParseRequest(call.Operation, string(call.Body))
 		if err != nil {
@@ -118,13 +119,13 @@ func handBack(call Call, chosen func() bool, next http.Handler) http.Handler {
 		if call.Operation == "BatchGetItem" {
 			member, split = "UnprocessedKeys", splitGets
 		}
-		kept, back := split(request, chosen)
+		kept, unprocessed := split(request, chosen)
 		if string(kept) == "{}" {
 			call.throttle(w)
 			return
 		}
 		setBody(r, withMember(call.Body, "RequestItems", kept))
-		answer := ask(next, r)
+		answer := recordResponse(next, r)
 		var own map[string]map[string]json.RawMessage
 		_ = json.Unmarshal(answer.Body.Bytes(), &own) // members of other shapes do not matter
 		switch {
@@ -134,12 +135,12 @@ func handBack(call Call, chosen func() bool, next http.Handler) http.Handler {
 			// The emulator hands items back too. Throttling the whole call loses none of either.
 			call.throttle(w)
 		default:
-			dynamosim.Answer(w, answer.Code, withMember(answer.Body.Bytes(), member, back))
+			dynamosim.Answer(w, answer.Code, withMember(answer.Body.Bytes(), member, unprocessed))
 		}
 	})
 }
 
-func splitWrites(request *dynamosim.Request, chosen func() bool) (kept, back json.RawMessage) {
+func splitWrites(request *dynamosim.Request, chosen func() bool) (kept, unprocessed json.RawMessage) {
 	writes := map[bool][]dynamosim.Write{}
 	for _, write := range request.Writes {
 		side := chosen()
@@ -148,7 +149,7 @@ func splitWrites(request *dynamosim.Request, chosen func() bool) (kept, back jso
 	return dynamosim.WritesJSON(writes[false]), dynamosim.WritesJSON(writes[true])
 }
 
-func splitGets(request *dynamosim.Request, chosen func() bool) (kept, back json.RawMessage) {
+func splitGets(request *dynamosim.Request, chosen func() bool) (kept, unprocessed json.RawMessage) {
 	gets := map[bool]map[string]dynamosim.Gets{false: {}, true: {}}
 	for _, table := range request.Tables() {
 		for _, key := range request.Gets[table].Keys {
@@ -157,8 +158,8 @@ func splitGets(request *dynamosim.Request, chosen func() bool) (kept, back json.
 		}
 	}
 	kept, _ = json.Marshal(gets[false])
-	back, _ = json.Marshal(gets[true])
-	return kept, back
+	unprocessed, _ = json.Marshal(gets[true])
+	return kept, unprocessed
 }
 
 func withMember(object []byte, name string, value json.RawMessage) []byte {

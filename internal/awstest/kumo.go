@@ -59,7 +59,8 @@ func startKumo(t testing.TB) http.Handler {
 }
 
 func (k *kumoTenant) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	if operation, ok := dynamosim.Operation(r); ok && beyondKumo(operation, r) {
+	operation, ok := dynamosim.Operation(r)
+	if ok && unsupportedByKumo(operation, r) {
 		err := errors.New("kumo would get this request wrong: start the server with awstest.FullDynamoDB")
 		dynamosim.Invalid(err).Send(w, http.StatusBadRequest)
 		return
@@ -93,7 +94,7 @@ var tableID = regexp.MustCompile(`"TableId":"[^"]*"`)
 // describeTable keeps a table's ID, which kumo makes up anew for each answer.
 func (k *kumoTenant) describeTable(name string, w http.ResponseWriter, r *http.Request) {
 	k.mu.Lock() // also for the call, in which kumo writes under a read lock
-	answer := ask(kumoProxy(), r)
+	answer := recordResponse(kumoProxy(), r)
 	id := fmt.Sprintf(`"TableId":"%s-%d"`, name, k.deletions[name])
 	k.mu.Unlock()
 	dynamosim.Answer(w, answer.Code, tableID.ReplaceAllLiteral(answer.Body.Bytes(), []byte(id)))
@@ -101,9 +102,9 @@ func (k *kumoTenant) describeTable(name string, w http.ResponseWriter, r *http.R
 
 var notInWord = regexp.MustCompile(`\W`)
 
-// beyondKumo reports whether the request changes indexes or has the older conditions, which kumo ignores,
+// unsupportedByKumo reports whether the request changes indexes or has the older conditions, which kumo ignores,
 // or has names that kumo breaks when it pastes them into an expression: odd ones, or so many that "#1" meets "#10".
-func beyondKumo(operation string, r *http.Request) bool {
+func unsupportedByKumo(operation string, r *http.Request) bool {
 	if strings.HasPrefix(operation, "Batch") {
 		return false
 	}
@@ -114,7 +115,9 @@ func beyondKumo(operation string, r *http.Request) bool {
 
 // remove undoes a call. Errors mean that the call failed, or that the test has undone it.
 func remove(call Call) {
-	ctx, config, name := context.Background(), ConfigFor(kumoURL()), &call.Resource
+	ctx := context.Background()
+	config := ConfigFor(kumoURL())
+	name := &call.Resource
 	config.HTTPClient = http.DefaultClient
 	switch call.Operation {
 	case "CreateTable":

@@ -33,7 +33,8 @@ func startMoto(t testing.TB) http.Handler {
 
 	var said string
 	for lines := bufio.NewScanner(output); lines.Scan(); said += lines.Text() + "\n" {
-		if address := motoAddress.FindStringSubmatch(lines.Text()); address != nil {
+		address := motoAddress.FindStringSubmatch(lines.Text())
+		if address != nil {
 			go io.Copy(io.Discard, output) //nolint:errcheck // only keeps the pipe from filling
 			return proxyTo(address[1])
 		}

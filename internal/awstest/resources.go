@@ -34,7 +34,8 @@ func (s *Server) CreateLedger(t testing.TB, stack string) {
 func (s *Server) CreateTable(t testing.TB, info store.TableInfo) {
 	t.Helper()
 	input := &dynamodb.CreateTableInput{TableName: &info.Name, BillingMode: types.BillingModePayPerRequest}
-	if units := int64(info.WriteCapacity); units > 0 {
+	units := int64(info.WriteCapacity)
+	if units > 0 {
 		input.BillingMode = types.BillingModeProvisioned
 		input.ProvisionedThroughput = &types.ProvisionedThroughput{ReadCapacityUnits: &units, WriteCapacityUnits: &units}
 	}

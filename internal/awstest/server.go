@@ -54,7 +54,8 @@ type Option func(emulator http.Handler) http.Handler
 func Simulated(sim *dynamosim.Sim) Option {
 	return func(emulator http.Handler) http.Handler {
 		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			if _, ok := dynamosim.Operation(r); ok {
+			_, ok := dynamosim.Operation(r)
+			if ok {
 				sim.ServeHTTP(w, r)
 			} else {
 				emulator.ServeHTTP(w, r)
@@ -81,9 +82,9 @@ func Start(t testing.TB, options ...Option) *Server {
 	t.Helper()
 	s := &Server{}
 	if Outside() {
-		s.backend = strictly(startMoto(t))
+		s.backend = newStrict(startMoto(t))
 	} else {
-		s.backend = strictly(startKumo(t))
+		s.backend = newStrict(startKumo(t))
 	}
 	for _, option := range options {
 		s.backend = option(s.backend)
@@ -168,22 +169,23 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	handler.ServeHTTP(w, r)
 }
 
-// heldBody is a request's body that every layer of the front can look at.
-type heldBody struct {
+// bufferedBody is a request's body that every layer of the front can look at.
+type bufferedBody struct {
 	*bytes.Reader
 	whole []byte
 }
 
-func (heldBody) Close() error { return nil }
+func (bufferedBody) Close() error { return nil }
 
 func setBody(r *http.Request, body []byte) {
-	r.Body, r.ContentLength = heldBody{bytes.NewReader(body), body}, int64(len(body))
+	r.Body, r.ContentLength = bufferedBody{bytes.NewReader(body), body}, int64(len(body))
 }
 
 func bodyOf(r *http.Request) []byte {
-	if _, held := r.Body.(heldBody); !held {
+	_, held := r.Body.(bufferedBody)
+	if !held {
 		body, _ := io.ReadAll(r.Body) // an interceptor's own, in memory
 		setBody(r, body)
 	}
-	return r.Body.(heldBody).whole
+	return r.Body.(bufferedBody).whole
 }

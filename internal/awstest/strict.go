@@ -19,7 +19,7 @@ type strict struct {
 	tables   map[string]store.TableInfo
 }
 
-func strictly(emulator http.Handler) http.Handler {
+func newStrict(emulator http.Handler) http.Handler {
 	return &strict{emulator: emulator, tables: map[string]store.TableInfo{}}
 }
 
@@ -31,7 +31,8 @@ func (s *strict) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	request, err := dynamosim.ParseRequest(operation, string(bodyOf(r)))
 	for _, name := range request.Tables() {
-		if table, exists := s.describe(r, name); exists && err == nil {
+		table, exists := s.describe(r, name)
+		if exists && err == nil {
 			err = request.Check(table)
 		}
 	}
@@ -39,7 +40,7 @@ func (s *strict) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		dynamosim.Invalid(err).Send(w, http.StatusBadRequest)
 		return
 	}
-	answer := ask(s.emulator, r)
+	answer := recordResponse(s.emulator, r)
 	if operation == "UpdateTable" || operation == "DeleteTable" {
 		s.mu.Lock()
 		delete(s.tables, request.TableName)
@@ -59,13 +60,14 @@ func withoutUnits(answer []byte) []byte {
 func (s *strict) describe(like *http.Request, name string) (store.TableInfo, bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if _, known := s.tables[name]; !known {
+	_, known := s.tables[name]
+	if !known {
 		r := like.Clone(like.Context())
 		r.Header.Set("X-Amz-Target", strings.Split(r.Header.Get("X-Amz-Target"), ".")[0]+".DescribeTable")
 		body, _ := json.Marshal(map[string]string{"TableName": name})
 		setBody(r, body)
 		var described struct{ Table *dynamosim.Definition }
-		if json.Unmarshal(ask(s.emulator, r).Body.Bytes(), &described) != nil || described.Table == nil {
+		if json.Unmarshal(recordResponse(s.emulator, r).Body.Bytes(), &described) != nil || described.Table == nil {
 			return store.TableInfo{}, false
 		}
 		s.tables[name] = described.Table.Info()
@@ -73,7 +75,7 @@ func (s *strict) describe(like *http.Request, name string) (store.TableInfo, boo
 	return s.tables[name], true
 }
 
-func ask(handler http.Handler, r *http.Request) *httptest.ResponseRecorder {
+func recordResponse(handler http.Handler, r *http.Request) *httptest.ResponseRecorder {
 	answer := httptest.NewRecorder()
 	handler.ServeHTTP(answer, r)
 	return answer

@@ -68,8 +68,8 @@ func (t *table) indexUnits(before, after record.Item) (units int) {
 	return units
 }
 
-// finish ends an answer whose members each have a comma behind them.
-func (t *table) finish(answer []byte, r *Request, units float64) []byte {
+// closeResponse ends an answer whose members each have a comma behind them.
+func (t *table) closeResponse(answer []byte, r *Request, units float64) []byte {
 	if r.ReturnConsumedCapacity == "" || r.ReturnConsumedCapacity == "NONE" {
 		return wire.Close(answer, '}')
 	}

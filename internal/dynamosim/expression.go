@@ -6,14 +6,13 @@ import (
 	"strings"
 
 	"sluice/shared/record"
-	"sluice/shared/store/dynamo/wire"
 )
 
 // Clause is a member of the older parameters Expected and AttributeUpdates.
 type Clause struct {
 	ComparisonOperator, Action string
-	AttributeValueList         []wire.Value
-	Value                      wire.Value
+	AttributeValueList         []Value
+	Value                      Value
 }
 
 // Names and values must be placeholders, which also keeps reserved words out.
@@ -23,14 +22,14 @@ var (
 	updateForm    = regexp.MustCompile(`^(?:SET (.*?))? ?(?:REMOVE (#\w+(?:, ?#\w+)*))?$`)
 )
 
-func unknown(expression string) error {
+func unknownExpression(expression string) error {
 	return fmt.Errorf("dynamosim does not know the expression %q", expression)
 }
 
 func (r *Request) equality(expression string) (record.Field, error) {
 	parts := equalityForm.FindStringSubmatch(expression)
 	if parts == nil {
-		return record.Field{}, unknown(expression)
+		return record.Field{}, unknownExpression(expression)
 	}
 	return record.Field{Name: r.ExpressionAttributeNames[parts[1]], Value: r.ExpressionAttributeValues.Get(parts[2])}, nil
 }
@@ -43,7 +42,8 @@ func (r *Request) allows(item record.Item) (allowed bool, err error) {
 	for alternative := range strings.SplitSeq(r.ConditionExpression, " OR ") {
 		holds := true
 		for term := range strings.SplitSeq(alternative, " AND ") {
-			if parts := existenceForm.FindStringSubmatch(term); parts != nil {
+			parts := existenceForm.FindStringSubmatch(term)
+			if parts != nil {
 				holds = holds && (item.Get(r.ExpressionAttributeNames[parts[2]]).Kind == record.Absent) == (parts[1] != "")
 				continue
 			}
@@ -61,13 +61,14 @@ func (r *Request) allows(item record.Item) (allowed bool, err error) {
 func (r *Request) isExpected(item record.Item) (bool, error) {
 	holds := true
 	for name, clause := range r.Expected {
-		switch values := clause.AttributeValueList; {
+		values := clause.AttributeValueList
+		switch {
 		case clause.ComparisonOperator == "NULL" && len(values) == 0:
 			holds = holds && item.Get(name).Kind == record.Absent
 		case clause.ComparisonOperator == "EQ" && len(values) == 1:
 			holds = holds && item.Get(name) == record.Value(values[0])
 		default:
-			return false, unknown(clause.ComparisonOperator)
+			return false, unknownExpression(clause.ComparisonOperator)
 		}
 	}
 	return holds, nil
@@ -76,14 +77,15 @@ func (r *Request) isExpected(item record.Item) (bool, error) {
 // updates returns the attributes that the request sets, and as absent those that it removes.
 func (r *Request) updates() (updates []record.Field, err error) {
 	for name, clause := range r.AttributeUpdates {
-		if removal := clause.Value.Kind == record.Absent; removal && clause.Action != "DELETE" || !removal && clause.Action != "PUT" {
-			return nil, unknown(clause.Action)
+		removal := clause.Value.Kind == record.Absent
+		if removal && clause.Action != "DELETE" || !removal && clause.Action != "PUT" {
+			return nil, unknownExpression(clause.Action)
 		}
 		updates = append(updates, record.Field{Name: name, Value: record.Value(clause.Value)})
 	}
 	parts := updateForm.FindStringSubmatch(r.UpdateExpression)
 	if parts == nil {
-		return nil, unknown(r.UpdateExpression)
+		return nil, unknownExpression(r.UpdateExpression)
 	}
 	comma := func(c rune) bool { return c == ',' }
 	for _, assignment := range strings.FieldsFunc(parts[1], comma) {

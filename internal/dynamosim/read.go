@@ -29,32 +29,33 @@ func (t *table) getItem(r *Request) ([]byte, error) {
 	if item != "" {
 		answer = append(wire.AppendItem(append(answer, `"Item":`...), item), ',')
 	}
-	return t.finish(answer, r, t.chargeRead(item.Size(), r.ConsistentRead)), nil
+	return t.closeResponse(answer, r, t.chargeRead(item.Size(), r.ConsistentRead)), nil
 }
 
 func (t *table) batchGet(r *Request) ([]byte, error) {
 	name := t.definition.TableName
 	gets, units := r.Gets[name], 0.0
-	back := Gets{ConsistentRead: gets.ConsistentRead}
+	unprocessed := Gets{ConsistentRead: gets.ConsistentRead}
 	answer := []byte(`{"Responses":{"` + name + `":[`)
 	for _, key := range gets.Keys {
 		if len(answer) > maxBatchGet || !t.mayRead() {
-			back.Keys = append(back.Keys, key)
+			unprocessed.Keys = append(unprocessed.Keys, key)
 			continue
 		}
 		item := t.rows.get(t.positionOf(record.Item(key)))
-		if units += t.chargeRead(item.Size(), gets.ConsistentRead); item != "" {
+		units += t.chargeRead(item.Size(), gets.ConsistentRead)
+		if item != "" {
 			answer = append(wire.AppendItem(answer, item), ',')
 		}
 	}
-	unprocessed := map[string]Gets{}
-	if len(back.Keys) == len(gets.Keys) {
+	byTable := map[string]Gets{}
+	if len(unprocessed.Keys) == len(gets.Keys) {
 		return nil, errThrottled
-	} else if len(back.Keys) > 0 {
-		unprocessed[name] = back
+	} else if len(unprocessed.Keys) > 0 {
+		byTable[name] = unprocessed
 	}
-	keys, err := json.Marshal(unprocessed)
-	return t.finish(fmt.Appendf(wire.Close(answer, ']'), `},"UnprocessedKeys":%s,`, keys), r, units), err
+	keys, err := json.Marshal(byTable)
+	return t.closeResponse(fmt.Appendf(wire.Close(answer, ']'), `},"UnprocessedKeys":%s,`, keys), r, units), err
 }
 
 func (t *table) scan(r *Request) ([]byte, error) {
@@ -63,8 +64,10 @@ func (t *table) scan(r *Request) ([]byte, error) {
 		return nil, errors.New("no such segment, or a scan of an index, which dynamosim does not know")
 	}
 	start, end := startOf(r.Segment*shardCount/segments), (r.Segment+1)*shardCount/segments
-	if first := start.shard(); r.ExclusiveStartKey != "" {
-		if start = t.positionOf(record.Item(r.ExclusiveStartKey)); start.shard() < first || start.shard() >= end {
+	first := start.shard()
+	if r.ExclusiveStartKey != "" {
+		start = t.positionOf(record.Item(r.ExclusiveStartKey))
+		if start.shard() < first || start.shard() >= end {
 			return nil, errors.New("the start key is not of this segment")
 		}
 	}
@@ -85,15 +88,18 @@ func (t *table) query(r *Request) ([]byte, error) {
 		if i < 0 || r.ConsistentRead && indexes[i].IndexStatus != "" {
 			return nil, fmt.Errorf("index %q is not there, not ready or not consistent", r.IndexName)
 		}
-		index, start, end = indexes[i], position{}, shardCount
+		index = indexes[i]
+		start, end = position{}, shardCount
 	}
-	if key := t.definition.attributes(index.KeySchema)[0]; key.Name != where.Name || key.Check(where.Value) != nil {
+	key := t.definition.attributes(index.KeySchema)[0]
+	if key.Name != where.Name || key.Check(where.Value) != nil {
 		return nil, fmt.Errorf("the condition does not give a value of key %q", key.Name)
 	}
 	var matches []record.Item
 	for item := range t.rows.after(start, end) {
 		if item.Get(where.Name) == where.Value {
-			if item = t.project(index, item); item != "" {
+			item = t.project(index, item)
+			if item != "" {
 				matches = append(matches, item)
 			}
 		}
@@ -126,10 +132,10 @@ func (t *table) project(index Index, item record.Item) record.Item {
 	if index.Projection.ProjectionType == "ALL" {
 		return item
 	}
-	return only(item, slices.Concat(t.definition.KeySchema, index.KeySchema), index.Projection.NonKeyAttributes...)
+	return selectAttributes(item, slices.Concat(t.definition.KeySchema, index.KeySchema), index.Projection.NonKeyAttributes...)
 }
 
-func only(item record.Item, keys []keyElement, others ...string) record.Item {
+func selectAttributes(item record.Item, keys []keyElement, others ...string) record.Item {
 	return record.NewItem(slices.DeleteFunc(item.Fields(), func(field record.Field) bool {
 		return !slices.Contains(others, field.Name) && !slices.ContainsFunc(keys, func(key keyElement) bool { return key.AttributeName == field.Name })
 	}))
@@ -147,9 +153,11 @@ func (t *table) page(r *Request, items iter.Seq[record.Item]) ([]byte, error) {
 	size, encoded := 0, 0
 	answer := []byte("{")
 	for item := range items {
-		page, size, encoded = append(page, item), size+item.Size(), encoded+len(item)
+		page = append(page, item)
+		size += item.Size()
+		encoded += len(item)
 		if size >= maxPage || len(page) == r.Limit {
-			answer = append(wire.AppendItem(append(answer, `"LastEvaluatedKey":`...), only(item, t.definition.KeySchema)), ',')
+			answer = append(wire.AppendItem(append(answer, `"LastEvaluatedKey":`...), selectAttributes(item, t.definition.KeySchema)), ',')
 			break
 		}
 	}
@@ -161,5 +169,5 @@ func (t *table) page(r *Request, items iter.Seq[record.Item]) ([]byte, error) {
 		}
 		answer = append(wire.Close(answer, ']'), ',')
 	}
-	return t.finish(answer, r, t.chargeRead(size, r.ConsistentRead)), nil
+	return t.closeResponse(answer, r, t.chargeRead(size, r.ConsistentRead)), nil
 }

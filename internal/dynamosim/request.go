@@ -26,12 +26,12 @@ const (
 type Request struct {
 	Definition
 	IndexName                    string
-	Item, Key, ExclusiveStartKey wire.Item
+	Item, Key, ExclusiveStartKey Item
 
 	ConditionExpression, KeyConditionExpression, UpdateExpression string
 	FilterExpression, ProjectionExpression                        string
 	ExpressionAttributeNames                                      map[string]string
-	ExpressionAttributeValues                                     *wire.Item
+	ExpressionAttributeValues                                     *Item
 	Expected, AttributeUpdates                                    map[string]Clause
 
 	ConsistentRead                bool
@@ -52,7 +52,7 @@ type Request struct {
 
 // Gets is one table's part of a BatchGetItem.
 type Gets struct {
-	Keys           []wire.Item
+	Keys           []Item
 	ConsistentRead bool
 }
 
@@ -73,7 +73,8 @@ func ParseRequest(operation, body string) (*Request, error) {
 	d := wire.NewDecoder(body)
 	for member := range d.Object() {
 		if member != "RequestItems" {
-			if value := d.Raw(); member == "ReturnConsumedCapacity" {
+			value := d.Raw()
+			if member == "ReturnConsumedCapacity" {
 				r.ReturnConsumedCapacity = strings.Trim(value, `"`)
 			}
 			continue
@@ -176,7 +177,8 @@ func (r *Request) checkExpressions() error {
 		return errors.New("expressions cannot be mixed with the older parameters")
 	}
 	defined := slices.Collect(maps.Keys(r.ExpressionAttributeNames))
-	if values := r.ExpressionAttributeValues; values != nil {
+	values := r.ExpressionAttributeValues
+	if values != nil {
 		if *values == "" {
 			return errors.New("ExpressionAttributeValues must not be empty")
 		}
@@ -184,7 +186,8 @@ func (r *Request) checkExpressions() error {
 			defined = append(defined, name)
 		}
 	}
-	if used, defined = store.Distinct(used), store.Distinct(defined); !slices.Equal(used, defined) {
+	used, defined = store.Distinct(used), store.Distinct(defined)
+	if !slices.Equal(used, defined) {
 		return fmt.Errorf("the expressions use %v, but the request defines %v", used, defined)
 	}
 	return nil

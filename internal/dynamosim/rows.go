@@ -70,7 +70,8 @@ func (r *rows) search(at position) (int, bool) {
 }
 
 func (r *rows) get(at position) record.Item {
-	if i, found := r.search(at); found {
+	i, found := r.search(at)
+	if found {
 		return r.shards[at.shard()][i].item()
 	}
 	return ""

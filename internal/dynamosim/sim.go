@@ -66,7 +66,8 @@ func (s *Sim) Usage(name string) Usage {
 func (s *Sim) find(name string) (*table, error) {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	if t := s.tables[name]; t != nil {
+	t := s.tables[name]
+	if t != nil {
 		return t, nil
 	}
 	return nil, notFound(name)

@@ -13,12 +13,12 @@ import (
 
 // The store's contract suite and awstest's tests cover what the simulator stores and refuses.
 
-type reply struct {
+type response struct {
 	Code             string `json:"__type"`
 	UnprocessedItems map[string][]json.RawMessage
 }
 
-func (s *Sim) ask(t testing.TB, operation, body string) (r reply) {
+func (s *Sim) call(t testing.TB, operation, body string) (r response) {
 	t.Helper()
 	request, answer := httptest.NewRequest("POST", "/", strings.NewReader(body)), httptest.NewRecorder()
 	request.Header.Set("X-Amz-Target", "DynamoDB_20120810."+operation)
@@ -31,7 +31,7 @@ func (s *Sim) ask(t testing.TB, operation, body string) (r reply) {
 
 func withTable(t testing.TB, limits Limits) *Sim {
 	s := New(limits)
-	s.ask(t, "CreateTable", `{"TableName":"rows","KeySchema":[{"AttributeName":"k","KeyType":"HASH"}],
+	s.call(t, "CreateTable", `{"TableName":"rows","KeySchema":[{"AttributeName":"k","KeyType":"HASH"}],
 		"AttributeDefinitions":[{"AttributeName":"k","AttributeType":"S"}]}`)
 	return s
 }
@@ -74,8 +74,9 @@ func TestUnits(t *testing.T) {
 		{"Scan", `"ConsistentRead":true`, 1, 0}, // a page is rounded up once
 	} {
 		before := s.Usage("rows")
-		r := s.ask(t, step.operation, `{"TableName":"rows",`+step.body+`}`)
-		if after := s.Usage("rows"); after.ReadUnits-before.ReadUnits != step.read || after.WriteUnits-before.WriteUnits != step.written {
+		r := s.call(t, step.operation, `{"TableName":"rows",`+step.body+`}`)
+		after := s.Usage("rows")
+		if after.ReadUnits-before.ReadUnits != step.read || after.WriteUnits-before.WriteUnits != step.written {
 			t.Errorf("step %d: %+v became %+v (%s)", i, before, after, r.Code)
 		}
 	}
@@ -86,27 +87,31 @@ func TestCapacityAndLatency(t *testing.T) {
 		s := withTable(t, Limits{WriteCapacity: 30, ReadCapacity: 1})
 		const throttled = "ProvisionedThroughputExceededException"
 		for i, want := range []struct {
-			back int
-			code string
+			unprocessed int
+			code        string
 		}{{0, ""}, {20, ""}, {0, throttled}} {
-			if r := s.ask(t, "BatchWriteItem", batch(25*i, "")); len(r.UnprocessedItems["rows"]) != want.back || r.Code != want.code {
+			r := s.call(t, "BatchWriteItem", batch(25*i, ""))
+			if len(r.UnprocessedItems["rows"]) != want.unprocessed || r.Code != want.code {
 				t.Errorf("batch %d: %d handed back, %q", i, len(r.UnprocessedItems["rows"]), r.Code)
 			}
 		}
 		for _, want := range []string{"", throttled} {
-			if r := s.ask(t, "Scan", `{"TableName":"rows","ConsistentRead":true}`); r.Code != want {
+			r := s.call(t, "Scan", `{"TableName":"rows","ConsistentRead":true}`)
+			if r.Code != want {
 				t.Errorf("Scan: %q, want %q", r.Code, want)
 			}
 		}
-		if got, want := s.Usage("rows"), (Usage{ReadUnits: 1, WriteUnits: 30, Throttled: 46, Rows: 30}); got != want {
+		got, want := s.Usage("rows"), (Usage{ReadUnits: 1, WriteUnits: 30, Throttled: 46, Rows: 30})
+		if got != want {
 			t.Errorf("got %+v, want %+v", got, want)
 		}
 
 		s.SetLimits(Limits{WriteCapacity: 30, Latency: 100 * time.Millisecond})
 		for i := range 101 {
-			s.ask(t, "BatchWriteItem", batch(25*i, ""))
+			s.call(t, "BatchWriteItem", batch(25*i, ""))
 		}
-		if units := s.Usage("rows").WriteUnits - 30; units < 300 || units > 301 {
+		units := s.Usage("rows").WriteUnits - 30
+		if units < 300 || units > 301 {
 			t.Errorf("ten seconds took %v units", units)
 		}
 	})
@@ -121,7 +126,8 @@ func TestRefusesWhatItDoesNotKnow(t *testing.T) {
 		"PutItem":            `{"TableName":"rows","Item":{"k":{"S":"1"}},"ConditionExpression":"#a < :a"` + placeholders,
 		"UpdateItem":         `{"TableName":"rows","Key":{"k":{"S":"1"}},"UpdateExpression":"ADD #a :a"` + placeholders,
 	} {
-		if r := s.ask(t, operation, body); r.Code != "ValidationException" {
+		r := s.call(t, operation, body)
+		if r.Code != "ValidationException" {
 			t.Errorf("%s: %q", operation, r.Code)
 		}
 	}
@@ -129,12 +135,13 @@ func TestRefusesWhatItDoesNotKnow(t *testing.T) {
 
 // BenchmarkFill leaves out the network. With -benchtime 400000x it stores ten million rows of about 160 bytes.
 func BenchmarkFill(b *testing.B) {
-	s, attributes, rows := withTable(b, Limits{}), "", 0
+	s := withTable(b, Limits{})
+	attributes, rows := "", 0
 	for i := range 9 {
 		attributes += fmt.Sprintf(`,"column%d":{"S":"some words"}`, i)
 	}
 	for ; b.Loop(); rows += 25 {
-		s.ask(b, "BatchWriteItem", batch(rows, attributes))
+		s.call(b, "BatchWriteItem", batch(rows, attributes))
 	}
 	var memory runtime.MemStats
 	runtime.GC()

@@ -82,12 +82,12 @@ func (t *table) redefine(d Definition) error {
 		return errors.New("a key is missing or not defined")
 	}
 	t.definition, t.unsettled = d, t.limits.Load().Settling
-	t.settle()
+	t.finishChange()
 	return nil
 }
 
-// settle ends the change under way if its time has come, and forgets the attributes that key nothing.
-func (t *table) settle() {
+// finishChange ends the change under way if its time has come, and forgets the attributes that key nothing.
+func (t *table) finishChange() {
 	d := &t.definition
 	if t.unsettled == 0 {
 		t.status = active
@@ -111,7 +111,7 @@ func (t *table) settle() {
 func (t *table) describe(*Request) ([]byte, error) {
 	answer, err := t.description("Table")
 	t.unsettled = max(t.unsettled-1, 0)
-	t.settle()
+	t.finishChange()
 	return answer, err
 }
 
@@ -134,7 +134,8 @@ func (t *table) update(r *Request) ([]byte, error) {
 	d := t.definition
 	d.GlobalSecondaryIndexes = slices.Clone(d.GlobalSecondaryIndexes)
 	d.DeletionProtectionEnabled = *cmp.Or(r.Protection, &d.DeletionProtectionEnabled)
-	if changes := len(r.GlobalSecondaryIndexUpdates); changes > 1 || changes == 1 && t.unsettled > 0 {
+	changes := len(r.GlobalSecondaryIndexUpdates)
+	if changes > 1 || changes == 1 && t.unsettled > 0 {
 		return nil, &Fault{Code: "LimitExceededException", Message: "Only 1 online index can be created or deleted simultaneously per table"}
 	}
 	for _, defined := range r.AttributeDefinitions {

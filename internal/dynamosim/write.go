@@ -15,22 +15,22 @@ func (t *table) store(at position, item record.Item) float64 {
 }
 
 func (t *table) batchWrite(r *Request) ([]byte, error) {
-	var back []Write
+	var unprocessed []Write
 	units := 0.0
 	for _, write := range r.Writes {
 		switch {
 		case !t.mayWrite():
-			back = append(back, write)
+			unprocessed = append(unprocessed, write)
 		case write.Delete:
 			units += t.store(t.positionOf(write.Item), "")
 		default:
 			units += t.store(t.positionOf(write.Item), write.Item)
 		}
 	}
-	if len(back) == len(r.Writes) {
+	if len(unprocessed) == len(r.Writes) {
 		return nil, errThrottled
 	}
-	return t.finish(fmt.Appendf(nil, `{"UnprocessedItems":%s,`, []byte(WritesJSON(back))), r, units), nil
+	return t.closeResponse(fmt.Appendf(nil, `{"UnprocessedItems":%s,`, []byte(WritesJSON(unprocessed))), r, units), nil
 }
 
 func (t *table) putItem(r *Request) ([]byte, error) {
@@ -82,5 +82,5 @@ func (t *table) writeItem(r *Request, key record.Item, edit func(old record.Item
 	if err != nil {
 		return nil, err
 	}
-	return t.finish([]byte("{"), r, t.store(at, item)), nil
+	return t.closeResponse([]byte("{"), r, t.store(at, item)), nil
 }

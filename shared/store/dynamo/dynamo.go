@@ -3,6 +3,7 @@ package dynamo
 
 import (
 	"net/http"
+	"slices"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
@@ -16,25 +17,28 @@ const idleConnections = 256
 
 // New returns the store of the named stack. It makes no call.
 func New(cfg aws.Config, stack, workBucket string) store.Store {
-	client := newClient(dynamodb.NewFromConfig(cfg, func(o *dynamodb.Options) {
-		o.Retryer, o.RetryMaxAttempts = aws.NopRetryer{}, 0 // see patience
-		o.HTTPClient = tuned(o.HTTPClient, func(c *awshttp.BuildableClient) *awshttp.BuildableClient {
+	client := dynamodb.NewFromConfig(cfg, func(o *dynamodb.Options) {
+		o.Retryer = aws.NopRetryer{} // see retryPolicy
+		o.RetryMaxAttempts = 0
+		o.APIOptions = append(slices.Clip(o.APIOptions), markCredentialErrors)
+		o.HTTPClient = configureHTTP(o.HTTPClient, func(c *awshttp.BuildableClient) *awshttp.BuildableClient {
 			return c.WithTransportOptions(func(t *http.Transport) {
 				t.MaxIdleConns, t.MaxIdleConnsPerHost = idleConnections, idleConnections
 				t.WriteBufferSize = 16 << 10 // a batch of small rows leaves in one piece
 			})
 		})
-	}))
+	})
 	return store.Store{
-		Entries: entries{endpoint{client, stack + ".control"}},
+		Entries: entries{table: tableClient{client: client, name: stack + ".control"}},
 		Blobs:   newBlobs(cfg, workBucket),
-		Tables:  tables{client, stack + ".data."},
+		Tables:  tables{client: client, prefix: stack + ".data."},
 	}
 }
 
-// tuned adjusts the SDK's own HTTP client, which holds settings such as AWS_CA_BUNDLE. Any other is left alone.
-func tuned(client aws.HTTPClient, tune func(*awshttp.BuildableClient) *awshttp.BuildableClient) aws.HTTPClient {
-	if buildable, ok := client.(*awshttp.BuildableClient); ok {
+// configureHTTP adjusts the SDK's own HTTP client, which holds settings such as AWS_CA_BUNDLE. Any other is left alone.
+func configureHTTP(client aws.HTTPClient, tune func(*awshttp.BuildableClient) *awshttp.BuildableClient) aws.HTTPClient {
+	buildable, ok := client.(*awshttp.BuildableClient)
+	if ok {
 		return tune(buildable)
 	}
 	return client

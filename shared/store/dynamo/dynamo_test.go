@@ -48,11 +48,11 @@ func must(t testing.TB, err error) {
 }
 
 func TestContractOnTheEmulator(t *testing.T) {
-	beyondIt := []string{"binary keys", "wide delete"}
+	unsupported := []string{"binary keys", "wide delete"}
 	if !awstest.Outside() {
-		beyondIt = append(beyondIt, "wide update", "changing indexes")
+		unsupported = append(unsupported, "wide update", "changing indexes")
 	}
-	storetest.Run(t, start(t).subject(), beyondIt...)
+	storetest.Run(t, start(t).subject(), unsupported...)
 }
 
 func TestContractOnTheSimulator(t *testing.T) {

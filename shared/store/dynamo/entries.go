@@ -4,9 +4,11 @@ import (
 	"context"
 	"iter"
 
+	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
+	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
+
 	"sluice/shared/record"
 	"sluice/shared/store"
-	"sluice/shared/store/dynamo/wire"
 )
 
 // The attributes of the ledger's items, all strings.
@@ -17,57 +19,56 @@ const (
 	bodyName      = "body"
 )
 
-// firstPage spares a caller who wants only the latest few entries the cost of a full page.
-const firstPage = 25
+// firstPageSize saves a caller who wants only the latest few entries the cost of a full page.
+const firstPageSize = 25
 
-type entries struct{ endpoint }
+type entries struct{ table tableClient }
 
-func text(name, value string) record.Field {
-	return record.Field{Name: name, Value: record.StringOf(value)}
+func entryKey(partition, key string) sdkItem {
+	return toSDKItem(stringField(partitionName, partition), stringField(keyName, key))
 }
 
-func entryKey(partition, key string) wire.Item {
-	return wire.ItemOf(text(partitionName, partition), text(keyName, key))
-}
-
-func entryOf(item record.Item) store.Entry {
-	return store.Entry{
-		Partition: item.Get(partitionName).Text, Key: item.Get(keyName).Text,
-		Version: item.Get(versionName).Text, Body: []byte(item.Get(bodyName).Text),
+func entryOf(item sdkItem) store.Entry {
+	text := func(name string) string {
+		value, _ := item[name].(*types.AttributeValueMemberS)
+		return valueOf(value).Value
 	}
+	return store.Entry{Partition: text(partitionName), Key: text(keyName), Version: text(versionName), Body: []byte(text(bodyName))}
 }
 
 func (e entries) Get(ctx context.Context, partition, key string) (store.Entry, error) {
-	found, err := e.ask(ctx, briefly, getItem, request{Key: entryKey(partition, key), ConsistentRead: true}, "")
-	if len(found.items) == 0 || found.items[0].item == "" {
+	input := &dynamodb.GetItemInput{TableName: &e.table.name, Key: entryKey(partition, key), ConsistentRead: new(true)}
+	found, err := call(ctx, e.table, ledgerRetries, "GetItem", e.table.client.GetItem, input)
+	if err != nil || len(found.Item) == 0 {
 		return store.Entry{Partition: partition, Key: key}, err
 	}
-	return entryOf(found.items[0].item), nil
+	return entryOf(found.Item), nil
 }
 
 func (e entries) List(ctx context.Context, partition string, descending bool) iter.Seq2[store.Entry, error] {
 	return func(yield func(store.Entry, error) bool) {
-		r := matching(text(partitionName, partition))
-		r.ConsistentRead, r.ScanIndexForward = true, new(!descending)
+		input := e.table.queryInput(stringField(partitionName, partition))
+		input.ConsistentRead = new(true)
+		input.ScanIndexForward = new(!descending)
 		if descending {
-			r.Limit = firstPage
+			input.Limit = new(int32(firstPageSize))
 		}
-		p := briefly
-		p.attempt = once.attempt // a page is large, and no lease waits for it
 		for {
-			page, err := e.ask(ctx, p, query, r, "")
+			page, err := call(ctx, e.table, listRetries, "Query", e.table.client.Query, input)
 			if err != nil {
 				yield(store.Entry{}, err)
+				return
 			}
-			for _, found := range page.items {
-				if !yield(entryOf(found.item), nil) {
+			for _, item := range page.Items {
+				if !yield(entryOf(item), nil) {
 					return
 				}
 			}
-			if page.lastKey == "" {
+			if len(page.LastEvaluatedKey) == 0 {
 				return
 			}
-			r.ExclusiveStartKey, r.Limit = page.lastKey, 0
+			input.ExclusiveStartKey = page.LastEvaluatedKey
+			input.Limit = nil
 		}
 	}
 }
@@ -76,20 +77,26 @@ func (e entries) Swap(ctx context.Context, entry store.Entry, old string) error 
 	if len(entry.Body) > store.MaxBody {
 		return store.EntryTooLarge(entry)
 	}
-	var x expression
-	condition := x.holds(versionName, versionValue(old))
+	var p placeholders
+	condition := p.addEquals(versionName, versionValue(old))
 	if entry.Version != old {
-		condition += " OR " + x.holds(versionName, versionValue(entry.Version))
+		condition += " OR " + p.addEquals(versionName, versionValue(entry.Version))
 	}
-	action, r := deleteItem, x.request()
-	r.ConditionExpression = condition
+	var err error
 	if entry.Version == "" {
-		r.Key = entryKey(entry.Partition, entry.Key)
+		_, err = call(ctx, e.table, ledgerRetries, "DeleteItem", e.table.client.DeleteItem, &dynamodb.DeleteItemInput{
+			TableName:           &e.table.name,
+			Key:                 entryKey(entry.Partition, entry.Key),
+			ConditionExpression: &condition, ExpressionAttributeNames: p.names, ExpressionAttributeValues: p.values,
+		})
 	} else {
-		action, r.Item = putItem, wire.ItemOf(text(partitionName, entry.Partition), text(keyName, entry.Key),
-			text(versionName, entry.Version), text(bodyName, string(entry.Body)))
+		_, err = call(ctx, e.table, ledgerRetries, "PutItem", e.table.client.PutItem, &dynamodb.PutItemInput{
+			TableName: &e.table.name,
+			Item: toSDKItem(stringField(partitionName, entry.Partition), stringField(keyName, entry.Key),
+				stringField(versionName, entry.Version), stringField(bodyName, string(entry.Body))),
+			ConditionExpression: &condition, ExpressionAttributeNames: p.names, ExpressionAttributeValues: p.values,
+		})
 	}
-	_, err := e.ask(ctx, briefly, action, r, "")
 	if conditionFailed(err) {
 		return store.ErrConflict
 	}

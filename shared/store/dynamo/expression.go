@@ -3,56 +3,60 @@ package dynamo
 import (
 	"strconv"
 
+	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
+
 	"sluice/shared/record"
-	"sluice/shared/store/dynamo/wire"
 )
 
-// expression hands out the placeholders of one request. They are short, since an expression takes only 4 KB.
-type expression struct {
-	placeholders map[string]string // by attribute name
-	values       []record.Field
+// placeholders are the names and values of one request's expressions. They are short, since an expression takes only 4 KB.
+// The SDK's expression builder does not fit: it reads a column named "size[1]" as an element of a list.
+type placeholders struct {
+	// names and values are nil while they are empty, as DynamoDB demands.
+	names  map[string]string
+	values sdkItem
+	byName map[string]string
 }
 
-func (x *expression) name(name string) string {
-	if x.placeholders == nil {
-		x.placeholders = map[string]string{}
+func (p *placeholders) addName(name string) string {
+	if p.names == nil {
+		p.names = map[string]string{}
+		p.byName = map[string]string{}
 	}
-	if x.placeholders[name] == "" {
-		x.placeholders[name] = "#" + short(len(x.placeholders))
+	if p.byName[name] == "" {
+		placeholder := "#" + base36(len(p.names))
+		p.names[placeholder] = name
+		p.byName[name] = placeholder
 	}
-	return x.placeholders[name]
+	return p.byName[name]
 }
 
-func (x *expression) value(value record.Value) string {
-	placeholder := ":" + short(len(x.values))
-	x.values = append(x.values, record.Field{Name: placeholder, Value: value})
+func (p *placeholders) addValue(value record.Value) string {
+	if p.values == nil {
+		p.values = sdkItem{}
+	}
+	placeholder := ":" + base36(len(p.values))
+	p.values[placeholder] = toSDKValue(value)
 	return placeholder
 }
 
-func short(n int) string { return strconv.FormatInt(int64(n), 36) }
+func base36(n int) string { return strconv.FormatInt(int64(n), 36) }
 
-// holds returns the condition that an attribute has that value, which may be absent.
-func (x *expression) holds(name string, value record.Value) string {
+// addEquals returns the condition that an attribute has that value, which may be absent.
+func (p *placeholders) addEquals(name string, value record.Value) string {
 	if value.Kind == record.Absent {
-		return "attribute_not_exists(" + x.name(name) + ")"
+		return "attribute_not_exists(" + p.addName(name) + ")"
 	}
-	return x.name(name) + " = " + x.value(value)
+	return p.addName(name) + " = " + p.addValue(value)
 }
 
-// request returns a request that defines the placeholders so far.
-func (x *expression) request() request {
-	names := make(map[string]string, len(x.placeholders))
-	for name, placeholder := range x.placeholders {
-		names[placeholder] = name
+// queryInput returns the Query for one value of a partition key.
+func (c tableClient) queryInput(where record.Field) *dynamodb.QueryInput {
+	var p placeholders
+	condition := p.addEquals(where.Name, where.Value)
+	return &dynamodb.QueryInput{
+		TableName:                 &c.name,
+		KeyConditionExpression:    &condition,
+		ExpressionAttributeNames:  p.names,
+		ExpressionAttributeValues: p.values,
 	}
-	return request{ExpressionAttributeNames: names, ExpressionAttributeValues: wire.ItemOf(x.values...)}
-}
-
-// matching returns the Query for one value of a partition key.
-func matching(where record.Field) request {
-	var x expression
-	condition := x.holds(where.Name, where.Value)
-	r := x.request()
-	r.KeyConditionExpression = condition
-	return r
 }

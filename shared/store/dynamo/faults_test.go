@@ -25,10 +25,10 @@ func (s stack) count(operation string) (n int) {
 	return n
 }
 
-type answerer func(awstest.Call, http.ResponseWriter)
+type responder func(awstest.Call, http.ResponseWriter)
 
 // answer takes the emulator's place for the calls of one operation.
-func (s stack) answer(operation string, with answerer) (stop func()) {
+func (s stack) answer(operation string, with responder) (stop func()) {
 	return s.aws.Intercept(func(call awstest.Call, w http.ResponseWriter, r *http.Request, next http.Handler) {
 		if call.Operation == operation {
 			with(call, w)
@@ -38,7 +38,7 @@ func (s stack) answer(operation string, with answerer) (stop func()) {
 	})
 }
 
-func refusal(status int, code string) answerer {
+func refusal(status int, code string) responder {
 	return func(call awstest.Call, w http.ResponseWriter) { call.Refuse(w, status, code) }
 }
 
@@ -61,14 +61,14 @@ func TestWritesMakeOneAttemptAndClassifyIt(t *testing.T) {
 		"BatchWriteItem": func() (store.Written, error) { return table.Write(t.Context(), changes) },
 		"PutItem":        func() (store.Written, error) { return table.Patch(t.Context(), changes[0]) },
 	}
-	withHeader := func(name, value string) answerer {
+	withHeader := func(name, value string) responder {
 		return func(_ awstest.Call, w http.ResponseWriter) {
 			w.Header().Set(name, value)
 			fmt.Fprint(w, "{}")
 		}
 	}
 	for name, c := range map[string]struct {
-		with answerer
+		with responder
 		want error
 		says string // nothing for a write that is handed back
 	}{
@@ -90,7 +90,8 @@ func TestWritesMakeOneAttemptAndClassifyIt(t *testing.T) {
 			before, stop := s.count(operation), s.answer(operation, c.with)
 			written, err := write()
 			stop()
-			if attempts := s.count(operation) - before; attempts != 1 {
+			attempts := s.count(operation) - before
+			if attempts != 1 {
 				t.Errorf("%s, %s: %d attempts", name, operation, attempts)
 			}
 			if c.says == "" {
@@ -104,7 +105,8 @@ func TestWritesMakeOneAttemptAndClassifyIt(t *testing.T) {
 					t.Errorf("%s, %s: got %v, want %v", name, operation, err, c.want)
 				}
 			}
-			if said := fmt.Sprint(err); !strings.Contains(said, strings.ReplaceAll(c.says, "OPERATION", operation)) || !strings.Contains(said, s.name+".data.t") {
+			said := fmt.Sprint(err)
+			if !strings.Contains(said, strings.ReplaceAll(c.says, "OPERATION", operation)) || !strings.Contains(said, s.name+".data.t") {
 				t.Errorf("%s, %s: %q lacks %q or the table", name, operation, said, c.says)
 			}
 		}
@@ -140,12 +142,14 @@ func TestWriteHandsBackExactlyWhatDidNotLand(t *testing.T) {
 	written, err := table.Write(t.Context(), changes)
 	must(t, err)
 	for _, change := range written.Unprocessed {
-		if delete(want, change.Key); change.Op == store.Delete {
+		delete(want, change.Key)
+		if change.Op == store.Delete {
 			want[change.Key] = ""
 		}
 	}
 	back := len(written.Unprocessed)
-	if got := storetest.Scan(t, table); !maps.Equal(got, want) || back == 0 || int(written.Units) != len(changes)-back {
+	got := storetest.Scan(t, table)
+	if !maps.Equal(got, want) || back == 0 || int(written.Units) != len(changes)-back {
 		t.Errorf("%d handed back, %v units, and the table has %q", back, written.Units, got)
 	}
 }
@@ -157,18 +161,21 @@ func TestReadsAndTheLedgerOutlastFaults(t *testing.T) {
 	rows, _ := someRows(500)
 	storetest.Put(t, table, rows)
 	s.aws.Inject(awstest.Faults{Seed: 3, Failed: 0.1, Throttled: 0.1, Lost: 0.1, HandedBack: 0.2})
-	if got, units := storetest.Get(t, table, slices.Collect(maps.Keys(rows))...); !maps.Equal(got, rows) || units != 500 {
+	got, units := storetest.Get(t, table, slices.Collect(maps.Keys(rows))...)
+	if !maps.Equal(got, rows) || units != 500 {
 		t.Errorf("Get gave %d rows for %v units", len(got), units)
 	}
 	old := ""
 	for i := range 10 {
-		if got := storetest.Scan(t, table); !maps.Equal(got, rows) {
+		got := storetest.Scan(t, table)
+		if !maps.Equal(got, rows) {
 			t.Errorf("Scan gave %d rows", len(got))
 		}
 		version := fmt.Sprint(i)
 		must(t, s.Entries.Swap(t.Context(), store.Entry{Partition: "p", Key: "k", Version: version, Body: []byte("{}")}, old))
 		storetest.PutBlob(t, s.Blobs, "plans/p", version)
-		if old = storetest.ReadBlob(t, s.Blobs, "plans/p", 0, -1); old != version {
+		old = storetest.ReadBlob(t, s.Blobs, "plans/p", 0, -1)
+		if old != version {
 			t.Errorf("the blob is %q, not %q", old, version)
 		}
 	}
@@ -180,7 +187,8 @@ func TestReadsWaitForCapacity(t *testing.T) {
 	rows, _ := someRows(500)
 	storetest.Put(t, table, rows)
 	got, units := storetest.Get(t, table, slices.Collect(maps.Keys(rows))...)
-	if used := sim.Usage(table.Info().Name); !maps.Equal(got, rows) || units != used.ReadUnits {
+	used := sim.Usage(table.Info().Name)
+	if !maps.Equal(got, rows) || units != used.ReadUnits {
 		t.Errorf("Get gave %d rows for %v units; the table says %+v", len(got), units, used)
 	}
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
+	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 	"golang.org/x/sync/errgroup"
 
 	"sluice/shared/record"
@@ -20,149 +22,155 @@ const (
 	maxGetKeys     = 100
 )
 
-// apart names the attribute that a Row has as its Key and not in its Item.
-func (t *table) apart() string {
-	if t.info.External {
-		return ""
-	}
-	return record.ID
-}
-
-func (t *table) rowOf(found keyed) store.Row {
-	if t.info.External {
-		found.apart = t.info.KeyOf(found.item)
-	}
-	return store.Row{Key: found.apart, Item: found.item}
-}
-
-// reading hands the pages of several readers to one caller.
-type reading struct {
-	table *table
-	each  func(store.Row) error
+// rowSink hands the pages of several readers to one caller, and adds up their read units.
+type rowSink struct {
+	each func(store.Row) error
 
 	mu    sync.Mutex
 	units float64
 	err   error
 }
 
-func (r *reading) deliver(items []keyed, units float64) error {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.units += units
-	for i := 0; i < len(items) && r.err == nil; i++ {
-		r.err = r.each(r.table.rowOf(items[i]))
+func (s *rowSink) deliver(rows []store.Row, units float64) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.units += units
+	for i := 0; i < len(rows) && s.err == nil; i++ {
+		s.err = s.each(rows[i])
 	}
-	return r.err
+	return s.err
 }
 
-// pages reads a Scan or Query to its end.
-func (r *reading) pages(ctx context.Context, action string, next request) error {
-	t := r.table
+// readPages reads a Scan or Query to its end.
+func (t *table) readPages(sink *rowSink, consistent bool, fetch func(startKey sdkItem) (string, error)) error {
+	var startKey sdkItem
 	for {
-		page, err := t.ask(ctx, patiently, action, next, t.apart())
+		page, err := t.parse(fetch(startKey))
 		if err != nil {
 			return err
 		}
 		if page.units == 0 {
 			size := 0
-			for _, found := range page.items {
-				size += t.info.Size(t.rowOf(found))
+			for _, row := range page.rows {
+				size += t.info.Size(row)
 			}
-			if page.units = float64(record.ReadUnits(size)); !next.ConsistentRead {
+			page.units = float64(record.ReadUnits(size))
+			if !consistent {
 				page.units /= 2
 			}
 		}
-		if err := r.deliver(page.items, page.units); err != nil || page.lastKey == "" {
+		if err := sink.deliver(page.rows, page.units); err != nil || page.lastKey == nil {
 			return err
 		}
-		next.ExclusiveStartKey = page.lastKey
+		startKey = page.lastKey
 	}
 }
 
 func (t *table) Scan(ctx context.Context, expectedBytes int64, each func(store.Row) error) (float64, error) {
-	r := &reading{table: t, each: each}
-	segments := int(min(max(expectedBytes, t.info.Bytes)/bytesPerReader+1, maxReaders))
+	sink := &rowSink{each: each}
+	segments := int32(min(max(expectedBytes, t.info.Bytes)/bytesPerReader+1, maxReaders))
 	readers, ctx := errgroup.WithContext(ctx)
 	for segment := range segments {
 		readers.Go(func() error {
-			return r.pages(ctx, scan, request{ConsistentRead: true, Segment: &segment, TotalSegments: segments})
+			return t.readPages(sink, true, func(startKey sdkItem) (string, error) {
+				input := &dynamodb.ScanInput{
+					TableName: &t.name, ConsistentRead: new(true), ReturnConsumedCapacity: types.ReturnConsumedCapacityTotal,
+					Segment: &segment, TotalSegments: &segments, ExclusiveStartKey: startKey,
+				}
+				return callBulk(ctx, t.tableClient, readRetries, "Scan", t.client.Scan, input, nil)
+			})
 		})
 	}
 	err := readers.Wait()
-	return r.units, err
+	return sink.units, err
 }
 
 func (t *table) Get(ctx context.Context, keys []string, each func(store.Row) error) (float64, error) {
-	r := &reading{table: t, each: each}
+	sink := &rowSink{each: each}
 	// No row has such a key, and DynamoDB would refuse the whole batch.
 	keys = slices.DeleteFunc(store.Distinct(keys), func(key string) bool { return t.info.CheckKey(key) != nil })
 	readers, ctx := errgroup.WithContext(ctx)
 	readers.SetLimit(maxReaders)
 	for batch := range slices.Chunk(keys, maxGetKeys) {
-		readers.Go(func() error { return r.batch(ctx, batch) })
+		readers.Go(func() error { return t.getBatch(ctx, sink, batch) })
 	}
 	err := readers.Wait()
-	return r.units, err
+	return sink.units, err
 }
 
-// batch reads until no key is left. DynamoDB throttles the call itself unless it can read at least one.
-func (r *reading) batch(ctx context.Context, keys []string) error {
-	t := r.table
+// getBatch reads until no key is left. DynamoDB throttles the call itself unless it can read at least one.
+func (t *table) getBatch(ctx context.Context, sink *rowSink, keys []string) error {
+	// The SDK needs the table's name to choose an endpoint.
+	input := &dynamodb.BatchGetItemInput{RequestItems: map[string]types.KeysAndAttributes{t.name: {Keys: []sdkItem{}}}}
 	for tries := 0; ; tries++ {
-		body := append(t.openBatch(64*len(keys)), `{"ConsistentRead":true,"Keys":[`...)
-		for _, key := range keys {
-			body = append(t.appendKey(body, key), ',')
-		}
-		a, err := t.askRaw(ctx, patiently, batchGetItem, append(wire.Close(body, ']'), "}}}"...), t.apart())
+		result, err := t.parse(callBulk(ctx, t.tableClient, readRetries, "BatchGetItem", t.client.BatchGetItem, input, t.getBody(keys)))
 		if err != nil {
 			return err
 		}
-		if a.units == 0 {
-			a.units = float64(len(keys) - len(a.unprocessed) - len(a.items))
-			for _, found := range a.items {
-				a.units += float64(record.ReadUnits(t.info.Size(t.rowOf(found))))
+		if result.units == 0 {
+			result.units = float64(len(keys) - len(result.unprocessed) - len(result.rows))
+			for _, row := range result.rows {
+				result.units += float64(record.ReadUnits(t.info.Size(row)))
 			}
 		}
-		if err := r.deliver(a.items, a.units); err != nil || len(a.unprocessed) == 0 {
+		if err := sink.deliver(result.rows, result.units); err != nil || len(result.unprocessed) == 0 {
 			return err
 		}
 		keys = nil
-		for _, key := range a.unprocessed {
+		for _, key := range result.unprocessed {
 			keys = append(keys, t.info.KeyOf(key))
 		}
-		if err := pause(ctx, tries); err != nil {
+		if err := retryBackoff.Wait(ctx, tries); err != nil {
 			return err
 		}
 	}
+}
+
+func (t *table) getBody(keys []string) []byte {
+	body := append(t.openBatch(64*len(keys)), `{"ConsistentRead":true,"Keys":[`...)
+	for _, key := range keys {
+		body = append(t.appendKey(body, key), ',')
+	}
+	return append(wire.Close(body, ']'), "}}}"...)
 }
 
 func (t *table) Find(ctx context.Context, where record.Field, each func(store.Row) error) (float64, error) {
 	attribute := store.Attribute{Name: where.Name, Kind: where.Value.Kind}
-	q, whole := matching(where), true
-	if q.ConsistentRead = t.info.External && attribute == t.info.Key[0]; !q.ConsistentRead {
+	isPartitionKey := t.info.External && attribute == t.info.Key[0]
+	input := t.queryInput(where)
+	input.ConsistentRead = &isPartitionKey // an index cannot be read consistently
+	input.ReturnConsumedCapacity = types.ReturnConsumedCapacityTotal
+	projectsAll := true
+	if !isPartitionKey {
 		d, err := t.describe(ctx)
 		if err != nil {
 			return 0, err
 		}
-		i := slices.IndexFunc(d.indexes(), func(x index) bool { return x.ready && x.finds(attribute, t.info.Key) })
+		indexes := d.indexes()
+		i := slices.IndexFunc(indexes, func(x index) bool { return x.ready && x.covers(attribute, t.info.Key) })
 		if i < 0 {
 			return 0, fmt.Errorf("table %s: index on %q: %w", t.name, where.Name, store.ErrNotFound)
 		}
-		q.IndexName, whole = d.indexes()[i].name, d.indexes()[i].whole
+		input.IndexName = &indexes[i].name
+		projectsAll = indexes[i].projectsAll
 	}
 	if attribute.Check(where.Value) != nil {
 		return 0, ctx.Err() // no row can have that value
 	}
-	r := &reading{table: t, each: each}
+	sink := &rowSink{each: each}
 	var keys []string
-	if !whole {
-		r.each = func(row store.Row) error {
+	if !projectsAll {
+		sink.each = func(row store.Row) error {
 			keys = append(keys, row.Key)
 			return nil
 		}
 	}
-	if err := r.pages(ctx, query, q); err != nil {
-		return r.units, err
+	err := t.readPages(sink, isPartitionKey, func(startKey sdkItem) (string, error) {
+		input.ExclusiveStartKey = startKey
+		return callBulk(ctx, t.tableClient, readRetries, "Query", t.client.Query, input, nil)
+	})
+	if err != nil {
+		return sink.units, err
 	}
 	units, err := t.Get(ctx, keys, func(row store.Row) error {
 		if row.Item.Get(where.Name) != where.Value {
@@ -170,5 +178,5 @@ func (t *table) Find(ctx context.Context, where record.Field, each func(store.Ro
 		}
 		return each(row)
 	})
-	return r.units + units, err
+	return sink.units + units, err
 }

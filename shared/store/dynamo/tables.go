@@ -18,59 +18,49 @@ import (
 const (
 	// newTableCapacity is the write units a second that any on-demand table takes.
 	newTableCapacity = 4000
-	longestWait      = 10 * time.Minute
+	maxWait          = 10 * time.Minute
 )
 
 type tables struct {
-	client *client
+	client *dynamodb.Client
 	prefix string
 }
 
 type table struct {
-	endpoint
+	tableClient
 	info store.TableInfo
 }
 
 func (t *table) Info() store.TableInfo { return t.info }
 
-func (t tables) endpoint(name store.TableName) endpoint {
+func (t tables) clientFor(name store.TableName) tableClient {
 	if name.External {
-		return endpoint{t.client, name.Name}
+		return tableClient{client: t.client, name: name.Name}
 	}
-	return endpoint{t.client, t.prefix + name.Name}
-}
-
-// control makes one of the SDK's ordinary calls.
-func control[In, Out any](ctx context.Context, e endpoint, action string,
-	call func(context.Context, *In, ...func(*dynamodb.Options)) (*Out, error), input *In,
-) (out *Out, err error) {
-	err = e.call(ctx, patience{10 * time.Second, 30 * time.Second, time.Minute}, action, func(ctx context.Context) error {
-		out, err = call(ctx, input)
-		return err
-	})
-	return out, err
+	return tableClient{client: t.client, name: t.prefix + name.Name}
 }
 
 // await repeats step until it is done or fails.
-func (e endpoint) await(ctx context.Context, what string, step func() (done bool, err error)) error {
+func (c tableClient) await(ctx context.Context, what string, step func() (done bool, err error)) error {
 	for start, tries := time.Now(), 0; ; tries++ {
-		if done, err := step(); done || err != nil {
+		done, err := step()
+		if done || err != nil {
 			return err
 		}
-		if err := pause(ctx, tries/2); err != nil {
-			return fmt.Errorf("table %s: waiting for %s: %w", e.name, what, err)
+		if err := retryBackoff.Wait(ctx, tries/2); err != nil {
+			return fmt.Errorf("table %s: waiting for %s: %w", c.name, what, err)
 		}
-		if time.Since(start) > longestWait {
-			return fmt.Errorf("table %s: still waiting for %s after %s; try again later", e.name, what, longestWait)
+		if time.Since(start) > maxWait {
+			return fmt.Errorf("table %s: still waiting for %s after %s; try again later", c.name, what, maxWait)
 		}
 	}
 }
 
 func (t tables) Open(ctx context.Context, name store.TableName) (store.Table, error) {
-	e := t.endpoint(name)
+	c := t.clientFor(name)
 	var d description
-	err := e.await(ctx, "DynamoDB to create or delete it", func() (done bool, err error) {
-		d, err = e.describe(ctx)
+	err := c.await(ctx, "DynamoDB to create or delete it", func() (done bool, err error) {
+		d, err = c.describe(ctx)
 		return d.TableStatus != types.TableStatusCreating && d.TableStatus != types.TableStatusDeleting, err
 	})
 	if err != nil {
@@ -78,29 +68,32 @@ func (t tables) Open(ctx context.Context, name store.TableName) (store.Table, er
 	}
 	info := d.info(name.External)
 	if !name.External && !slices.Equal(info.Key, store.OwnKey()) {
-		return nil, fmt.Errorf("table %s was not made by Sluice, since its key is not the string _id: import into it with table.name, or choose another dataset name", e.name)
+		return nil, fmt.Errorf("table %s was not made by Sluice, since its key is not the string _id: "+
+			"import into it with table.name, or choose another dataset name", c.name)
 	}
-	return &table{e, info}, nil
+	return &table{tableClient: c, info: info}, nil
 }
 
 func (t tables) Create(ctx context.Context, name store.TableName, indexes []store.Attribute) (store.Table, error) {
 	if name.External {
 		return t.Open(ctx, name)
 	}
-	e := t.endpoint(name)
+	c := t.clientFor(name)
 	var opened store.Table
-	err := e.await(ctx, "DynamoDB to create it", func() (done bool, err error) {
-		if opened, err = t.Open(ctx, name); !errors.Is(err, store.ErrNotFound) {
+	err := c.await(ctx, "DynamoDB to create it", func() (done bool, err error) {
+		opened, err = t.Open(ctx, name)
+		if !errors.Is(err, store.ErrNotFound) {
 			return true, err
 		}
 		// The table may be in use because another has made it, or because DescribeTable lags.
-		if _, err = control(ctx, e, "CreateTable", e.client.CreateTable, e.definition(indexes)); hasCode(err, "ResourceInUseException") {
+		_, err = call(ctx, c, schemaRetries, "CreateTable", c.client.CreateTable, c.definition(indexes))
+		if hasCode(err, "ResourceInUseException") {
 			return false, nil
 		}
 		return false, err
 	})
 	if err == nil {
-		err = e.await(ctx, "point-in-time recovery", func() (bool, error) { return e.enableRecovery(ctx) })
+		err = c.await(ctx, "point-in-time recovery", func() (bool, error) { return c.enableRecovery(ctx) })
 	}
 	if err != nil {
 		return nil, err
@@ -108,17 +101,17 @@ func (t tables) Create(ctx context.Context, name store.TableName, indexes []stor
 	return opened, nil
 }
 
-func (e endpoint) definition(indexes []store.Attribute) *dynamodb.CreateTableInput {
+func (c tableClient) definition(indexes []store.Attribute) *dynamodb.CreateTableInput {
 	input := &dynamodb.CreateTableInput{
-		TableName:                 &e.name,
+		TableName:                 &c.name,
 		KeySchema:                 keySchema(store.OwnKey()[0]),
-		AttributeDefinitions:      define(append(store.OwnKey(), indexes...)),
+		AttributeDefinitions:      attributeDefinitions(append(store.OwnKey(), indexes...)),
 		BillingMode:               types.BillingModePayPerRequest,
 		DeletionProtectionEnabled: new(true),
 	}
 	for _, attribute := range indexes {
 		input.GlobalSecondaryIndexes = append(input.GlobalSecondaryIndexes, types.GlobalSecondaryIndex{
-			IndexName: new(IndexName(attribute.Name)), KeySchema: keySchema(attribute), Projection: everything,
+			IndexName: new(IndexName(attribute.Name)), KeySchema: keySchema(attribute), Projection: projectAll,
 		})
 	}
 	return input
@@ -128,18 +121,20 @@ func keySchema(partition store.Attribute) []types.KeySchemaElement {
 	return []types.KeySchemaElement{{AttributeName: &partition.Name, KeyType: types.KeyTypeHash}}
 }
 
-func define(attributes []store.Attribute) (definitions []types.AttributeDefinition) {
+func attributeDefinitions(attributes []store.Attribute) (definitions []types.AttributeDefinition) {
 	for i, a := range attributes {
 		if !slices.ContainsFunc(attributes[:i], func(earlier store.Attribute) bool { return earlier.Name == a.Name && earlier.Kind == a.Kind }) {
-			definitions = append(definitions, types.AttributeDefinition{AttributeName: &a.Name, AttributeType: types.ScalarAttributeType(wire.Tag(a.Kind))})
+			kind := types.ScalarAttributeType(wire.Tag(a.Kind))
+			definitions = append(definitions, types.AttributeDefinition{AttributeName: &a.Name, AttributeType: kind})
 		}
 	}
 	return definitions
 }
 
 // enableRecovery looks first, so as not to reset a recovery period that the user has chosen.
-func (e endpoint) enableRecovery(ctx context.Context) (done bool, err error) {
-	now, err := control(ctx, e, "DescribeContinuousBackups", e.client.DescribeContinuousBackups, &dynamodb.DescribeContinuousBackupsInput{TableName: &e.name})
+func (c tableClient) enableRecovery(ctx context.Context) (done bool, err error) {
+	now, err := call(ctx, c, schemaRetries, "DescribeContinuousBackups", c.client.DescribeContinuousBackups,
+		&dynamodb.DescribeContinuousBackupsInput{TableName: &c.name})
 	if err != nil {
 		return false, err
 	}
@@ -147,8 +142,8 @@ func (e endpoint) enableRecovery(ctx context.Context) (done bool, err error) {
 	if recovery.PointInTimeRecoveryStatus == types.PointInTimeRecoveryStatusEnabled {
 		return true, nil
 	}
-	_, err = control(ctx, e, "UpdateContinuousBackups", e.client.UpdateContinuousBackups, &dynamodb.UpdateContinuousBackupsInput{
-		TableName:                        &e.name,
+	_, err = call(ctx, c, schemaRetries, "UpdateContinuousBackups", c.client.UpdateContinuousBackups, &dynamodb.UpdateContinuousBackupsInput{
+		TableName:                        &c.name,
 		PointInTimeRecoverySpecification: &types.PointInTimeRecoverySpecification{PointInTimeRecoveryEnabled: new(true)},
 	})
 	if hasCode(err, "ContinuousBackupsUnavailableException") { // for a moment after the table is made
@@ -159,8 +154,8 @@ func (e endpoint) enableRecovery(ctx context.Context) (done bool, err error) {
 
 type description types.TableDescription
 
-func (e endpoint) describe(ctx context.Context) (description, error) {
-	out, err := control(ctx, e, "DescribeTable", e.client.DescribeTable, &dynamodb.DescribeTableInput{TableName: &e.name})
+func (c tableClient) describe(ctx context.Context) (description, error) {
+	out, err := call(ctx, c, schemaRetries, "DescribeTable", c.client.DescribeTable, &dynamodb.DescribeTableInput{TableName: &c.name})
 	if err != nil {
 		return description{}, err
 	}
@@ -194,11 +189,13 @@ func (d description) provisioned() *types.ProvisionedThroughput {
 }
 
 func (d description) writeCapacity() int64 {
-	if capacity := d.provisioned(); capacity != nil {
+	capacity := d.provisioned()
+	if capacity != nil {
 		return *capacity.WriteCapacityUnits
 	}
 	units := cmp.Or(valueOf(valueOf(d.WarmThroughput).WriteUnitsPerSecond), newTableCapacity)
-	if limit := valueOf(valueOf(d.OnDemandThroughput).MaxWriteRequestUnits); limit > 0 {
+	limit := valueOf(valueOf(d.OnDemandThroughput).MaxWriteRequestUnits)
+	if limit > 0 {
 		return min(units, limit)
 	}
 	return units

@@ -45,7 +45,8 @@ func TestCreateFinishesWhatItsMakerLeft(t *testing.T) {
 	must(t, err)
 	got := fmt.Sprintln(backups.ContinuousBackupsDescription.PointInTimeRecoveryDescription.PointInTimeRecoveryStatus,
 		described.Table.BillingModeSummary.BillingMode, *described.Table.DeletionProtectionEnabled, s.count("UpdateContinuousBackups"))
-	if want := "ENABLED PAY_PER_REQUEST true 3\n"; got != want {
+	want := "ENABLED PAY_PER_REQUEST true 3\n"
+	if got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
@@ -85,7 +86,8 @@ func TestWriteCapacity(t *testing.T) {
 		stop := s.answer("DescribeTable", func(_ awstest.Call, w http.ResponseWriter) { fmt.Fprintf(w, `{"Table":{%s}}`, described) })
 		table, err := s.Tables.Open(t.Context(), store.TableName{Name: "theirs", External: true})
 		must(t, err)
-		if stop(); table.Info().WriteCapacity != want {
+		stop()
+		if table.Info().WriteCapacity != want {
 			t.Errorf("%s: got %d, want %d", described, table.Info().WriteCapacity, want)
 		}
 	}
@@ -94,7 +96,8 @@ func TestWriteCapacity(t *testing.T) {
 func TestIndexesChangeOneAtATimeAndSpareTheUsers(t *testing.T) {
 	s, sim := simulated(t, dynamosim.Limits{})
 	attribute := func(name string) store.Attribute { return store.Attribute{Name: name, Kind: record.String} }
-	theirs, a, b := attribute("theirs"), attribute("a"), attribute("b")
+	theirs := attribute("theirs")
+	a, b := attribute("a"), attribute("b")
 	s.aws.CreateTable(t, store.TableInfo{Name: "external", Key: store.OwnKey(), IndexKeys: []store.Attribute{theirs}})
 	sim.SetLimits(dynamosim.Limits{Settling: 2})
 	name := store.TableName{Name: "external", External: true}
@@ -102,19 +105,22 @@ func TestIndexesChangeOneAtATimeAndSpareTheUsers(t *testing.T) {
 	must(t, err)
 	all := []store.Attribute{theirs, a, b}
 	for i, step := range []struct{ want, waiting []store.Attribute }{{all, []store.Attribute{b}}, {all, []store.Attribute{b}}, {all, nil}, {nil, nil}} {
-		if waiting, err := table.SetIndexes(t.Context(), step.want); err != nil || !slices.Equal(waiting, step.waiting) {
+		waiting, err := table.SetIndexes(t.Context(), step.want)
+		if err != nil || !slices.Equal(waiting, step.waiting) {
 			t.Fatalf("step %d: waiting for %v, %v", i, waiting, err)
 		}
 	}
 	table, err = s.Tables.Open(t.Context(), name)
 	must(t, err)
-	if left := table.Info().IndexKeys; !slices.Equal(left, all[:1]) {
+	left := table.Info().IndexKeys
+	if !slices.Equal(left, all[:1]) {
 		t.Errorf("left: %v", left)
 	}
 }
 
 func TestIndexNames(t *testing.T) {
-	if got := dynamo.IndexName("vat_id"); got != "sluice.vat_id" {
+	got := dynamo.IndexName("vat_id")
+	if got != "sluice.vat_id" {
 		t.Errorf("got %q", got)
 	}
 	seen := map[string]bool{}

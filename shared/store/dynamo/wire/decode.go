@@ -18,7 +18,7 @@ const maxDepth = 8 * record.MaxDepth
 // Decoder reads JSON from start to end. After its first fault it finds nothing more, and Err has the cause.
 type Decoder struct {
 	text    string
-	at      int
+	offset  int
 	depth   int
 	err     error
 	fields  []record.Field // a stack, shared by nested maps
@@ -33,15 +33,16 @@ func (d *Decoder) Err() error { return d.err }
 
 func (d *Decoder) fail(cause error) {
 	if d.err == nil {
-		d.err = fmt.Errorf("byte %d of DynamoDB JSON: %w", d.at, cause)
+		d.err = fmt.Errorf("byte %d of DynamoDB JSON: %w", d.offset, cause)
 	}
-	d.at = len(d.text)
+	d.offset = len(d.text)
 }
 
 // peek skips white space and returns the next byte, or zero at the end.
 func (d *Decoder) peek() byte {
-	for ; d.at < len(d.text); d.at++ {
-		if c := d.text[d.at]; c > ' ' {
+	for ; d.offset < len(d.text); d.offset++ {
+		c := d.text[d.offset]
+		if c > ' ' {
 			return c
 		}
 	}
@@ -50,7 +51,7 @@ func (d *Decoder) peek() byte {
 
 func (d *Decoder) expect(c byte) {
 	if d.peek() == c {
-		d.at++
+		d.offset++
 	} else {
 		d.fail(fmt.Errorf("expected %q", c))
 	}
@@ -58,16 +59,17 @@ func (d *Decoder) expect(c byte) {
 
 // open enters an object or array, and reports whether it has a member. Null counts as empty.
 func (d *Decoder) open(opening, closing byte) bool {
-	if d.peek() == 'n' && strings.HasPrefix(d.text[d.at:], "null") {
-		d.at += len("null")
+	if d.peek() == 'n' && strings.HasPrefix(d.text[d.offset:], "null") {
+		d.offset += len("null")
 		return false
 	}
 	d.expect(opening)
 	if d.peek() == closing {
-		d.at++
+		d.offset++
 		return false
 	}
-	if d.depth++; d.depth > maxDepth {
+	d.depth++
+	if d.depth > maxDepth {
 		d.fail(errors.New("nested too deeply"))
 	}
 	return d.err == nil
@@ -76,7 +78,7 @@ func (d *Decoder) open(opening, closing byte) bool {
 // next moves to the following member, or past the closing bracket.
 func (d *Decoder) next(closing byte) bool {
 	if d.peek() == ',' {
-		d.at++
+		d.offset++
 		return true
 	}
 	d.expect(closing)
@@ -108,16 +110,16 @@ func (d *Decoder) name() string {
 
 func (d *Decoder) string() string {
 	d.expect('"')
-	start, escaped := d.at, false
+	start, escaped := d.offset, false
 	for i, text := start, d.text; i < len(text); i++ {
 		switch text[i] {
 		case '\\':
 			escaped = true
 			i++
 		case '"':
-			d.at = i + 1
+			d.offset = i + 1
 			if escaped {
-				return d.unescape(text[start-1 : d.at])
+				return d.unescape(text[start-1 : d.offset])
 			}
 			return text[start:i]
 		}
@@ -136,7 +138,7 @@ func (d *Decoder) unescape(quoted string) (text string) {
 // Raw reads any value and returns its JSON.
 func (d *Decoder) Raw() string {
 	first := d.peek()
-	start := d.at
+	start := d.offset
 	switch first {
 	case '"':
 		d.string()
@@ -154,9 +156,9 @@ func (d *Decoder) Raw() string {
 			d.fail(fmt.Errorf("expected a value, not %q", first))
 			return ""
 		}
-		d.at += length
+		d.offset += length
 	}
-	return d.text[start:d.at]
+	return d.text[start:d.offset]
 }
 
 // Item reads an item. The result does not keep the decoder's text alive.
@@ -165,20 +167,20 @@ func (d *Decoder) Item() record.Item {
 	return item
 }
 
-// ItemWithout reads an item, and returns one attribute's text apart from the rest.
+// ItemWithout reads an item, and returns one attribute's text separately.
 func (d *Decoder) ItemWithout(name string) (string, record.Item) {
-	base, apart := len(d.fields), ""
+	base, extracted := len(d.fields), ""
 	for more := d.open('{', '}'); more; more = d.next('}') {
-		field := record.Field{Name: d.name(), Value: d.value()}
+		field := record.Field{Name: d.name(), Value: d.Value()}
 		if field.Name == name && name != "" {
-			apart = field.Value.Text
+			extracted = field.Value.Text
 		} else {
 			d.fields = append(d.fields, field)
 		}
 	}
 	fields := d.fields[base:]
 	slices.SortFunc(fields, func(a, b record.Field) int { return strings.Compare(a.Name, b.Name) })
-	d.encoded = append(d.encoded[:0], apart...)
+	d.encoded = append(d.encoded[:0], extracted...)
 	for i, field := range fields {
 		if i > 0 && field.Name == fields[i-1].Name {
 			d.fail(fmt.Errorf("attribute %q occurs twice", field.Name))
@@ -187,10 +189,11 @@ func (d *Decoder) ItemWithout(name string) (string, record.Item) {
 	}
 	d.fields = d.fields[:base]
 	both := string(d.encoded)
-	return both[:len(apart)], record.Item(both[len(apart):])
+	return both[:len(extracted)], record.Item(both[len(extracted):])
 }
 
-func (d *Decoder) value() record.Value {
+// Value reads a value with its tag.
+func (d *Decoder) Value() record.Value {
 	d.expect('{')
 	value := d.content(KindOf(d.name()))
 	d.expect('}')
@@ -236,7 +239,7 @@ func (d *Decoder) sequence(kind record.Kind) record.Value {
 	var members []record.Value
 	if kind == record.List {
 		for range d.Array() {
-			members = append(members, d.value())
+			members = append(members, d.Value())
 		}
 		return record.ListOf(members)
 	}

@@ -22,38 +22,6 @@ func KindOf(tag string) record.Kind {
 	return record.Absent
 }
 
-// Item is an item that encoding/json reads and writes in DynamoDB's form.
-type Item record.Item
-
-// ItemOf returns the fields that are not absent as an item.
-func ItemOf(fields ...record.Field) Item { return Item(record.NewItem(fields)) }
-
-// Get returns the named attribute, which may be absent.
-func (item Item) Get(name string) record.Value { return record.Item(item).Get(name) }
-
-// MarshalJSON writes the item as AppendItem does.
-func (item Item) MarshalJSON() ([]byte, error) { return AppendItem(nil, record.Item(item)), nil }
-
-// UnmarshalJSON reads the item as a Decoder does.
-func (item *Item) UnmarshalJSON(data []byte) error {
-	d := NewDecoder(string(data))
-	*item = Item(d.Item())
-	return d.Err()
-}
-
-// Value is a value that encoding/json reads and writes in DynamoDB's form. It must not be absent.
-type Value record.Value
-
-// MarshalJSON writes the value with its tag.
-func (v Value) MarshalJSON() ([]byte, error) { return appendValue(nil, record.Value(v)), nil }
-
-// UnmarshalJSON reads a value with its tag.
-func (v *Value) UnmarshalJSON(data []byte) error {
-	d := NewDecoder(string(data))
-	*v = Value(d.value())
-	return d.Err()
-}
-
 // AppendItem appends the attributes of item, and any more, as one JSON object.
 func AppendItem(out []byte, item record.Item, more ...record.Field) []byte {
 	out = append(out, '{')

@@ -21,10 +21,10 @@ import (
 	"sluice/shared/store/dynamo/wire"
 )
 
-// twins makes the same random values in our form and in the SDK's.
-type twins struct{ *rand.Rand }
+// generator makes the same random values in our form and in the SDK's.
+type generator struct{ *rand.Rand }
 
-func (g twins) text() (text string) {
+func (g generator) text() (text string) {
 	pieces := []string{"a", " ", `"`, `\`, `\u0041`, "/", "<", "\n", "\x00", "\x7f", "\u0085", "\u2028", "é", "😀", "},"}
 	for range g.IntN(5) {
 		text += pieces[g.IntN(len(pieces))]
@@ -32,7 +32,7 @@ func (g twins) text() (text string) {
 	return text
 }
 
-func (g twins) item(depth int) (record.Item, map[string]types.AttributeValue) {
+func (g generator) item(depth int) (record.Item, map[string]types.AttributeValue) {
 	var fields []record.Field
 	theirs := map[string]types.AttributeValue{}
 	for i := range g.IntN(5) {
@@ -43,7 +43,7 @@ func (g twins) item(depth int) (record.Item, map[string]types.AttributeValue) {
 	return record.NewItem(fields), theirs
 }
 
-func (g twins) value(depth int) (record.Value, types.AttributeValue) {
+func (g generator) value(depth int) (record.Value, types.AttributeValue) {
 	text := g.text()
 	number, _ := record.ParseNumber(fmt.Sprint(g.Int64()-1<<62, "e", g.IntN(60)-40))
 	bytes := record.Value{Kind: record.Binary, Text: text + "\xff"}
@@ -79,29 +79,35 @@ func (g twins) value(depth int) (record.Value, types.AttributeValue) {
 }
 
 func TestTheSDKAndWeReadEachOther(t *testing.T) {
-	received := make(chan wire.Item, 1)
+	received := make(chan record.Item, 1)
 	echo := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		var request struct{ Item wire.Item }
+		var request struct{ Item json.RawMessage }
 		body, _ := io.ReadAll(r.Body)
 		if err := json.Unmarshal(body, &request); err != nil {
 			t.Errorf("%s: %v", body, err)
 		}
-		received <- request.Item
-		fmt.Fprintf(w, `{"Attributes":%s}`, wire.AppendItem(nil, record.Item(request.Item)))
+		d := wire.NewDecoder(string(request.Item))
+		item := d.Item()
+		if d.Err() != nil {
+			t.Errorf("%s: %v", body, d.Err())
+		}
+		received <- item
+		fmt.Fprintf(w, `{"Attributes":%s}`, wire.AppendItem(nil, item))
 	}))
 	defer echo.Close()
 	client := dynamodb.New(dynamodb.Options{
 		Region: "us-east-1", BaseEndpoint: &echo.URL, Retryer: aws.NopRetryer{},
 		Credentials: credentials.NewStaticCredentialsProvider("test", "test", ""),
 	})
-	g := twins{rand.New(rand.NewPCG(1, 1))}
+	g := generator{rand.New(rand.NewPCG(1, 1))}
 	for range 400 {
 		ours, theirs := g.item(3)
 		out, err := client.PutItem(t.Context(), &dynamodb.PutItemInput{TableName: new("table"), Item: theirs})
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got := record.Item(<-received); got != ours {
+		got := <-received
+		if got != ours {
 			t.Fatalf("we read %q, want %q", got, ours)
 		}
 		if !reflect.DeepEqual(out.Attributes, theirs) {
@@ -114,7 +120,8 @@ func TestDecoderMakesItemsCanonical(t *testing.T) {
 	d := wire.NewDecoder(` { "s" : {"NS": ["2.0", "1E1"]}, "_id": {"S": "\ud83d\ude00"},` + "\n" + `"m": {"M": {"_id": {"BOOL": true }}} }`)
 	key, item := d.ItemWithout("_id")
 	want := `{"m":{"M":{"_id":{"BOOL":true}}},"s":{"NS":["10","2"]}}`
-	if got := string(wire.AppendItem(nil, item)); d.Err() != nil || key != "😀" || got != want {
+	got := string(wire.AppendItem(nil, item))
+	if d.Err() != nil || key != "😀" || got != want {
 		t.Errorf("got %q and %s, %v", key, got, d.Err())
 	}
 }
@@ -132,7 +139,8 @@ func TestDecoderRefusesWhatIsBroken(t *testing.T) {
 	}
 	for _, text := range broken {
 		d := wire.NewDecoder(text)
-		if item := d.Item(); d.Err() == nil {
+		item := d.Item()
+		if d.Err() == nil {
 			t.Errorf("%.80s was read as %q", text, item)
 		}
 	}
@@ -143,7 +151,8 @@ func FuzzDecoder(f *testing.F) {
 	f.Add(`{"a":{"NS":["1e3","01"]},"b":{"BS":["AA=="]},"c":{"L":null}}`)
 	f.Fuzz(func(t *testing.T, text string) {
 		raw := wire.NewDecoder(text)
-		if got := raw.Raw(); json.Valid([]byte(text)) && strings.HasPrefix(text, "{") && len(text) < 100 && got != strings.TrimSpace(text) {
+		got := raw.Raw()
+		if json.Valid([]byte(text)) && strings.HasPrefix(text, "{") && len(text) < 100 && got != strings.TrimSpace(text) {
 			t.Fatalf("Raw gave %q, %v", got, raw.Err())
 		}
 		d := wire.NewDecoder(text)
@@ -153,8 +162,9 @@ func FuzzDecoder(f *testing.F) {
 		}
 		encoded := wire.AppendItem(nil, item)
 		again := wire.NewDecoder(string(encoded))
-		if got := again.Item(); got != item || again.Err() != nil || !json.Valid(encoded) {
-			t.Fatalf("%q became %s, and then %q, %v", item, encoded, got, again.Err())
+		reread := again.Item()
+		if reread != item || again.Err() != nil || !json.Valid(encoded) {
+			t.Fatalf("%q became %s, and then %q, %v", item, encoded, reread, again.Err())
 		}
 	})
 }

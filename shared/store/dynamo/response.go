@@ -6,29 +6,26 @@ import (
 	"strings"
 
 	"sluice/shared/record"
+	"sluice/shared/store"
 	"sluice/shared/store/dynamo/wire"
 )
 
-// answer is what the calls that carry items give back.
-type answer struct {
-	items       []keyed
-	lastKey     wire.Item
+// response is what a call that carries items gives back.
+type response struct {
+	rows        []store.Row
+	lastKey     sdkItem       // nil on the last page
 	unprocessed []record.Item // items or keys
 	units       float64       // zero from an emulator that does not count
 }
 
-// keyed is an item from which one attribute's text may have been set apart.
-type keyed struct {
-	apart string
-	item  record.Item
-}
-
-func (e endpoint) parse(body, apart string) (a answer, err error) {
-	d := wire.NewDecoder(body)
-	readItem := func() {
-		text, item := d.ItemWithout(apart)
-		a.items = append(a.items, keyed{text, item})
+// parse decodes the results of callBulk.
+func (t *table) parse(body string, err error) (response, error) {
+	if err != nil {
+		return response{}, err
 	}
+	var r response
+	d := wire.NewDecoder(body)
+	readItem := func() { r.rows = append(r.rows, t.readRow(d)) }
 	for member := range d.Object() {
 		switch member {
 		case "Item":
@@ -44,21 +41,33 @@ func (e endpoint) parse(body, apart string) (a answer, err error) {
 				}
 			}
 		case "LastEvaluatedKey":
-			a.lastKey = wire.Item(d.Item())
+			key := d.Item()
+			if key != "" {
+				r.lastKey = toSDKItem(key.Fields()...)
+			}
 		case "UnprocessedKeys":
-			a.unprocessed = unprocessedKeys(d)
+			r.unprocessed = unprocessedKeys(d)
 		case "UnprocessedItems":
-			a.unprocessed = unprocessedItems(d)
+			r.unprocessed = unprocessedItems(d)
 		case "ConsumedCapacity":
-			a.units = capacityUnits(d.Raw())
+			r.units = capacityUnits(d.Raw())
 		default:
 			d.Raw()
 		}
 	}
 	if d.Err() != nil {
-		return answer{}, fmt.Errorf("table %s: unreadable answer: %w", e.name, d.Err())
+		return response{}, fmt.Errorf("table %s: unreadable answer: %w", t.name, d.Err())
 	}
-	return a, nil
+	return r, nil
+}
+
+func (t *table) readRow(d *wire.Decoder) store.Row {
+	if t.info.External {
+		item := d.Item()
+		return store.Row{Key: t.info.KeyOf(item), Item: item}
+	}
+	key, item := d.ItemWithout(record.ID)
+	return store.Row{Key: key, Item: item}
 }
 
 func unprocessedKeys(d *wire.Decoder) (keys []record.Item) {
@@ -93,7 +102,8 @@ func unprocessedItems(d *wire.Decoder) (items []record.Item) {
 func capacityUnits(consumed string) (units float64) {
 	d := wire.NewDecoder(strings.TrimPrefix(consumed, "["))
 	for member := range d.Object() {
-		if value := d.Raw(); member == "CapacityUnits" {
+		value := d.Raw()
+		if member == "CapacityUnits" {
 			units, _ = strconv.ParseFloat(value, 64) // without a figure the units are computed
 		}
 	}
