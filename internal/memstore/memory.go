@@ -71,7 +71,8 @@ func (e *entries) Swap(ctx context.Context, entry store.Entry, old string) error
 		e.partitions[entry.Partition] = map[string]store.Entry{}
 	}
 	partition := e.partitions[entry.Partition]
-	switch stored := partition[entry.Key].Version; {
+	stored := partition[entry.Key].Version
+	switch {
 	case stored != old && stored != entry.Version:
 		return store.ErrConflict
 	case entry.Version == "":

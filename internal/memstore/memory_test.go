@@ -21,7 +21,8 @@ func TestOnlyRetiredBlobsExpire(t *testing.T) {
 	if err := s.Blobs.Retire(t.Context(), "plans/done"); err != nil {
 		t.Fatal(err)
 	}
-	if left := memstore.ExpireRetired(s); !slices.Equal(left, []string{"plans/open"}) {
+	left := memstore.ExpireRetired(s)
+	if !slices.Equal(left, []string{"plans/open"}) {
 		t.Errorf("left: %v", left)
 	}
 }

@@ -44,7 +44,7 @@ func DeleteTable(s store.Store, name store.TableName) {
 func (t *tables) add(name store.TableName, info store.TableInfo, indexes []store.Attribute) {
 	t.made++
 	info.ID, info.External = strconv.Itoa(t.made), name.External
-	t.byName[name] = &contents{info, slices.Clone(indexes), map[string]record.Item{}}
+	t.byName[name] = &contents{info: info, indexes: slices.Clone(indexes), rows: map[string]record.Item{}}
 }
 
 func (t *tables) Create(ctx context.Context, name store.TableName, indexes []store.Attribute) (store.Table, error) {
@@ -103,7 +103,8 @@ func (t *table) read(ctx context.Context, choose func(*contents) ([]string, erro
 	err = t.locked(ctx, func(c *contents) error {
 		keys, err := choose(c)
 		for _, key := range store.Distinct(keys) {
-			if item, ok := c.rows[key]; ok {
+			item, ok := c.rows[key]
+			if ok {
 				rows = append(rows, store.Row{Key: key, Item: item})
 			}
 		}
@@ -162,8 +163,8 @@ func (t *table) Write(ctx context.Context, changes []store.Change) (written stor
 func (t *table) Patch(ctx context.Context, change store.Change) (written store.Written, err error) {
 	err = t.locked(ctx, func(c *contents) (err error) {
 		stored, exists := c.rows[change.Key]
-		if change.Applies(stored, exists) {
-			written.Units, err = t.write(c, change.Onto(stored))
+		if patchApplies(change, stored, exists) {
+			written.Units, err = t.write(c, wholeRowChange(change, stored))
 		} else {
 			written = store.Written{Units: 1, Conflict: !change.Landed(stored, exists)}
 		}

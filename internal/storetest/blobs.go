@@ -45,7 +45,8 @@ func blobs(t *testing.T, s Subject) {
 	}{{0, -1, "0123456789"}, {7, -1, "789"}, {2, 3, "234"}, {0, 1, "0"}, {8, 5, "89"}, {3, 0, ""}, {10, -1, ""}, {10, 0, ""}} {
 		equal(t, fmt.Sprint("range ", c.offset, c.length), ReadBlob(t, s.Blobs, name, c.offset, c.length), c.want)
 	}
-	if url := s.Blobs.URL(name); !strings.HasSuffix(url, name) || !strings.Contains(url, ":") {
+	url := s.Blobs.URL(name)
+	if !strings.HasSuffix(url, name) || !strings.Contains(url, ":") {
 		t.Errorf("URL is %q", url)
 	}
 }

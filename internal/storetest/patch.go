@@ -89,7 +89,8 @@ func widePatch(t *testing.T, s Subject, op store.Op) {
 			{"delete", store.Delete, old, "", old, missing, false},
 			{"delete of an edited row", store.Delete, old, "", edited, edited, true},
 		} {
-			if c.name = fmt.Sprint(c.name, " ", n); c.op == op {
+			c.name = fmt.Sprint(c.name, " ", n)
+			if c.op == op {
 				cases = append(cases, c)
 			}
 		}

@@ -58,7 +58,8 @@ func wantError(t *testing.T, what string, err, want error) {
 
 func equal[T any](t *testing.T, what string, got, want T) {
 	t.Helper()
-	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" {
+	diff := cmp.Diff(want, got, cmpopts.EquateEmpty())
+	if diff != "" {
 		t.Errorf("%s (-want +got):\n%.2000s", what, diff)
 	}
 }
@@ -84,7 +85,8 @@ func collect(t *testing.T, read func(each func(store.Row) error) (float64, error
 	t.Helper()
 	rows := Rows{}
 	units, err := read(func(row store.Row) error {
-		if _, again := rows[row.Key]; again {
+		_, again := rows[row.Key]
+		if again {
 			t.Errorf("key %q came twice", row.Key)
 		}
 		rows[row.Key] = row.Item

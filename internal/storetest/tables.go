@@ -25,7 +25,8 @@ func create(t *testing.T, s Subject) {
 	equal(t, "rows after a second Create", Scan(t, again), Rows{"a": Item("n", "1")})
 	equal(t, "key", again.Info().Key, store.OwnKey())
 	equal(t, "ID", again.Info().ID, first.Info().ID)
-	if other := Create(t, s.Store, "create2"); other.Info().ID == first.Info().ID || len(Scan(t, other)) > 0 {
+	other := Create(t, s.Store, "create2")
+	if other.Info().ID == first.Info().ID || len(Scan(t, other)) > 0 {
 		t.Error("two tables share their ID or their rows")
 	}
 }

@@ -30,7 +30,8 @@ func (info TableInfo) checkChange(change Change) error {
 		return err
 	}
 	if info.External {
-		if key := info.KeyOf(change.After); key != change.Key {
+		key := info.KeyOf(change.After)
+		if key != change.Key {
 			return fmt.Errorf("the item has key %.80q", key)
 		}
 		return info.CheckItem(change.After)
@@ -52,7 +53,9 @@ func (info TableInfo) Size(row Row) int {
 // WriteUnits returns what the changes cost without indexes, if each Before is what the table holds.
 func (info TableInfo) WriteUnits(changes ...Change) (units float64) {
 	for _, c := range changes {
-		units += float64(record.WriteUnits(max(info.Size(Row{c.Key, c.Before}), info.Size(Row{c.Key, c.After}))))
+		before := info.Size(Row{Key: c.Key, Item: c.Before})
+		after := info.Size(Row{Key: c.Key, Item: c.After})
+		units += float64(record.WriteUnits(max(before, after)))
 	}
 	return units
 }
@@ -65,28 +68,4 @@ func (c Change) Landed(stored record.Item, exists bool) bool {
 	return exists && !slices.ContainsFunc(record.Diff(c.Before, c.After), func(d record.Difference) bool {
 		return stored.Get(d.Name) != d.After
 	})
-}
-
-// Applies reports whether the stored row is as a Patch expects it.
-func (c Change) Applies(stored record.Item, exists bool) bool {
-	if c.Op == Insert {
-		return !exists
-	}
-	return exists && !slices.ContainsFunc(record.Diff(c.Before, c.After), func(d record.Difference) bool {
-		return stored.Get(d.Name) != d.Before
-	})
-}
-
-// Onto returns the change of the whole stored row that a Patch amounts to.
-func (c Change) Onto(stored record.Item) Change {
-	if c.Op == Update {
-		fields := stored.Fields()
-		for _, d := range record.Diff(c.Before, c.After) {
-			fields = slices.DeleteFunc(fields, func(f record.Field) bool { return f.Name == d.Name })
-			fields = append(fields, record.Field{Name: d.Name, Value: d.After})
-		}
-		c.After = record.NewItem(fields)
-	}
-	c.Before = stored
-	return c
 }

@@ -63,7 +63,8 @@ func (a Attribute) Check(value record.Value) error {
 	case value.Text == "" || len(value.Text) > limit:
 		return fmt.Errorf("key attribute %q takes 1 to %d bytes, not %d", a.Name, limit, len(value.Text))
 	case value.Kind == record.Number:
-		if number, _ := record.ParseNumber(value.Text); number != value {
+		number, _ := record.ParseNumber(value.Text)
+		if number != value {
 			return fmt.Errorf("key attribute %q takes a number in its shortest form, not %q", a.Name, value.Text)
 		}
 	}
@@ -82,7 +83,8 @@ func (info TableInfo) CheckItem(item record.Item) error {
 
 func (info TableInfo) checkAttributes(item record.Item, keySize int) error {
 	for _, attribute := range info.IndexKeys {
-		if value := item.Get(attribute.Name); value.Kind != record.Absent {
+		value := item.Get(attribute.Name)
+		if value.Kind != record.Absent {
 			if err := attribute.Check(value); err != nil {
 				return err
 			}

@@ -60,7 +60,7 @@ const (
 	ContentBlobs = "content/"  // never expire
 )
 
-// Blobs holds what is too large for the ledger. Names are made of letters, digits and "/._-".
+// Blobs holds what is too large for the ledger. Names are made of letters, digits and "/._-", and letter case counts.
 type Blobs interface {
 	// Put stores the whole of content, or nothing.
 	Put(ctx context.Context, name string, content *io.SectionReader) error

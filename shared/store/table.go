@@ -9,7 +9,7 @@ import (
 
 // The faults after which a write is worth sending again.
 var (
-	// ErrUnavailable means that the store answered with a fault of its own.
+	// ErrUnavailable means that the store answered with a fault of its own, or that the request could not be signed.
 	ErrUnavailable = errors.New("the table is unavailable")
 	// ErrUnanswered means that no answer came, so the write may still land.
 	ErrUnanswered = errors.New("no answer from the table")
@@ -110,6 +110,7 @@ type Table interface {
 	Write(ctx context.Context, changes []Change) (Written, error)
 	// Patch makes one attempt at a change to a table that others write to. It touches only the
 	// attributes that differ, and only if they are as in Before. Finding them as in After is success.
+	// A store without external tables returns errors.ErrUnsupported.
 	Patch(ctx context.Context, change Change) (Written, error)
 	// SetIndexes brings the indexes that Sluice made in line with want. When it returns, none of them
 	// demands another kind of value than want does. It does not wait for new ones to fill, and returns

@@ -17,10 +17,10 @@ import (
 )
 
 const (
-	planLife = 90 * 24 * time.Hour
-	fileLife = 400 * 24 * time.Hour
+	planRetention = 90 * 24 * time.Hour
+	fileRetention = 400 * 24 * time.Hour
 
-	// No blob's name has a "~".
+	// No blob's name has a "~". See also fileName.
 	retiredSuffix = "~retired" // an empty file beside a plan that may expire
 	partialPrefix = "~partial" // a blob being written, at the top of the folder
 )
@@ -28,7 +28,7 @@ const (
 type blobs struct{ dir string }
 
 func (b blobs) path(ctx context.Context, name string) (string, error) {
-	local, err := filepath.Localize(name)
+	local, err := filepath.Localize(fileName(name))
 	if err != nil {
 		return "", fmt.Errorf("blob name %q: %w", name, err)
 	}
@@ -46,18 +46,27 @@ func (b blobs) Put(ctx context.Context, name string, content *io.SectionReader) 
 	}
 	defer os.Remove(partial.Name())
 	_, err = io.CopyN(partial, io.NewSectionReader(content, 0, content.Size()), content.Size())
-	err = errors.Join(err, partial.Sync(), partial.Close(), os.MkdirAll(filepath.Dir(path), 0o700), remove(path+retiredSuffix))
+	err = errors.Join(err, partial.Sync(), partial.Close(), remove(path+retiredSuffix))
 	if err == nil {
-		err = os.Rename(partial.Name(), path)
-	}
-	for dir := path; dir != b.dir && err == nil; {
-		dir = filepath.Dir(dir)
-		err = syncDir(dir)
+		err = b.rename(partial.Name(), path)
 	}
 	if err != nil {
 		return fmt.Errorf("store %s: %w", path, err)
 	}
 	return nil
+}
+
+// rename moves a file durably, and makes the folders that it needs.
+func (b blobs) rename(from, to string) error {
+	if err := os.MkdirAll(filepath.Dir(to), 0o700); err != nil {
+		return err
+	}
+	err := os.Rename(from, to)
+	for dir := to; dir != b.dir && err == nil; {
+		dir = filepath.Dir(dir)
+		err = syncDir(dir)
+	}
+	return err
 }
 
 // syncDir makes a folder's new names last through a power cut.
@@ -98,26 +107,27 @@ func (b blobs) Retire(ctx context.Context, name string) error {
 	if err != nil {
 		return err
 	}
-	if _, err = os.Stat(path); err == nil {
+	_, err = os.Stat(path)
+	if err == nil {
 		err = os.WriteFile(path+retiredSuffix, nil, 0o600)
 	}
-	return unlessMissing(err)
+	return ignoreNotExist(err)
 }
 
 func (b blobs) URL(name string) string {
 	// A Windows path gains the slash that a URL needs before the drive.
-	path := "/" + strings.TrimPrefix(filepath.ToSlash(filepath.Join(b.dir, name)), "/")
+	path := "/" + strings.TrimPrefix(filepath.ToSlash(filepath.Join(b.dir, fileName(name))), "/")
 	return (&url.URL{Scheme: "file", Path: path}).String()
 }
 
-// sweep removes what has expired, and what a killed process left half written.
-func (b blobs) sweep(now time.Time) error {
+// removeExpired removes what has expired, and what a killed process left half written.
+func (b blobs) removeExpired(now time.Time) error {
 	return fs.WalkDir(os.DirFS(b.dir), ".", func(name string, entry fs.DirEntry, err error) error {
 		plan, kept := strings.HasPrefix(name+"/", store.PlanBlobs), strings.HasPrefix(name+"/", store.FileBlobs)
 		path := filepath.Join(b.dir, name)
 		switch {
 		case err != nil || name == ".":
-			return unlessMissing(err)
+			return ignoreNotExist(err)
 		case entry.IsDir() && !plan && !kept:
 			return fs.SkipDir
 		case entry.IsDir():
@@ -127,12 +137,12 @@ func (b blobs) sweep(now time.Time) error {
 		case !kept && (!plan || !strings.HasSuffix(name, retiredSuffix)):
 			return nil
 		}
-		life := fileLife
+		retention := fileRetention
 		if plan {
-			life = planLife
+			retention = planRetention
 		}
 		info, err := entry.Info()
-		if err != nil || now.Sub(info.ModTime()) < life {
+		if err != nil || now.Sub(info.ModTime()) < retention {
 			return err
 		}
 		return b.expire(path)
@@ -151,9 +161,9 @@ func (b blobs) expire(path string) error {
 	return err
 }
 
-func remove(path string) error { return unlessMissing(os.Remove(path)) }
+func remove(path string) error { return ignoreNotExist(os.Remove(path)) }
 
-func unlessMissing(err error) error {
+func ignoreNotExist(err error) error {
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}

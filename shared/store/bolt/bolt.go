@@ -47,7 +47,8 @@ func Open(ctx context.Context, dir string) (store.Store, io.Closer, error) {
 }
 
 func open(ctx context.Context, dir string) (s store.Store, closer io.Closer, err error) {
-	if dir, err = filepath.Abs(dir); err != nil {
+	dir, err = filepath.Abs(dir)
+	if err != nil {
 		return s, nil, err
 	}
 	if err := os.MkdirAll(filepath.Join(dir, blobsFolder), 0o700); err != nil {
@@ -58,15 +59,19 @@ func open(ctx context.Context, dir string) (s store.Store, closer io.Closer, err
 		return s, nil, err
 	}
 	db.MaxBatchDelay = time.Millisecond
-	b := blobs{filepath.Join(dir, blobsFolder)}
-	if err = checkFormat(db); err == nil {
-		err = b.sweep(time.Now())
+	b := blobs{dir: filepath.Join(dir, blobsFolder)}
+	err = checkFormat(db)
+	if err == nil {
+		err = b.renameMixedCase()
+	}
+	if err == nil {
+		err = b.removeExpired(time.Now())
 	}
 	if err != nil {
 		return s, nil, errors.Join(err, db.Close())
 	}
-	t := &tables{db: db, opened: map[string]*contents{}}
-	return store.Store{Entries: entries{db}, Blobs: b, Tables: t}, t, nil
+	t := &tables{db: db, opened: map[string]*tableState{}}
+	return store.Store{Entries: entries{db: db}, Blobs: b, Tables: t}, t, nil
 }
 
 func lock(ctx context.Context, path string) (*bbolt.DB, error) {
@@ -86,7 +91,8 @@ func lock(ctx context.Context, path string) (*bbolt.DB, error) {
 func checkFormat(db *bbolt.DB) error {
 	var stored string
 	err := db.View(func(tx *bbolt.Tx) error {
-		if meta := tx.Bucket(metaBucket); meta != nil {
+		meta := tx.Bucket(metaBucket)
+		if meta != nil {
 			stored = string(meta.Get(formatKey))
 		}
 		return nil
@@ -129,7 +135,8 @@ func walk(ctx context.Context, db *bbolt.DB, find func(*bbolt.Tx) *bbolt.Bucket,
 	for last := ""; ; {
 		var page []pair
 		err := view(ctx, db, func(tx *bbolt.Tx) error {
-			if bucket := find(tx); bucket != nil {
+			bucket := find(tx)
+			if bucket != nil {
 				page = pageAfter(bucket.Cursor(), last, descending)
 			}
 			return nil
@@ -159,7 +166,7 @@ func pageAfter(cursor *bbolt.Cursor, last string, descending bool) (page []pair)
 		key, value = step()
 	}
 	for size := 0; key != nil && size < pageBytes; key, value = step() {
-		page = append(page, pair{string(key), string(value)})
+		page = append(page, pair{key: string(key), value: string(value)})
 		size += len(key) + len(value)
 	}
 	return page

@@ -41,7 +41,7 @@ func opened(t testing.TB, dir string) (store.Store, io.Closer) {
 
 func TestContract(t *testing.T) {
 	s, _ := opened(t, t.TempDir())
-	storetest.Run(t, storetest.Subject{Store: s, NoIndexes: true}, "external keys", "binary keys")
+	storetest.Run(t, storetest.Subject{Store: s, NoIndexes: true}, "external keys", "binary keys", "patch", "wide update", "wide delete")
 }
 
 func BenchmarkLoad(b *testing.B) {
@@ -59,17 +59,21 @@ func TestFormat1(t *testing.T) {
 	s, _ := opened(t, dir)
 	table := storetest.Create(t, s, "suppliers")
 	want := storetest.Rows{"1": storetest.Item("name", "Müller AG", "limit", "2500.5"), "3": storetest.Item("name", "Novák")}
-	if got := storetest.Scan(t, table); !maps.Equal(got, want) {
+	got := storetest.Scan(t, table)
+	if !maps.Equal(got, want) {
 		t.Errorf("rows: %q", got)
 	}
-	if keys := table.Info().IndexKeys; len(keys) != 1 || keys[0] != (store.Attribute{Name: "name", Kind: record.String}) {
+	keys := table.Info().IndexKeys
+	if len(keys) != 1 || keys[0] != (store.Attribute{Name: "name", Kind: record.String}) {
 		t.Errorf("indexes: %v", keys)
 	}
-	if entry, err := s.Entries.Get(t.Context(), "samples", "first"); err != nil || entry.Version != "v1" || string(entry.Body) != `{"n":1}` {
+	entry, err := s.Entries.Get(t.Context(), "samples", "first")
+	if err != nil || entry.Version != "v1" || string(entry.Body) != `{"n":1}` {
 		t.Errorf("entry: %+v, %v", entry, err)
 	}
-	if got := storetest.ReadBlob(t, s.Blobs, "catalogs/suppliers", 0, -1); got != "{}" {
-		t.Errorf("blob: %q", got)
+	blob := storetest.ReadBlob(t, s.Blobs, "catalogs/suppliers", 0, -1)
+	if blob != "{}" {
+		t.Errorf("blob: %q", blob)
 	}
 }
 
@@ -114,7 +118,8 @@ func TestExpiry(t *testing.T) {
 	for _, c := range cases {
 		storetest.PutBlob(t, s.Blobs, c.name, "content")
 		path := filepath.Join(dir, blobsFolder, c.name)
-		if age(path, c.age); c.retired {
+		age(path, c.age)
+		if c.retired {
 			must(t, s.Blobs.Retire(t.Context(), c.name))
 			age(path+retiredSuffix, c.age)
 		}
@@ -151,23 +156,24 @@ func TestFilesArePrivateAndStayInside(t *testing.T) {
 	}))
 }
 
-// Large items make a fold take several transactions, and a failing context cuts it short between them.
-func TestAFoldCutShortIsDoneAgain(t *testing.T) {
+// Large items make a merge take several transactions, and a failing context cuts it short between them.
+func TestAMergeCutShortIsDoneAgain(t *testing.T) {
 	dir := t.TempDir()
 	s, closer := opened(t, dir)
 	tbl, want := storetest.Create(t, s, "t"), storetest.Rows{}
 	random := rand.New(rand.NewPCG(1, 2))
 	for i := range 150 {
 		change := store.Change{Op: store.Delete, Key: fmt.Sprint(random.IntN(40))}
-		if delete(want, change.Key); random.IntN(4) > 0 {
+		delete(want, change.Key)
+		if random.IntN(4) > 0 {
 			change.Op, change.After = store.Insert, storetest.Item("n", fmt.Sprint(i), "text", strings.Repeat("x", 200_000))
 			want[change.Key] = change.After
 		}
 		_, err := tbl.Write(t.Context(), []store.Change{change})
 		must(t, err)
 	}
-	if err := tbl.(table).settle(&endsAfter{Context: t.Context(), looks: 2}); !errors.Is(err, context.Canceled) {
-		t.Fatalf("the fold was not cut short: %v", err)
+	if err := tbl.(table).mergeJournal(&endsAfter{Context: t.Context(), looks: 2}); !errors.Is(err, context.Canceled) {
+		t.Fatalf("the merge was not cut short: %v", err)
 	}
 	must(t, closer.Close())
 
@@ -177,7 +183,8 @@ func TestAFoldCutShortIsDoneAgain(t *testing.T) {
 	for key, item := range want {
 		size += tbl.Info().Size(store.Row{Key: key, Item: item})
 	}
-	if info := tbl.Info(); !maps.Equal(storetest.Scan(t, tbl), want) || info.Rows != int64(len(want)) || info.Bytes != int64(size) {
+	info := tbl.Info()
+	if !maps.Equal(storetest.Scan(t, tbl), want) || info.Rows != int64(len(want)) || info.Bytes != int64(size) {
 		t.Errorf("the rows differ, or %d rows of %d bytes are not %d of %d", info.Rows, info.Bytes, len(want), size)
 	}
 }
@@ -188,7 +195,8 @@ type endsAfter struct {
 }
 
 func (e *endsAfter) Err() error {
-	if e.looks--; e.looks < 0 {
+	e.looks--
+	if e.looks < 0 {
 		return context.Canceled
 	}
 	return nil
@@ -196,21 +204,23 @@ func (e *endsAfter) Err() error {
 
 func TestConfirmedWritesSurviveAKill(t *testing.T) {
 	const variable = "SLUICE_TEST_WRITE_UNTIL_KILLED"
-	if dir := os.Getenv(variable); dir != "" {
+	dir := os.Getenv(variable)
+	if dir != "" {
 		writeUntilKilled(t, dir)
 	}
-	dir := t.TempDir()
+	dir = t.TempDir()
 	writer := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$")
 	writer.Env = append(os.Environ(), variable+"="+dir)
 	output, err := writer.StdoutPipe()
 	must(t, errors.Join(err, writer.Start()))
 	var confirmed []string
 	for lines := bufio.NewScanner(output); lines.Scan(); {
-		if confirmed = append(confirmed, lines.Text()); len(confirmed) == 500 {
+		confirmed = append(confirmed, lines.Text())
+		if len(confirmed) == 500 {
 			must(t, writer.Process.Kill())
 		}
 	}
-	if err := writer.Wait(); len(confirmed) < 500 {
+	if err = writer.Wait(); len(confirmed) < 500 {
 		t.Fatalf("the writer ended early (%v): %q", err, confirmed)
 	}
 	s, _ := opened(t, dir)
@@ -238,6 +248,6 @@ func writeUntilKilled(t *testing.T, dir string) {
 	}
 	for {
 		time.Sleep(10 * time.Millisecond)
-		storetest.Get(t, table, "any") // so that the kill may meet a fold
+		storetest.Get(t, table, "any") // so that the kill may meet a merge
 	}
 }

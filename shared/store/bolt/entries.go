@@ -11,7 +11,7 @@ import (
 	"sluice/shared/store"
 )
 
-// entries has a bucket for each partition. A value is the version, behind its length, and then the body.
+// entries has a bucket for each partition. A value is the version, prefixed with its length, and then the body.
 type entries struct{ db *bbolt.DB }
 
 func partitionIn(tx *bbolt.Tx, name string) *bbolt.Bucket {
@@ -24,9 +24,11 @@ func decodeEntry(partition string, stored pair) store.Entry {
 }
 
 func entryIn(tx *bbolt.Tx, partition, key string) store.Entry {
-	if bucket := partitionIn(tx, partition); bucket != nil {
-		if value := bucket.Get([]byte(key)); value != nil {
-			return decodeEntry(partition, pair{key, string(value)})
+	bucket := partitionIn(tx, partition)
+	if bucket != nil {
+		value := bucket.Get([]byte(key))
+		if value != nil {
+			return decodeEntry(partition, pair{key: key, value: string(value)})
 		}
 	}
 	return store.Entry{Partition: partition, Key: key}
@@ -42,14 +44,14 @@ func (e entries) Get(ctx context.Context, partition, key string) (entry store.En
 
 func (e entries) List(ctx context.Context, partition string, descending bool) iter.Seq2[store.Entry, error] {
 	return func(yield func(store.Entry, error) bool) {
-		enough := errors.New("the caller has enough")
+		errStop := errors.New("the caller has stopped")
 		err := walk(ctx, e.db, func(tx *bbolt.Tx) *bbolt.Bucket { return partitionIn(tx, partition) }, descending, func(stored pair) error {
 			if !yield(decodeEntry(partition, stored), nil) {
-				return enough
+				return errStop
 			}
 			return nil
 		})
-		if err != nil && !errors.Is(err, enough) {
+		if err != nil && !errors.Is(err, errStop) {
 			yield(store.Entry{}, err)
 		}
 	}
@@ -60,7 +62,8 @@ func (e entries) Swap(ctx context.Context, entry store.Entry, old string) error 
 		return store.EntryTooLarge(entry)
 	}
 	return update(ctx, e.db, func(tx *bbolt.Tx) error {
-		if stored := entryIn(tx, entry.Partition, entry.Key).Version; stored != old && stored != entry.Version {
+		stored := entryIn(tx, entry.Partition, entry.Key).Version
+		if stored != old && stored != entry.Version {
 			return store.ErrConflict
 		}
 		bucket, err := tx.Bucket(entriesBucket).CreateBucketIfNotExists([]byte(entry.Partition))

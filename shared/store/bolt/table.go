@@ -1,6 +1,7 @@
 package bolt
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -32,20 +33,20 @@ type description struct {
 type tables struct {
 	db     *bbolt.DB
 	mu     sync.Mutex
-	opened map[string]*contents
+	opened map[string]*tableState
 }
 
-// contents is what the handles of one table share.
-type contents struct {
+// tableState is what the handles of one table share.
+type tableState struct {
 	db   *bbolt.DB
 	name string
 
-	mu   sync.RWMutex // Write shares it; whatever needs the journal to stand still takes it whole
+	mu   sync.RWMutex // Write takes the read lock; whatever needs the journal unchanged takes the write lock
 	info store.TableInfo
 }
 
 type table struct {
-	*contents
+	*tableState
 	whenOpened store.TableInfo
 }
 
@@ -62,7 +63,7 @@ func (t *tables) Create(ctx context.Context, name store.TableName, indexes []sto
 		if _, err := bucket.CreateBucket(rowsBucket); err != nil {
 			return err
 		}
-		return describe(bucket, store.TableInfo{ID: rand.Text(), IndexKeys: indexes})
+		return putDescription(bucket, store.TableInfo{ID: rand.Text(), IndexKeys: indexes})
 	})
 	if err != nil {
 		return nil, fmt.Errorf("create table %s: %w", name.Name, err)
@@ -70,8 +71,8 @@ func (t *tables) Create(ctx context.Context, name store.TableName, indexes []sto
 	return t.Open(ctx, name)
 }
 
-func describe(bucket *bbolt.Bucket, info store.TableInfo) error {
-	encoded, err := json.Marshal(description{info.ID, info.IndexKeys, info.Rows, info.Bytes})
+func putDescription(bucket *bbolt.Bucket, info store.TableInfo) error {
+	encoded, err := json.Marshal(description{ID: info.ID, Indexes: info.IndexKeys, Rows: info.Rows, Bytes: info.Bytes})
 	if err != nil {
 		return err
 	}
@@ -88,17 +89,17 @@ func (t *tables) Open(ctx context.Context, name store.TableName) (store.Table, e
 	}
 	c.mu.RLock()
 	defer c.mu.RUnlock()
-	return table{c, c.info}, nil
+	return table{tableState: c, whenOpened: c.info}, nil
 }
 
-func (t *tables) find(ctx context.Context, name string) (*contents, error) {
+func (t *tables) find(ctx context.Context, name string) (*tableState, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	err := view(ctx, t.db, func(tx *bbolt.Tx) error {
 		if t.opened[name] != nil {
 			return nil
 		}
-		c := &contents{db: t.db, name: name}
+		c := &tableState{db: t.db, name: name}
 		if c.bucket(tx) == nil {
 			return store.ErrNotFound
 		}
@@ -113,27 +114,27 @@ func (t *tables) find(ctx context.Context, name string) (*contents, error) {
 	return t.opened[name], err
 }
 
-// Close folds the journals, so that the next command does not have to, and releases the store.
+// Close merges the journals, so that the next command does not have to, and releases the store.
 func (t *tables) Close() (err error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for _, c := range t.opened {
-		err = errors.Join(err, c.settle(context.Background()))
+		err = errors.Join(err, c.mergeJournal(context.Background()))
 	}
 	clear(t.opened)
 	return errors.Join(err, t.db.Close())
 }
 
-func (c *contents) bucket(tx *bbolt.Tx) *bbolt.Bucket {
+func (c *tableState) bucket(tx *bbolt.Tx) *bbolt.Bucket {
 	return tx.Bucket(tablesBucket).Bucket([]byte(c.name))
 }
 
-func (c *contents) rows(tx *bbolt.Tx) *bbolt.Bucket { return c.bucket(tx).Bucket(rowsBucket) }
+func (c *tableState) rows(tx *bbolt.Tx) *bbolt.Bucket { return c.bucket(tx).Bucket(rowsBucket) }
 
 func (t table) Info() store.TableInfo { return t.whenOpened }
 
 func (t table) Scan(ctx context.Context, _ int64, each func(store.Row) error) (float64, error) {
-	if err := t.settle(ctx); err != nil {
+	if err := t.mergeJournal(ctx); err != nil {
 		return 0, err
 	}
 	size := 0
@@ -146,7 +147,7 @@ func (t table) Scan(ctx context.Context, _ int64, each func(store.Row) error) (f
 }
 
 func (t table) Get(ctx context.Context, keys []string, each func(store.Row) error) (units float64, err error) {
-	if err := t.settle(ctx); err != nil {
+	if err := t.mergeJournal(ctx); err != nil {
 		return 0, err
 	}
 	for _, key := range store.Distinct(keys) {
@@ -162,7 +163,7 @@ func (t table) Get(ctx context.Context, keys []string, each func(store.Row) erro
 	return units, nil
 }
 
-func (c *contents) row(ctx context.Context, key string) (row store.Row, exists bool, err error) {
+func (c *tableState) row(ctx context.Context, key string) (row store.Row, exists bool, err error) {
 	err = view(ctx, c.db, func(tx *bbolt.Tx) error {
 		var item []byte
 		item, exists = lookUp(c.rows(tx), []byte(key))
@@ -189,24 +190,12 @@ func (t table) Find(_ context.Context, where record.Field, _ func(store.Row) err
 func (t table) Write(ctx context.Context, changes []store.Change) (store.Written, error) {
 	t.mu.RLock()
 	defer t.mu.RUnlock()
-	return t.append(ctx, changes...)
+	return t.appendToJournal(ctx, changes)
 }
 
-func (t table) Patch(ctx context.Context, change store.Change) (store.Written, error) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if err := t.fold(ctx); err != nil {
-		return store.Written{}, err
-	}
-	row, exists, err := t.row(ctx, change.Key)
-	switch {
-	case err != nil:
-		return store.Written{}, err
-	case change.Applies(row.Item, exists):
-		return t.append(ctx, change.Onto(row.Item))
-	default:
-		return store.Written{Units: 1, Conflict: !change.Landed(row.Item, exists)}, nil
-	}
+// Patch is for external tables, which this store does not have.
+func (t table) Patch(ctx context.Context, _ store.Change) (store.Written, error) {
+	return store.Written{}, cmp.Or(ctx.Err(), errors.ErrUnsupported)
 }
 
 // SetIndexes only notes the indexes, so that this store refuses the values that a stack would.
@@ -216,20 +205,20 @@ func (t table) SetIndexes(ctx context.Context, want []store.Attribute) ([]store.
 	if slices.Equal(t.info.IndexKeys, want) {
 		return nil, nil
 	}
-	return nil, t.change(ctx, func(_ *bbolt.Tx, info *store.TableInfo) error {
+	return nil, t.updateInfo(ctx, func(_ *bbolt.Tx, info *store.TableInfo) error {
 		info.IndexKeys = slices.Clone(want)
 		return nil
 	})
 }
 
-// change runs a transaction that also changes the table's description. The caller holds the whole lock.
-func (c *contents) change(ctx context.Context, edit func(*bbolt.Tx, *store.TableInfo) error) error {
+// updateInfo runs a transaction that also changes the table's description. The caller holds the write lock.
+func (c *tableState) updateInfo(ctx context.Context, edit func(*bbolt.Tx, *store.TableInfo) error) error {
 	info := c.info
 	err := update(ctx, c.db, func(tx *bbolt.Tx) error {
 		if err := edit(tx, &info); err != nil {
 			return err
 		}
-		return describe(c.bucket(tx), info)
+		return putDescription(c.bucket(tx), info)
 	})
 	if err != nil {
 		return fmt.Errorf("table %s: %w", c.name, err)
