@@ -15,8 +15,8 @@ import (
 	"sluice/shared/writer"
 )
 
-// meter is a table that takes so many changes in each second of the virtual clock, and hands back the rest.
-type meter struct {
+// throttledTable is a table that takes so many changes in each second of the virtual clock, and hands back the rest.
+type throttledTable struct {
 	store.Table
 	capacity int
 	began    time.Time
@@ -26,9 +26,11 @@ type meter struct {
 	handedBack int
 }
 
-func (m *meter) Check() error { return nil }
+func (m *throttledTable) Check() error { return nil }
 
-func (m *meter) Write(_ context.Context, changes []store.Change) (store.Written, error) {
+func (m *throttledTable) Info() store.TableInfo { return store.TableInfo{Key: store.OwnKey()} }
+
+func (m *throttledTable) Write(_ context.Context, changes []store.Change) (store.Written, error) {
 	time.Sleep(10 * time.Millisecond)
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
@@ -40,7 +42,7 @@ func (m *meter) Write(_ context.Context, changes []store.Change) (store.Written,
 }
 
 // write sends that many changes of two write units each, and returns how far they were confirmed.
-func (m *meter) write(ctx context.Context, count int, maxUnits float64) (confirmed int, err error) {
+func (m *throttledTable) write(ctx context.Context, count int, maxUnits float64) (confirmed int, err error) {
 	m.began, m.taken = time.Now(), map[time.Duration]int{}
 	item := record.NewItem([]record.Field{{Name: "text", Value: record.StringOf(strings.Repeat("x", 1500))}})
 	err = writer.Writer{
@@ -59,12 +61,14 @@ func TestMaxUnitsIsUsedButNotExceeded(t *testing.T) {
 	for _, units := range []int{2, 100, 5000} {
 		synctest.Test(t, func(t *testing.T) {
 			const seconds = 10
-			m, perSecond := &meter{capacity: 1 << 30}, units/2
-			if confirmed, err := m.write(t.Context(), seconds*perSecond, float64(units)); err != nil || confirmed != seconds*perSecond {
+			m, perSecond := &throttledTable{capacity: 1 << 30}, units/2
+			confirmed, err := m.write(t.Context(), seconds*perSecond, float64(units))
+			if err != nil || confirmed != seconds*perSecond {
 				t.Fatalf("got %d, %v", confirmed, err)
 			}
 			for second := range time.Duration(seconds) {
-				if taken := m.taken[second*time.Second]; taken < perSecond*9/10 || taken > perSecond*11/10 {
+				taken := m.taken[second*time.Second]
+				if taken < perSecond*9/10 || taken > perSecond*11/10 {
 					t.Errorf("under a cap of %d units, second %d had %d", units, second, 2*taken)
 				}
 			}
@@ -75,8 +79,9 @@ func TestMaxUnitsIsUsedButNotExceeded(t *testing.T) {
 func TestThrottledTableIsKeptFullWithoutAFlood(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		const capacity, seconds = 1000, 60
-		m := &meter{capacity: capacity}
-		if confirmed, err := m.write(t.Context(), capacity*seconds, 0); err != nil || confirmed != capacity*seconds {
+		m := &throttledTable{capacity: capacity}
+		confirmed, err := m.write(t.Context(), capacity*seconds, 0)
+		if err != nil || confirmed != capacity*seconds {
 			t.Fatalf("got %d, %v", confirmed, err)
 		}
 		if len(m.taken) > seconds*11/10 || m.handedBack > 2*capacity*seconds {
@@ -87,7 +92,7 @@ func TestThrottledTableIsKeptFullWithoutAFlood(t *testing.T) {
 
 func TestTableThatTakesNothingIsALastingFault(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		confirmed, err := (&meter{}).write(t.Context(), 100, 0)
+		confirmed, err := (&throttledTable{}).write(t.Context(), 100, 0)
 		if confirmed != 0 || err == nil || !strings.Contains(err.Error(), "raise its write capacity") {
 			t.Errorf("got %d, %v", confirmed, err)
 		}
