@@ -66,7 +66,8 @@ func StartOpenSSH(t testing.TB) *Server {
 		_ = command.Wait()
 	})
 	for deadline := time.Now().Add(20 * time.Second); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
-		if probe, err := net.Dial("tcp", address); err == nil {
+		probe, err := net.Dial("tcp", address)
+		if err == nil {
 			defer probe.Close()
 			s.checkHome(t, probe)
 			return s
@@ -90,7 +91,8 @@ func (s *Server) checkHome(t testing.TB, socket net.Conn) {
 	check(t, err)
 	home, err := client.Getwd()
 	check(t, err)
-	if root, _ := filepath.EvalSymlinks(s.Root); home != root {
+	root, _ := filepath.EvalSymlinks(s.Root)
+	if home != root {
 		t.Fatalf("sftptest: sshd starts sessions in %s, not %s; use a TMPDIR without spaces", home, root)
 	}
 }

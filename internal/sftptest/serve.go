@@ -62,7 +62,8 @@ func (s *Server) serveSocket(socket net.Conn, config *ssh.ServerConfig) {
 	}
 	go ssh.DiscardRequests(requests)
 	for offer := range channels {
-		if channel, requests, err := offer.Accept(); err == nil {
+		channel, requests, err := offer.Accept()
+		if err == nil {
 			go s.serveSession(channel, requests)
 		}
 	}

@@ -95,7 +95,8 @@ func sizes(t *testing.T, from source.Source, storage Storage) {
 		if file.Size != int64(size) || file.Modified.Year() < 2024 {
 			t.Errorf("a file of %d bytes is listed as %+v", size, file)
 		}
-		if again := Only(t, from, "in"); again != file {
+		again := Only(t, from, "in")
+		if again != file {
 			t.Errorf("listed as %+v and then as %+v", file, again)
 		}
 		WantContent(t, from, file, Noise(size))
@@ -103,7 +104,8 @@ func sizes(t *testing.T, from source.Source, storage Storage) {
 }
 
 func oddNames(t *testing.T, from source.Source, storage Storage) {
-	for _, name := range []string{"März a+b.csv", "100%20 & more.csv", "a#b=c;d'e.csv", "[1]{2}.csv", ".hidden", "no extension", "仕入先.xlsx", "a.csv.part"} {
+	names := []string{"März a+b.csv", "100%20 & more.csv", "a#b=c;d'e.csv", "[1]{2}.csv", ".hidden", "no extension", "仕入先.xlsx", "a.csv.part"}
+	for _, name := range names {
 		storage.Put(t, "é +/"+name, name)
 		file := Only(t, from, "é +")
 		if file.Path != "é +/"+name {

@@ -91,7 +91,8 @@ func Read(t testing.TB, from source.Source, file source.File) (string, error) {
 // WantContent fails the test unless the file can be fetched and has that content.
 func WantContent(t testing.TB, from source.Source, file source.File, want string) {
 	t.Helper()
-	if got, err := Read(t, from, file); err != nil || got != want {
+	got, err := Read(t, from, file)
+	if err != nil || got != want {
 		t.Fatalf("fetching %s gave %d bytes, %.20q, and error %v; want %d bytes, %.20q", file.Path, len(got), got, err, len(want), want)
 	}
 }
@@ -99,7 +100,8 @@ func WantContent(t testing.TB, from source.Source, file source.File, want string
 // WantFiles fails the test unless the storage holds exactly those files.
 func WantFiles(t testing.TB, storage Storage, want Files) {
 	t.Helper()
-	if diff := cmp.Diff(want, storage.Files(t), cmpopts.EquateEmpty()); diff != "" {
+	diff := cmp.Diff(want, storage.Files(t), cmpopts.EquateEmpty())
+	if diff != "" {
 		t.Fatalf("stored files (-want +got):\n%s", diff)
 	}
 }
@@ -113,7 +115,8 @@ func WantListed(t testing.TB, from source.Source, pattern string, want ...string
 	for _, file := range files {
 		got = append(got, file.Path)
 	}
-	if diff := cmp.Diff(want, got, cmpopts.SortSlices(func(a, b string) bool { return a < b })); diff != "" {
+	diff := cmp.Diff(want, got, cmpopts.SortSlices(func(a, b string) bool { return a < b }))
+	if diff != "" {
 		t.Errorf("List(%q) (-want +got):\n%s", pattern, diff)
 	}
 }

@@ -38,7 +38,7 @@ func Clean(path string) string {
 
 // Split cuts a pattern into the clean folder that it names outright, and the
 // segments from the first one that has a wildcard.
-func Split(pattern string) (base string, wild []string) {
+func Split(pattern string) (base string, wildcards []string) {
 	all := segments(pattern)
 	first := slices.IndexFunc(all, func(segment string) bool { return strings.Contains(segment, "*") })
 	if first < 0 {

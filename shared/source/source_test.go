@@ -36,7 +36,8 @@ func TestWalkAsksForNoMoreThanItNeeds(t *testing.T) {
 	} {
 		var asked []string
 		_, err := source.Walk(t.Context(), c.pattern, c.top, tree(&asked))
-		if got := strings.Join(asked, " "); err != nil || got != c.want {
+		got := strings.Join(asked, " ")
+		if err != nil || got != c.want {
 			t.Errorf("%q asked for %s (%v), want %s", c.pattern, got, err, c.want)
 		}
 	}
@@ -86,7 +87,8 @@ func TestNames(t *testing.T) {
 		"in/a.csv.gz": {"a.csv.gz", "a-20240325T113000Z.csv.gz", "a-20240325T113000Z-2.csv.gz"},
 		".a":          {".a", ".a-20240325T113000Z", ".a-20240325T113000Z-2"},
 	} {
-		if diff := cmp.Diff(want, slices.Collect(source.File{Path: path, Modified: modified}.Names)[:3]); diff != "" {
+		diff := cmp.Diff(want, slices.Collect(source.File{Path: path, Modified: modified}.Names)[:3])
+		if diff != "" {
 			t.Errorf("%s (-want +got):\n%s", path, diff)
 		}
 	}

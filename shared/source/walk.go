@@ -23,20 +23,21 @@ type ReadFolder func(context.Context, Query) (files []File, folders []string, er
 // Walk returns the files that match pattern. It starts at top, the storage's
 // own spelling of the folder that Split gives, and enters only folders that can lead to a match.
 func Walk(ctx context.Context, pattern, top string, read ReadFolder) ([]File, error) {
-	_, wild := Split(pattern)
+	_, wildcards := Split(pattern)
 	topDepth := len(segments(top))
 	var found []File
 	for queue := []string{top}; len(queue) > 0; queue = queue[1:] {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		query, useful := queryFor(wild, segments(queue[0])[topDepth:])
+		query, useful := queryFor(wildcards, segments(queue[0])[topDepth:])
 		if !useful {
 			continue
 		}
 		query.Folder = queue[0]
 		files, folders, err := read(ctx, query)
-		if vanished := errors.Is(err, fs.ErrNotExist) && query.Folder != top; err != nil && !vanished {
+		vanished := errors.Is(err, fs.ErrNotExist) && query.Folder != top
+		if err != nil && !vanished {
 			return nil, err
 		}
 		for _, file := range files {
@@ -50,8 +51,8 @@ func Walk(ctx context.Context, pattern, top string, read ReadFolder) ([]File, er
 }
 
 // queryFor says whether the folder that lies at the given names below the top can lead to a match, and what to ask of it.
-func queryFor(wild, names []string) (query Query, useful bool) {
-	for depth, segment := range wild {
+func queryFor(wildcards, names []string) (query Query, useful bool) {
+	for depth, segment := range wildcards {
 		switch {
 		case segment == "**":
 			return Query{Deep: true}, true
@@ -62,5 +63,5 @@ func queryFor(wild, names []string) (query Query, useful bool) {
 			return query, false
 		}
 	}
-	return query, len(names) == len(wild)
+	return query, len(names) == len(wildcards)
 }

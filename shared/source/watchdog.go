@@ -12,20 +12,20 @@ const Patience = time.Minute
 
 // Watchdog cancels a context when nothing has been read for too long.
 type Watchdog struct {
-	patience time.Duration
-	timer    *time.Timer
-	cancel   context.CancelCauseFunc
+	stallTimeout time.Duration
+	timer        *time.Timer
+	cancel       context.CancelCauseFunc
 }
 
-// Watch returns a context that ends, with a cause that says so, once the watchdog goes unfed for patience.
-func Watch(ctx context.Context, patience time.Duration) (context.Context, *Watchdog) {
+// Watch returns a context that ends, with a cause that says so, once Feed has not been called for stallTimeout.
+func Watch(ctx context.Context, stallTimeout time.Duration) (context.Context, *Watchdog) {
 	ctx, cancel := context.WithCancelCause(ctx)
-	timer := time.AfterFunc(patience, func() { cancel(fmt.Errorf("the server stalled: it sent nothing for %v", patience)) })
-	return ctx, &Watchdog{patience, timer, cancel}
+	timer := time.AfterFunc(stallTimeout, func() { cancel(fmt.Errorf("the server stalled: it sent nothing for %v", stallTimeout)) })
+	return ctx, &Watchdog{stallTimeout: stallTimeout, timer: timer, cancel: cancel}
 }
 
 // Feed notes that the server has sent something.
-func (w *Watchdog) Feed() { w.timer.Reset(w.patience) }
+func (w *Watchdog) Feed() { w.timer.Reset(w.stallTimeout) }
 
 // Stop ends the watch and its context.
 func (w *Watchdog) Stop() {
@@ -34,7 +34,7 @@ func (w *Watchdog) Stop() {
 }
 
 // Notify returns a reader that calls progress whenever r gives bytes.
-func Notify(r io.Reader, progress func()) io.Reader { return notifier{r, progress} }
+func Notify(r io.Reader, progress func()) io.Reader { return notifier{reader: r, progress: progress} }
 
 type notifier struct {
 	reader   io.Reader

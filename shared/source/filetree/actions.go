@@ -39,7 +39,8 @@ func Move(tree FS, file source.File, folder string) error {
 			return fmt.Errorf("making folder %s: %w", folder, err)
 		}
 		for name := range file.Names {
-			if renamed, err := renameIfFree(tree, claim, path.Join(folder, name)); renamed || err != nil {
+			renamed, err := renameIfFree(tree, claim, path.Join(folder, name))
+			if renamed || err != nil {
 				return err
 			}
 		}
@@ -54,7 +55,8 @@ func withClaim(tree FS, file source.File, act func(claim string) error) error {
 		return nil
 	}
 	if err == nil && at == file.Path {
-		if at, err = claim(tree, file); errors.Is(err, errGone) {
+		at, err = claim(tree, file)
+		if errors.Is(err, errGone) {
 			return withClaim(tree, file, act) // a rename from a lost connection may have landed late
 		}
 	}
@@ -89,12 +91,14 @@ func renameAndStat(tree FS, from string, file source.File) (at string, info fs.F
 	at = newClaim(file.Path)
 	if err := tree.Rename(from, at); err != nil {
 		// Some servers also answer "no such file" to a rename that they forbid.
-		if _, statErr := tree.Lstat(from); errors.Is(err, fs.ErrNotExist) && errors.Is(statErr, fs.ErrNotExist) {
+		_, statErr := tree.Lstat(from)
+		if errors.Is(err, fs.ErrNotExist) && errors.Is(statErr, fs.ErrNotExist) {
 			return from, nil, errGone
 		}
 		return from, nil, fmt.Errorf("renaming it first, which result_actions need the right to do: %w", err)
 	}
-	if info, err = tree.Stat(at); err == nil && info.Size() != file.Size {
+	info, err = tree.Stat(at)
+	if err == nil && info.Size() != file.Size {
 		err = source.ErrChanged
 	}
 	return at, info, err

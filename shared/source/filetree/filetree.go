@@ -71,7 +71,8 @@ func readFolder(tree FS, query source.Query) (files []source.File, folders []str
 		if info.Mode().IsRegular() {
 			file := source.File{Path: path.Join(query.Folder, unclaimed(name)), Size: info.Size(), Modified: info.ModTime().UTC(), Version: Version(info)}
 			if !seen[file] {
-				files, seen[file] = append(files, file), true
+				files = append(files, file)
+				seen[file] = true
 			}
 		} else if info.IsDir() && (!isLink || !query.Deep) {
 			folders = append(folders, path.Join(query.Folder, name))
@@ -85,9 +86,9 @@ var errGone = fmt.Errorf("%w", source.ErrChanged)
 
 // Locate returns the path that holds that version now: its own or a claim's. Otherwise it fails with source.ErrChanged.
 func Locate(tree FS, file source.File) (string, error) {
-	verdict := compare(tree, file.Path, file)
-	if !errors.Is(verdict, source.ErrChanged) {
-		return file.Path, verdict
+	result := compare(tree, file.Path, file)
+	if !errors.Is(result, source.ErrChanged) {
+		return file.Path, result
 	}
 	claims, err := claimsOf(tree, file.Path)
 	if err != nil {
@@ -97,9 +98,9 @@ func Locate(tree FS, file source.File) (string, error) {
 		if err := compare(tree, claim, file); !errors.Is(err, source.ErrChanged) {
 			return claim, err
 		}
-		verdict = source.ErrChanged
+		result = source.ErrChanged
 	}
-	return "", verdict
+	return "", result
 }
 
 // compare returns nil if that version is at the path, and source.ErrChanged if it is not.
@@ -123,7 +124,8 @@ func claimsOf(tree FS, filePath string) ([]string, error) {
 	}
 	var claims []string
 	for _, entry := range entries {
-		if name := entry.Name(); name != unclaimed(name) && unclaimed(name) == path.Base(filePath) {
+		name := entry.Name()
+		if name != unclaimed(name) && unclaimed(name) == path.Base(filePath) {
 			claims = append(claims, path.Join(path.Dir(filePath), name))
 		}
 	}
@@ -134,7 +136,8 @@ func claimsOf(tree FS, filePath string) ([]string, error) {
 // Verify confirms that the file opened at the path, which has now been read, is that version.
 // Some servers cannot describe an open file, and others remove a file once it is opened, so either view will do.
 func Verify(tree FS, at string, opened interface{ Stat() (fs.FileInfo, error) }, file source.File) error {
-	if info, err := opened.Stat(); err == nil && Version(info) == file.Version {
+	info, err := opened.Stat()
+	if err == nil && Version(info) == file.Version {
 		return nil
 	}
 	return compare(tree, at, file)

@@ -38,7 +38,7 @@ func (s *Source) Move(ctx context.Context, file source.File, folder string) erro
 
 // head returns nil for an object that is not there.
 func (s *Source) head(ctx context.Context, key string) (*s3.HeadObjectOutput, error) {
-	head, err := call(ctx, s.patience, s.client.HeadObject, &s3.HeadObjectInput{Bucket: &s.bucket, Key: &key})
+	head, err := call(ctx, s.stallTimeout, s.client.HeadObject, &s3.HeadObjectInput{Bucket: &s.bucket, Key: &key})
 	if status(err) == http.StatusNotFound {
 		return nil, nil
 	}
@@ -56,14 +56,15 @@ func (s *Source) headVersion(ctx context.Context, file source.File) (*s3.HeadObj
 }
 
 func (s *Source) remove(ctx context.Context, file source.File) error {
-	if head, err := s.headVersion(ctx, file); head == nil {
+	head, err := s.headVersion(ctx, file)
+	if head == nil {
 		return err
 	}
 	input := &s3.DeleteObjectInput{Bucket: &s.bucket, Key: &file.Path, IfMatch: etagOf(file)}
-	_, err := call(ctx, s.patience, s.client.DeleteObject, input)
+	_, err = call(ctx, s.stallTimeout, s.client.DeleteObject, input)
 	if status(err) == http.StatusNotImplemented {
 		input.IfMatch = nil
-		_, err = call(ctx, s.patience, s.client.DeleteObject, input)
+		_, err = call(ctx, s.stallTimeout, s.client.DeleteObject, input)
 	}
 	switch status(err) {
 	case http.StatusNotFound:
@@ -87,10 +88,12 @@ func (s *Source) move(ctx context.Context, file source.File, folder string) erro
 		key := prefixOf(folder) + name
 		occupant, err := s.head(ctx, key)
 		if err == nil && occupant == nil {
-			if err = s.copy(ctx, file, original, key, origin); err == nil {
+			err = s.copy(ctx, file, original, key, origin)
+			if err == nil {
 				return s.remove(ctx, file)
 			}
-			if code := status(err); code == http.StatusPreconditionFailed || code == http.StatusNotFound {
+			code := status(err)
+			if code == http.StatusPreconditionFailed || code == http.StatusNotFound {
 				// The original has changed, or the name has been taken, perhaps by a try whose answer was lost.
 				occupant, err = s.head(ctx, key)
 			}
@@ -125,7 +128,7 @@ func (s *Source) copy(ctx context.Context, file source.File, original *s3.HeadOb
 		ServerSideEncryption: original.ServerSideEncryption,
 		SSEKMSKeyId:          original.SSEKMSKeyId,
 	}
-	limit := s.patience + time.Duration(file.Size/slowestCopy)*time.Second
+	limit := s.stallTimeout + time.Duration(file.Size/slowestCopy)*time.Second
 	_, err := call(ctx, limit, s.client.CopyObject, input)
 	if status(err) == http.StatusNotImplemented {
 		input.IfNoneMatch, input.TaggingDirective = nil, ""

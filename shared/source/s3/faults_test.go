@@ -50,13 +50,14 @@ func TestBrokenDownloads(t *testing.T) {
 		b.on(t, "GetObject", cutBodies(10_000, atOnce))
 		ranges := b.record(t, "GetObject", func(r *http.Request) string { return r.Header.Get("Range") })
 		sourcetest.WantContent(t, s, file, content)
-		if got := ranges(); !slices.Equal(got, []string{"", "bytes=10000-", "bytes=20000-", "bytes=30000-", "bytes=40000-"}) {
+		got := ranges()
+		if !slices.Equal(got, []string{"", "bytes=10000-", "bytes=20000-", "bytes=30000-", "bytes=40000-"}) {
 			t.Errorf("asked for %q", got)
 		}
 	})
 	t.Run("go on after a stall", func(t *testing.T) {
 		b, s, file := withFile(t, server, content)
-		s.patience = 2 * time.Second
+		s.stallTimeout = 2 * time.Second
 		b.on(t, "GetObject", cutBodies(30_000, stall))
 		sourcetest.WantContent(t, s, file, content)
 	})
@@ -87,7 +88,7 @@ func TestBrokenDownloads(t *testing.T) {
 	})
 	t.Run("a listing that stalls is given up", func(t *testing.T) {
 		b, s, _ := withFile(t, server, content)
-		s.patience = 50 * time.Millisecond
+		s.stallTimeout = 50 * time.Millisecond
 		b.on(t, "ListObjectsV2", cutBodies(10, stall))
 		_, err := s.List(t.Context(), "in")
 		wantError(t, err, "the server stalled")
@@ -101,7 +102,7 @@ func (b *bucket) conditional(header, key string, race func()) awstest.Intercepto
 		if !raced.Swap(true) {
 			race()
 		}
-		head, _ := (&Source{client: b.sender, bucket: b.name, patience: source.Patience}).head(r.Context(), key)
+		head, _ := (&Source{client: b.sender, bucket: b.name, stallTimeout: source.Patience}).head(r.Context(), key)
 		condition := r.Header.Get(header)
 		if condition == "*" && call.Resource == b.name+"/"+key || condition != "*" && condition != "" && condition != *head.ETag {
 			call.Refuse(w, http.StatusPreconditionFailed, "PreconditionFailed")

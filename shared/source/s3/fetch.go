@@ -36,14 +36,15 @@ func (s *Source) Fetch(ctx context.Context, file source.File, into *os.File) err
 }
 
 func (s *Source) fetchFrom(ctx context.Context, file source.File, into *os.File, offset int64) (reached int64, err error) {
-	ctx, watchdog := source.Watch(ctx, s.patience)
+	ctx, watchdog := source.Watch(ctx, s.stallTimeout)
 	defer watchdog.Stop()
 	input := &s3.GetObjectInput{Bucket: &s.bucket, Key: &file.Path, IfMatch: etagOf(file)}
 	if offset > 0 {
 		input.Range = aws.String(fmt.Sprintf("bytes=%d-", offset))
 	}
 	object, err := s.client.GetObject(ctx, input)
-	if code := status(err); code == http.StatusNotFound || code == http.StatusPreconditionFailed {
+	code := status(err)
+	if code == http.StatusNotFound || code == http.StatusPreconditionFailed {
 		return offset, source.ErrChanged
 	} else if err != nil {
 		return offset, cmp.Or(context.Cause(ctx), err)
@@ -58,7 +59,8 @@ func (s *Source) fetchFrom(ctx context.Context, file source.File, into *os.File,
 	}
 	body := source.Notify(io.LimitReader(object.Body, file.Size-offset+1), watchdog.Feed)
 	written, err := io.Copy(io.NewOffsetWriter(into, offset), body)
-	if reached = offset + written; err == nil && reached != file.Size {
+	reached = offset + written
+	if err == nil && reached != file.Size {
 		err = fmt.Errorf("%d bytes came where %d were listed", reached, file.Size)
 	}
 	if err != nil {

@@ -22,7 +22,8 @@ func (s *Source) List(ctx context.Context, pattern string) ([]source.File, error
 	if err == nil && top != "" && strings.HasPrefix(pattern, "/") {
 		// Some uploaders do start their keys with a slash. A policy for one prefix denies that one.
 		var slashed []source.File
-		if slashed, err = source.Walk(ctx, pattern, "/"+top, s.readFolder); status(err) == http.StatusForbidden {
+		slashed, err = source.Walk(ctx, pattern, "/"+top, s.readFolder)
+		if status(err) == http.StatusForbidden {
 			err = nil
 		}
 		files = append(files, slashed...)
@@ -43,12 +44,13 @@ func (s *Source) readFolder(ctx context.Context, query source.Query) (files []so
 		input.Delimiter = aws.String("/")
 	}
 	for {
-		page, err := call(ctx, s.patience, s.client.ListObjectsV2, input)
+		page, err := call(ctx, s.stallTimeout, s.client.ListObjectsV2, input)
 		if err != nil {
 			return nil, nil, err
 		}
 		for _, object := range page.Contents {
-			if key := decodeKey(page, object.Key); !strings.HasSuffix(key, "/") {
+			key := decodeKey(page, object.Key)
+			if !strings.HasSuffix(key, "/") {
 				files = append(files, source.File{
 					Path:     key,
 					Size:     aws.ToInt64(object.Size),
@@ -58,14 +60,16 @@ func (s *Source) readFolder(ctx context.Context, query source.Query) (files []so
 			}
 		}
 		for _, common := range page.CommonPrefixes {
-			if folder := decodeKey(page, common.Prefix); len(folder) > len(query.Folder) {
+			folder := decodeKey(page, common.Prefix)
+			if len(folder) > len(query.Folder) {
 				folders = append(folders, folder)
 			}
 		}
 		if !aws.ToBool(page.IsTruncated) {
 			return files, folders, nil
 		}
-		if next := aws.ToString(page.NextContinuationToken); next == "" || next == aws.ToString(input.ContinuationToken) {
+		next := aws.ToString(page.NextContinuationToken)
+		if next == "" || next == aws.ToString(input.ContinuationToken) {
 			return nil, nil, errors.New("the store cut the listing short and gave no way to go on; it must support ListObjectsV2")
 		}
 		input.ContinuationToken = page.NextContinuationToken
@@ -74,7 +78,8 @@ func (s *Source) readFolder(ctx context.Context, query source.Query) (files []so
 
 // decodeKey allows for stores that ignore the request to encode.
 func decodeKey(page *s3.ListObjectsV2Output, key *string) string {
-	if decoded, err := url.QueryUnescape(aws.ToString(key)); err == nil && page.EncodingType == types.EncodingTypeUrl {
+	decoded, err := url.QueryUnescape(aws.ToString(key))
+	if err == nil && page.EncodingType == types.EncodingTypeUrl {
 		return decoded
 	}
 	return aws.ToString(key)

@@ -23,10 +23,10 @@ import (
 
 // Source is one bucket.
 type Source struct {
-	client   *s3.Client
-	bucket   string
-	secrets  job.Secrets
-	patience time.Duration
+	client       *s3.Client
+	bucket       string
+	secrets      job.Secrets
+	stallTimeout time.Duration
 }
 
 var _ source.Source = (*Source)(nil)
@@ -34,7 +34,7 @@ var _ source.Source = (*Source)(nil)
 // Open prepares to use the job's bucket, as the caller unless the job has access keys or a role.
 func Open(ctx context.Context, config aws.Config, place job.Credentials, secrets job.Secrets) (*Source, error) {
 	config.Region = cmp.Or(place.Region, config.Region, "us-east-1")
-	s := &Source{bucket: place.Bucket, secrets: secrets, patience: source.Patience}
+	s := &Source{bucket: place.Bucket, secrets: secrets, stallTimeout: source.Patience}
 	if secrets.AccessKeyID != "" {
 		config.Credentials = credentials.NewStaticCredentialsProvider(secrets.AccessKeyID, secrets.SecretAccessKey, "")
 	}
@@ -42,7 +42,7 @@ func Open(ctx context.Context, config aws.Config, place job.Credentials, secrets
 		config.Credentials = aws.NewCredentialsCache(stscreds.NewAssumeRoleProvider(sts.NewFromConfig(config), place.RoleARN,
 			func(o *stscreds.AssumeRoleOptions) { o.RoleSessionName = "sluice" }))
 		// Left to the first request, a refusal by STS would read as one by S3.
-		ctx, watchdog := source.Watch(ctx, s.patience)
+		ctx, watchdog := source.Watch(ctx, s.stallTimeout)
 		defer watchdog.Stop()
 		if _, err := config.Credentials.Retrieve(ctx); err != nil {
 			return nil, fmt.Errorf("assuming %s: %w; check role_arn, and that the role trusts the caller and the caller is allowed sts:AssumeRole",
@@ -78,12 +78,13 @@ func newClient(config aws.Config, endpoint string) *s3.Client {
 
 // findRegion relies on S3 naming the region even when it redirects or denies the request.
 func (s *Source) findRegion(ctx context.Context) (string, error) {
-	head, err := call(ctx, s.patience, s.client.HeadBucket, &s3.HeadBucketInput{Bucket: &s.bucket})
+	head, err := call(ctx, s.stallTimeout, s.client.HeadBucket, &s3.HeadBucketInput{Bucket: &s.bucket})
 	if err == nil {
 		return aws.ToString(head.BucketRegion), nil
 	}
-	if answer := response(err); answer != nil {
-		return answer.Header.Get("X-Amz-Bucket-Region"), nil
+	resp := response(err)
+	if resp != nil {
+		return resp.Header.Get("X-Amz-Bucket-Region"), nil
 	}
 	return "", err
 }
@@ -92,7 +93,9 @@ func (s *Source) findRegion(ctx context.Context) (string, error) {
 func (s *Source) Close() error { return nil }
 
 // call makes a request with a time limit, which the SDK does not have.
-func call[In, Out any](ctx context.Context, limit time.Duration, operation func(context.Context, In, ...func(*s3.Options)) (Out, error), input In) (Out, error) {
+func call[In, Out any](ctx context.Context, limit time.Duration,
+	operation func(context.Context, In, ...func(*s3.Options)) (Out, error), input In,
+) (Out, error) {
 	ctx, watchdog := source.Watch(ctx, limit)
 	defer watchdog.Stop()
 	output, err := operation(ctx, input)
@@ -114,15 +117,17 @@ func etagOf(file source.File) *string {
 
 // response returns the HTTP answer that err reports, if there was one.
 func response(err error) *smithyhttp.Response {
-	if failed, ok := errors.AsType[*smithyhttp.ResponseError](err); ok && failed.HTTPStatusCode() != 0 {
+	failed, ok := errors.AsType[*smithyhttp.ResponseError](err)
+	if ok && failed.HTTPStatusCode() != 0 {
 		return failed.Response
 	}
 	return nil
 }
 
 func status(err error) int {
-	if answer := response(err); answer != nil {
-		return answer.StatusCode
+	resp := response(err)
+	if resp != nil {
+		return resp.StatusCode
 	}
 	return 0
 }

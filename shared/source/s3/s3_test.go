@@ -137,7 +137,8 @@ func TestListing(t *testing.T) {
 	sourcetest.WantListed(t, s, "in/e*/a*.csv", "in/eu/a.csv")
 	sourcetest.WantListed(t, s, "in/**", "in/eu/a.csv", "in/eu/old/b.csv", "in/us/c.csv")
 	sourcetest.WantListed(t, s, "/out", "out/d.csv")
-	if got, want := strings.Join(asked(), " "), "in/|/ in/e|/ in/eu/a|/ in/| out/|/ /out/|/"; got != want {
+	got, want := strings.Join(asked(), " "), "in/|/ in/e|/ in/eu/a|/ in/| out/|/ /out/|/"
+	if got != want {
 		t.Errorf("asked for %s, want %s", got, want)
 	}
 
@@ -175,7 +176,8 @@ func TestWhoSignsAndForWhichRegion(t *testing.T) {
 		must(t, err)
 		signatures := b.record(t, "ListObjectsV2", func(r *http.Request) string { return r.Header.Get("Authorization") })
 		sourcetest.WantListed(t, s, "", "a.csv")
-		if got := signatures()[0]; !strings.Contains(got, "="+c.key+"/") || !strings.Contains(got, "/"+c.region+"/s3/") {
+		got := signatures()[0]
+		if !strings.Contains(got, "="+c.key+"/") || !strings.Contains(got, "/"+c.region+"/s3/") {
 			t.Errorf("%+v signed %s; want key %s in %s", c.place, got, c.key, c.region)
 		}
 	}
@@ -218,7 +220,8 @@ func TestPermissionsNeeded(t *testing.T) {
 				needs[need.Action] = true
 			}
 		}
-		if got := strings.Join(slices.Sorted(maps.Keys(needs)), " "); got != want {
+		got := strings.Join(slices.Sorted(maps.Keys(needs)), " ")
+		if got != want {
 			t.Errorf("needed %s, want %s", got, want)
 		}
 	}

@@ -28,7 +28,8 @@ func BenchmarkDownload(b *testing.B) {
 				target, start := filepath.Join(b.TempDir(), "copy"), time.Now()
 				download(b, server, distant, target)
 				seconds := time.Since(start).Seconds()
-				if info, err := os.Stat(target); err != nil || info.Size() != int64(megabytes*1e6) {
+				info, err := os.Stat(target)
+				if err != nil || info.Size() != int64(megabytes*1e6) {
 					b.Fatalf("the copy is %v, %v", info, err)
 				}
 				must(b, os.Remove(target))
@@ -78,7 +79,8 @@ func BenchmarkList(b *testing.B) {
 	}
 	s := dial(b, server)
 	for b.Loop() {
-		if files, err := s.List(b.Context(), "*.csv"); err != nil || len(files) != count {
+		files, err := s.List(b.Context(), "*.csv")
+		if err != nil || len(files) != count {
 			b.Fatalf("%d files, %v", len(files), err)
 		}
 	}

@@ -23,16 +23,17 @@ type connection struct {
 	lastUsed time.Time
 }
 
-// run calls operation, and cuts the socket if ctx ends or the server stalls:
+// run calls operation, and closes the socket if ctx ends or the server stalls:
 // neither the SSH nor the SFTP library can be interrupted in another way.
-func (c *connection) run(ctx context.Context, patience time.Duration, operation func() error) error {
-	ctx, watchdog := source.Watch(ctx, patience)
+func (c *connection) run(ctx context.Context, stallTimeout time.Duration, operation func() error) error {
+	ctx, watchdog := source.Watch(ctx, stallTimeout)
 	defer watchdog.Stop()
 	c.watchdog.Store(watchdog)
-	spare := context.AfterFunc(ctx, func() { _ = c.socket.Close() })
+	stopClosing := context.AfterFunc(ctx, func() { _ = c.socket.Close() })
 	err := operation()
 	c.lastUsed = time.Now()
-	if !spare() && err != nil {
+	closed := !stopClosing()
+	if closed && err != nil {
 		return context.Cause(ctx)
 	}
 	return err
@@ -41,27 +42,32 @@ func (c *connection) run(ctx context.Context, patience time.Duration, operation 
 // connect asks the server for one of its keys after another, until it shows a pinned one.
 func (s *Source) connect(ctx context.Context) (*connection, error) {
 	refusal := &HostKeyError{Host: s.address, Missing: len(s.pins) == 0}
-	for algorithms := s.algorithms; len(algorithms) > 0; {
+	algorithms := s.algorithms
+	for len(algorithms) > 0 {
 		c, err := s.handshake(ctx, algorithms)
 		if err == nil {
-			if refusal.Fingerprints != nil {
-				s.algorithms = algorithms // spares a reconnection the search
-			}
+			s.algorithms = algorithms // so that a reconnection need not search
 			return c, nil
 		}
-		if shown, ok := errors.AsType[unpinnedKey](err); ok {
-			refusal.Fingerprints = append(refusal.Fingerprints, ssh.FingerprintSHA256(shown.key))
-			if rest := without(algorithms, shown.key); len(rest) < len(algorithms) {
-				algorithms = rest
-				continue
+		shown, isUnpinned := errors.AsType[unpinnedKey](err)
+		if !isUnpinned {
+			// Once the server has shown a key, a failed negotiation means that it has no other.
+			if refusal.Fingerprints != nil && (isNegotiationError(err) || refusal.Missing) {
+				break
 			}
-		} else if _, noMore := errors.AsType[*ssh.AlgorithmNegotiationError](err); refusal.Fingerprints == nil || !noMore && !refusal.Missing {
 			return nil, s.explain(err)
 		}
-		break
+		refusal.Fingerprints = append(refusal.Fingerprints, ssh.FingerprintSHA256(shown.key))
+		rest := without(algorithms, shown.key)
+		if len(rest) == len(algorithms) {
+			break
+		}
+		algorithms = rest
 	}
 	return nil, refusal
 }
+
+func isNegotiationError(err error) bool { return errors.As(err, new(*ssh.AlgorithmNegotiationError)) }
 
 type unpinnedKey struct{ key ssh.PublicKey }
 
@@ -70,8 +76,9 @@ func (unpinnedKey) Error() string { return "the server's key is not the pinned o
 func (s *Source) explain(err error) error {
 	remedy := "check host and port, and that the server admits this address"
 	if refusesLogin(err) {
-		err, remedy = ErrLogin, "check username, and password or ssh_key in the job's secrets"
-	} else if _, ok := errors.AsType[*ssh.AlgorithmNegotiationError](err); ok {
+		err = ErrLogin
+		remedy = "check username, and password or ssh_key in the job's secrets"
+	} else if isNegotiationError(err) {
 		remedy = "the server offers only outdated algorithms, so ask its owner to enable current ones"
 	}
 	return fmt.Errorf("connecting to %s as %s: %w; %s", s.address, s.username, err, remedy)
@@ -84,7 +91,7 @@ func (s *Source) handshake(ctx context.Context, algorithms []string) (*connectio
 		HostKeyAlgorithms: algorithms,
 		HostKeyCallback: func(_ string, _ net.Addr, key ssh.PublicKey) error {
 			if !slices.Contains(s.pins, ssh.FingerprintSHA256(key)) {
-				return unpinnedKey{key}
+				return unpinnedKey{key: key}
 			}
 			return nil
 		},
@@ -93,12 +100,12 @@ func (s *Source) handshake(ctx context.Context, algorithms []string) (*connectio
 	// These are sound but off by default, and all that some servers offer.
 	config.KeyExchanges = slices.Concat(config.KeyExchanges, []string{ssh.KeyExchangeDH16SHA512, ssh.KeyExchangeDHGEXSHA256})
 
-	socket, err := (&net.Dialer{Timeout: s.patience / 2}).DialContext(ctx, "tcp", s.address)
+	socket, err := (&net.Dialer{Timeout: s.stallTimeout / 2}).DialContext(ctx, "tcp", s.address)
 	if err != nil {
 		return nil, err
 	}
 	c := &connection{socket: socket}
-	if err := c.run(ctx, s.patience, func() error { return c.logIn(s.address, config) }); err != nil {
+	if err := c.run(ctx, s.stallTimeout, func() error { return c.logIn(s.address, config) }); err != nil {
 		_ = socket.Close()
 		return nil, err
 	}

@@ -11,14 +11,14 @@ import (
 	"sluice/shared/source/filetree"
 )
 
-// pace is how hard a download pushes the server.
-type pace struct{ requests, chunk int64 }
+// readPattern is how many reads a download has in flight, and how large each is.
+type readPattern struct{ requests, chunk int64 }
 
 var (
 	// pipelined fills SSH's 2 MB window with the largest reads that every server must take.
-	pipelined = pace{requests: 64, chunk: 32 << 10}
-	// gentle is for servers that fail reads which are large or out of order.
-	gentle = pace{requests: 1, chunk: 16 << 10}
+	pipelined = readPattern{requests: 64, chunk: 32 << 10}
+	// sequential is for servers that fail reads which are large or out of order.
+	sequential = readPattern{requests: 1, chunk: 16 << 10}
 )
 
 // download copies one version of a file. It does not use the library's
@@ -33,12 +33,12 @@ type download struct {
 func (d *download) run(c *connection) error {
 	err := d.resume(c, pipelined)
 	if err != nil && !errors.Is(err, source.ErrChanged) {
-		err = d.resume(c, gentle)
+		err = d.resume(c, sequential)
 	}
 	return err
 }
 
-func (d *download) resume(c *connection, p pace) error {
+func (d *download) resume(c *connection, p readPattern) error {
 	at, err := filetree.Locate(c, d.file)
 	if err != nil {
 		return err
@@ -55,7 +55,7 @@ func (d *download) resume(c *connection, p pace) error {
 	return copyErr
 }
 
-func (d *download) copy(remote io.ReaderAt, p pace) error {
+func (d *download) copy(remote io.ReaderAt, p readPattern) error {
 	var (
 		mu      sync.Mutex
 		next    = d.done
@@ -92,8 +92,10 @@ func (d *download) copyChunk(remote io.ReaderAt, buffer []byte, offset int64) er
 	if err != nil && err != io.EOF { //nolint:errorlint // a wrapped EOF is the connection's, not the file's
 		return err
 	}
-	if due := min(int64(len(buffer)), d.file.Size-offset); int64(n) != due {
-		return fmt.Errorf("the server lists %d bytes, but gave %d at offset %d where %d were due; it may be converting the file", d.file.Size, n, offset, due)
+	expected := min(int64(len(buffer)), d.file.Size-offset)
+	if int64(n) != expected {
+		return fmt.Errorf("the server lists %d bytes, but gave %d at offset %d where %d were due; "+
+			"it may be converting the file", d.file.Size, n, offset, expected)
 	}
 	_, err = d.into.WriteAt(buffer[:n], offset)
 	return err

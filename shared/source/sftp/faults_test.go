@@ -108,7 +108,8 @@ func TestDownloadGoesOnFromWhereEachConnectionWasLost(t *testing.T) {
 		if r.Method == "Read" && r.Offset == 0 {
 			starts.Add(1)
 		}
-		if n := dropped.Load(); r.Offset == (n+1)*stride && dropped.CompareAndSwap(n, n+1) {
+		n := dropped.Load()
+		if r.Offset == (n+1)*stride && dropped.CompareAndSwap(n, n+1) {
 			return s.drop()
 		}
 		return nil
@@ -146,14 +147,14 @@ func TestStalls(t *testing.T) {
 	t.Run("one is got over", func(t *testing.T) {
 		t.Parallel()
 		s := newScene(t, megabyte)
-		s.source.patience = 2 * time.Second
+		s.source.stallTimeout = 2 * time.Second
 		s.once("Read", 512<<10, func() error { return stall(t) })
 		sourcetest.WantContent(t, s.source, s.file, megabyte)
 	})
 	t.Run("a lasting one is given up", func(t *testing.T) {
 		t.Parallel()
 		s := newScene(t, "a")
-		s.source.patience = 500 * time.Millisecond
+		s.source.stallTimeout = 500 * time.Millisecond
 		s.before(func(request) error { return stall(t) })
 		_, err := s.source.List(t.Context(), "in")
 		wantError(t, err, "the server stalled")
@@ -271,15 +272,18 @@ func TestActionsSurviveACrashAtEachStep(t *testing.T) {
 						crash()
 						return s.drop()
 					})
-					if finished = action.do(ctx, s.source, s.file) == nil; finished {
+					finished = action.do(ctx, s.source, s.file) == nil
+					if finished {
 						sourcetest.WantFiles(t, s, action.leaves())
 						return
 					}
 					next, want := dial(t, s.server), action.leaves()
-					if file := sourcetest.Only(t, next, "in/*.csv"); file != s.file {
+					file := sourcetest.Only(t, next, "in/*.csv")
+					if file != s.file {
 						t.Fatalf("listed as %+v, and before as %+v", file, s.file)
 					}
-					if _, unclaimed := s.Files(t)["in/a.csv"]; uploadMeanwhile && !unclaimed {
+					_, unclaimed := s.Files(t)["in/a.csv"]
+					if uploadMeanwhile && !unclaimed {
 						s.Put(t, "in/a.csv", "new")
 						want["in/a.csv"] = "new"
 						sourcetest.WantListed(t, next, "in", "in/a.csv", "in/a.csv")

@@ -6,13 +6,13 @@ import (
 	"slices"
 	"strings"
 
-	"sluice/shared/fault"
-
 	"golang.org/x/crypto/ssh"
+
+	"sluice/shared/fault"
 )
 
 // HostKeyError means that the job's host_key is missing, or is none of the
-// server's keys. No credential has been sent. It wraps a settings fault.
+// server's keys. No credential has been sent. It wraps a settings fault with the code fault.WrongHostKey.
 type HostKeyError struct {
 	Host string
 	// Missing is false if the job has a host_key, which is then wrong.
@@ -28,8 +28,9 @@ func (e *HostKeyError) Unwrap() error {
 	if e.Missing {
 		cause = fmt.Sprintf("host_key is not set, so %s cannot be told from an impostor", e.Host)
 	}
-	return fault.Settingsf("%s. No credential was sent. Confirm one of these with the server's owner and set it as credentials.host_key: %s",
+	err := fault.Settingsf("%s. No credential was sent. Confirm one of these with the server's owner and set it as credentials.host_key: %s",
 		cause, strings.Join(e.Fingerprints, ", "))
+	return fault.WrongHostKey.Wrap(err)
 }
 
 // pinnedFingerprints finds the fingerprints and public keys in a host_key,
@@ -38,12 +39,14 @@ func pinnedFingerprints(hostKey string) []string {
 	var pins []string
 	for line := range strings.Lines(hostKey) {
 		// A revoked key and a certificate authority's are not the server's.
-		if line = strings.TrimSpace(line); strings.HasPrefix(line, "@") || strings.HasPrefix(line, "#") {
+		line = strings.TrimSpace(line)
+		if strings.HasPrefix(line, "@") || strings.HasPrefix(line, "#") {
 			continue
 		}
 		for word := range strings.FieldsSeq(strings.ReplaceAll(line, ",", " ")) {
 			blob, _ := base64.StdEncoding.DecodeString(word)
-			if key, err := ssh.ParsePublicKey(blob); err == nil {
+			key, err := ssh.ParsePublicKey(blob)
+			if err == nil {
 				word = ssh.FingerprintSHA256(key)
 			}
 			pins = append(pins, "SHA256:"+strings.TrimPrefix(strings.TrimRight(word, "="), "SHA256:"))

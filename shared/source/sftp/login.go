@@ -12,7 +12,7 @@ import (
 )
 
 // ErrLogin means that the server is the right one, and took none of the job's secrets.
-var ErrLogin = errors.New("unable to authenticate: the server refused the login")
+var ErrLogin = fault.LoginRefused.Wrap(errors.New("unable to authenticate: the server refused the login"))
 
 // refusesLogin goes by the text, since the library has no types for these.
 func refusesLogin(err error) bool {
@@ -54,13 +54,16 @@ func parseKey(secrets job.Secrets) (ssh.Signer, error) {
 	// A key that has been through JSON twice has \n for its line breaks.
 	key := []byte(strings.TrimSpace(strings.ReplaceAll(secrets.SSHKey, `\n`, "\n")))
 	signer, err := ssh.ParsePrivateKey(key)
-	if _, locked := errors.AsType[*ssh.PassphraseMissingError](err); locked {
-		if signer, err = ssh.ParsePrivateKeyWithPassphrase(key, []byte(secrets.SSHKeyPassphrase)); err != nil {
+	_, locked := errors.AsType[*ssh.PassphraseMissingError](err)
+	if locked {
+		signer, err = ssh.ParsePrivateKeyWithPassphrase(key, []byte(secrets.SSHKeyPassphrase))
+		if err != nil {
 			return nil, fault.Settingsf("ssh_key is encrypted, and ssh_key_passphrase is missing or wrong; correct it in the job's secrets")
 		}
 	}
 	if err != nil {
-		return nil, fault.Settingsf("ssh_key is not a private key in OpenSSH or PEM form; give all of it, with its BEGIN and END lines and its line breaks (export a PuTTY key as OpenSSH first)")
+		return nil, fault.Settingsf("ssh_key is not a private key in OpenSSH or PEM form; " +
+			"give all of it, with its BEGIN and END lines and its line breaks (export a PuTTY key as OpenSSH first)")
 	}
 	return signer, nil
 }

@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/crypto/ssh"
 
+	"sluice/shared/fault"
 	"sluice/shared/job"
 )
 
@@ -28,7 +29,8 @@ func TestEachWayOfRefusingALoginNamesTheSecrets(t *testing.T) {
 			must(t, err)
 			defer listener.Close()
 			go func() {
-				if socket, err := listener.Accept(); err == nil {
+				socket, err := listener.Accept()
+				if err == nil {
 					defer socket.Close()
 					_, _, _, _ = ssh.NewServerConn(lingering{socket}, config)
 					<-t.Context().Done()
@@ -39,6 +41,9 @@ func TestEachWayOfRefusingALoginNamesTheSecrets(t *testing.T) {
 				Username: "erp", HostKey: ssh.FingerprintSHA256(hostKey.PublicKey()),
 			}, job.Secrets{Password: "stale"})
 			wantError(t, err, "the server refused the login; check username, and password")
+			if !errors.Is(err, ErrLogin) || fault.CodeOf(err) != fault.LoginRefused {
+				t.Errorf("%v has the code %q", err, fault.CodeOf(err))
+			}
 		})
 	}
 }

@@ -20,7 +20,7 @@ import (
 )
 
 const (
-	// maxIdle is well under the time after which NAT gateways drop a connection without a word.
+	// maxIdle is well under the time after which NAT gateways drop a connection silently.
 	maxIdle = time.Minute
 	// maxConnections is how many connections one operation may lose.
 	maxConnections = 3
@@ -31,7 +31,7 @@ type Source struct {
 	address, username string
 	logins            []ssh.AuthMethod
 	pins, algorithms  []string
-	patience          time.Duration
+	stallTimeout      time.Duration
 	current           *connection
 }
 
@@ -44,14 +44,15 @@ func Dial(ctx context.Context, credentials job.Credentials, secrets job.Secrets)
 		return nil, err
 	}
 	s := &Source{
-		address:    net.JoinHostPort(strings.Trim(credentials.Host, "[]"), strconv.Itoa(cmp.Or(credentials.Port, 22))),
-		username:   credentials.Username,
-		logins:     logins,
-		pins:       pinnedFingerprints(credentials.HostKey),
-		algorithms: hostKeyAlgorithms,
-		patience:   source.Patience,
+		address:      net.JoinHostPort(strings.Trim(credentials.Host, "[]"), strconv.Itoa(cmp.Or(credentials.Port, 22))),
+		username:     credentials.Username,
+		logins:       logins,
+		pins:         pinnedFingerprints(credentials.HostKey),
+		algorithms:   hostKeyAlgorithms,
+		stallTimeout: source.Patience,
 	}
-	if s.current, err = s.connect(ctx); err != nil {
+	s.current, err = s.connect(ctx)
+	if err != nil {
 		return nil, err
 	}
 	return s, nil
@@ -72,7 +73,8 @@ func (s *Source) Fetch(ctx context.Context, file source.File, into *os.File) err
 	for {
 		before := d.done
 		err := s.do(ctx, "reading "+file.Path, d.run)
-		if lost := s.current == nil; err == nil || !lost || d.done == before {
+		lost := s.current == nil
+		if err == nil || !lost || d.done == before {
 			return err
 		}
 	}
@@ -104,7 +106,8 @@ func (s *Source) do(ctx context.Context, doing string, operation func(*connectio
 		_ = s.Close()
 	}
 	for range maxConnections {
-		if err = s.attempt(ctx, operation); err == nil {
+		err = s.attempt(ctx, operation)
+		if err == nil {
 			return nil
 		}
 		if !errors.Is(err, errLost) {
@@ -121,17 +124,18 @@ func (s *Source) attempt(ctx context.Context, operation func(*connection) error)
 		return err
 	}
 	if s.current == nil {
-		if s.current, err = s.connect(ctx); err != nil {
+		s.current, err = s.connect(ctx)
+		if err != nil {
 			return err
 		}
 	}
 	c := s.current
-	err = c.run(ctx, s.patience, func() error { return operation(c) })
+	err = c.run(ctx, s.stallTimeout, func() error { return operation(c) })
 	if err == nil || errors.Is(err, source.ErrChanged) {
 		return err
 	}
 	// A lost connection has many errors, so ask whether this one still answers.
-	if c.run(ctx, s.patience, func() error { _, err := c.Getwd(); return err }) == nil {
+	if c.run(ctx, s.stallTimeout, func() error { _, err := c.Getwd(); return err }) == nil {
 		return err
 	}
 	_ = s.Close()

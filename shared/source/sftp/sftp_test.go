@@ -68,7 +68,8 @@ func TestListingReadsOnlyTheFoldersThatItNeeds(t *testing.T) {
 	sourcetest.WantListed(t, dial(t, server), "in/e*/*.csv", "in/eu/a.csv", "in/eu/b.csv")
 	mu.Lock()
 	defer mu.Unlock()
-	if got := strings.Join(asked, ", "); got != "List in, List in/eu" {
+	got := strings.Join(asked, ", ")
+	if got != "List in, List in/eu" {
 		t.Errorf("requests: %s", got)
 	}
 }
@@ -158,11 +159,12 @@ func TestNothingIsSentToAnUnknownServer(t *testing.T) {
 			wantError(t, err, cause, ssh.FingerprintSHA256(key))
 		}
 		refusal, isRefusal := errors.AsType[*HostKeyError](err)
-		if !isRefusal || !fault.IsSettings(err) || refusal.Fingerprints[0] != right {
+		if !isRefusal || !fault.IsSettings(err) || fault.CodeOf(err) != fault.WrongHostKey || refusal.Fingerprints[0] != right {
 			t.Errorf("host_key %q: %#v", pin, err)
 		}
 	}
-	if n := server.LoginAttempts(); n != 0 {
+	n := server.LoginAttempts()
+	if n != 0 {
 		t.Errorf("%d logins were tried", n)
 	}
 }
