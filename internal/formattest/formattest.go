@@ -70,7 +70,8 @@ func Must(t testing.TB, err error) {
 // Equal reports any difference.
 func Equal[T any](t testing.TB, got, want T) {
 	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
+	diff := cmp.Diff(want, got)
+	if diff != "" {
 		t.Errorf("-want +got:\n%s", diff)
 	}
 }
@@ -98,7 +99,8 @@ func AllocatesUnder(t testing.TB, megabytes uint64, run func()) {
 	runtime.ReadMemStats(&before)
 	run()
 	runtime.ReadMemStats(&after)
-	if used := (after.TotalAlloc - before.TotalAlloc) >> 20; used >= megabytes {
+	used := (after.TotalAlloc - before.TotalAlloc) >> 20
+	if used >= megabytes {
 		t.Errorf("allocated %d MB, want under %d", used, megabytes)
 	}
 }
@@ -223,7 +225,8 @@ func Awkward(seed uint64) [][]string {
 			for range random.IntN(7) {
 				text += pieces[random.IntN(len(pieces))]
 			}
-			if text = strings.TrimSpace(text); text != "" {
+			text = strings.TrimSpace(text)
+			if text != "" {
 				rows[i] = append(rows[i], text)
 			}
 		}

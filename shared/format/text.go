@@ -82,7 +82,8 @@ func (c *checkedText) Read(p []byte) (int, error) {
 		if len(text) == 0 || err != nil && !errors.Is(err, io.EOF) {
 			return 0, err
 		}
-		if c.checked = c.validPrefix(text); c.checked == 0 {
+		c.checked = c.validPrefix(text)
+		if c.checked == 0 {
 			return 0, c.refuse(text[0])
 		}
 		c.lines.Add(text[:c.checked])
@@ -115,13 +116,17 @@ func (c *checkedText) validPrefix(text []byte) int {
 }
 
 func (c *checkedText) refuse(first byte) error {
-	switch line := c.lines.Line(); {
+	line := c.lines.Line()
+	switch {
 	case first == 0:
-		return fault.Refusalf("line %d: there is a NUL character, so this is not text in the expected encoding; set `encoding`, for example to utf-16le", line)
+		return fault.Refusalf("line %d: there is a NUL character, so this is not text in the expected encoding; "+
+			"set `encoding`, for example to utf-16le", line)
 	case c.decoded:
-		return fault.Refusalf("line %d: there are bytes that the file's encoding does not have; set `encoding` to the one that it was saved in, or save it as UTF-8", line)
+		return fault.Refusalf("line %d: there are bytes that the file's encoding does not have; "+
+			"set `encoding` to the one that it was saved in, or save it as UTF-8", line)
 	default:
-		return fault.Refusalf("line %d: the text is not valid UTF-8; set `encoding` to the one that the file was saved in, for example windows-1252", line)
+		return fault.Refusalf("line %d: the text is not valid UTF-8; "+
+			"set `encoding` to the one that the file was saved in, for example windows-1252", line)
 	}
 }
 
@@ -137,7 +142,8 @@ func (c *LineCounter) Add(text []byte) {
 		return
 	}
 	c.ends += bytes.Count(text, []byte("\n"))
-	if returns := bytes.Count(text, []byte("\r")); returns > 0 {
+	returns := bytes.Count(text, []byte("\r"))
+	if returns > 0 {
 		c.ends += returns - bytes.Count(text, []byte("\r\n"))
 	}
 	if c.afterCR && text[0] == '\n' {

@@ -7,15 +7,17 @@ import (
 	"strings"
 	"time"
 
+	"sluice/shared/job/cron"
+	"sluice/shared/record"
 	"sluice/shared/source"
 )
 
 var (
-	placeholder = regexp.MustCompile(`\{(file|folder|sheet)\}`)
-	tableName   = regexp.MustCompile(`^[A-Za-z0-9_.-]{3,255}$`)
-	roleARN     = regexp.MustCompile(`^arn:[\w-]+:iam::\d{12}:role/.+$`)
-	turnsBack   = regexp.MustCompile(`[^./][^/]*/\.\.(/|$)`)
-	hostAndMore = regexp.MustCompile(`[/@\s]|^[^:]*:\d*$`)
+	placeholder     = regexp.MustCompile(`\{(file|folder|sheet)\}`)
+	tableName       = regexp.MustCompile(`^[A-Za-z0-9_.-]{3,255}$`)
+	roleARN         = regexp.MustCompile(`^arn:[\w-]+:iam::\d{12}:role/.+$`)
+	entersAndLeaves = regexp.MustCompile(`[^./][^/]*/\.\.(/|$)`)
+	notJustHost     = regexp.MustCompile(`[/@\s]|^[^:]*:\d*$`)
 )
 
 // maxIndexes is DynamoDB's limit on a table's global secondary indexes.
@@ -23,7 +25,7 @@ const maxIndexes = 20
 
 func (p *problems) checkJob(j *Job) {
 	if j.Schedule != "" {
-		if _, err := parseCrontab(j.Schedule); err != nil {
+		if _, err := cron.Parse(j.Schedule); err != nil {
 			p.addf("schedule", "%v", err)
 		}
 	}
@@ -36,20 +38,22 @@ func (p *problems) checkJob(j *Job) {
 	}
 	keys := map[string][]string{}
 	for i := range j.Rules {
-		p.checkRule(rulePlace(i), j, &j.Rules[i])
-		p.checkOneKey(rulePlace(i), &j.Rules[i], keys)
-		p.checkOneTable(rulePlace(i), j.Rules[i], j.Rules[:i])
+		p.checkRule(rulePath(i), j, &j.Rules[i])
+		p.checkOneKey(rulePath(i), &j.Rules[i], keys)
+		p.checkOneTable(rulePath(i), j.Rules[i], j.Rules[:i])
 	}
 	for i := range j.Rules {
-		p.checkKeyKnown(rulePlace(i), &j.Rules[i], keys)
+		p.checkKeyKnown(rulePath(i), &j.Rules[i], keys)
 	}
 }
 
-func rulePlace(i int) place { return place("import_rules").index(i) }
+func rulePath(i int) settingPath { return settingPath("import_rules").index(i) }
 
-func (s slot) place(rule place) place { return rule.key("import_methods").key(s.name) }
+func (s methodField) path(rule settingPath) settingPath {
+	return rule.key("import_methods").key(s.name)
+}
 
-func (p *problems) checkCredentials(at place, c Credentials) {
+func (p *problems) checkCredentials(at settingPath, c Credentials) {
 	if c.Type == "" {
 		p.addf(at.key("type"), "missing; say where the files are: sftp, s3 or local")
 		return
@@ -59,10 +63,14 @@ func (p *problems) checkCredentials(at place, c Credentials) {
 		of            Storage
 		set, required bool
 	}{
-		{"host", SFTP, c.Host != "", true}, {"username", SFTP, c.Username != "", true},
-		{"port", SFTP, c.Port != 0, false}, {"host_key", SFTP, c.HostKey != "", false},
-		{"bucket_name", S3, c.Bucket != "", true}, {"region", S3, c.Region != "", false},
-		{"role_arn", S3, c.RoleARN != "", false}, {"endpoint", S3, c.Endpoint != "", false},
+		{name: "host", of: SFTP, set: c.Host != "", required: true},
+		{name: "username", of: SFTP, set: c.Username != "", required: true},
+		{name: "port", of: SFTP, set: c.Port != 0},
+		{name: "host_key", of: SFTP, set: c.HostKey != ""},
+		{name: "bucket_name", of: S3, set: c.Bucket != "", required: true},
+		{name: "region", of: S3, set: c.Region != ""},
+		{name: "role_arn", of: S3, set: c.RoleARN != ""},
+		{name: "endpoint", of: S3, set: c.Endpoint != ""},
 	} {
 		if s.of == c.Type && s.required && !s.set {
 			p.addf(at.key(s.name), "missing; type %s needs it", c.Type)
@@ -71,7 +79,7 @@ func (p *problems) checkCredentials(at place, c Credentials) {
 		}
 	}
 	// These values are not quoted, since a URL may hold a password.
-	if hostAndMore.MatchString(c.Host) {
+	if notJustHost.MatchString(c.Host) {
 		p.addf(at.key("host"), "give only the server's name, as in sftp.example.com; port, username and path are settings of their own")
 	}
 	if strings.ContainsAny(c.Bucket, "/: ") {
@@ -80,32 +88,37 @@ func (p *problems) checkCredentials(at place, c Credentials) {
 	if c.RoleARN != "" && !roleARN.MatchString(c.RoleARN) {
 		p.addf(at.key("role_arn"), "not a role's ARN; write it as arn:aws:iam::123456789012:role/name")
 	}
-	if u, err := url.Parse(c.Endpoint); c.Endpoint != "" && (err != nil || u.Host == "" || u.User != nil || u.Scheme != "https" && u.Scheme != "http") {
+	if c.Endpoint != "" && !isEndpoint(c.Endpoint) {
 		p.addf(at.key("endpoint"), "give a URL without credentials, as in https://storage.example.com")
 	}
 }
 
-func (p *problems) checkRule(at place, j *Job, r *Rule) {
+func isEndpoint(text string) bool {
+	u, err := url.Parse(text)
+	return err == nil && u.Host != "" && u.User == nil && (u.Scheme == "https" || u.Scheme == "http")
+}
+
+func (p *problems) checkRule(at settingPath, j *Job, r *Rule) {
 	if strings.TrimSpace(r.Dataset) == "" {
 		p.addf(at.key("dataset_name"), "missing; name the dataset that the rule feeds")
 	} else if strings.ContainsAny(placeholder.ReplaceAllString(r.Dataset, ""), "{}") {
 		p.addf(at.key("dataset_name"), "%q has an unknown placeholder; use {file}, {folder} or {sheet}", r.Dataset)
 	}
 	p.checkTable(at, r)
-	slots := r.Methods.filledSlots()
-	if len(slots) == 0 && !slices.ContainsFunc(r.Methods.slots(), func(s slot) bool { return p.unread[s.place(at)] }) {
+	fields := r.Methods.setFields()
+	if len(fields) == 0 && !slices.ContainsFunc(r.Methods.fields(), func(s methodField) bool { return p.unparsed[s.path(at)] }) {
 		p.addf(at.key("import_methods"), "missing; add replace_method, update_method or catalog_method")
 	}
-	for i, s := range slots {
+	for i, s := range fields {
 		m := *s.method
 		if !slices.Contains(s.actions, m.Action) {
-			p.addf(s.place(at).key("action"), "%s is not an action of %s; use %s", m.Action, s.name, strings.Join(texts(s.actions...), ", "))
+			p.addf(s.path(at).key("action"), "%s is not an action of %s; use %s", m.Action, s.name, strings.Join(texts(s.actions...), ", "))
 		}
-		p.checkMethod(s.place(at), m, r.Table)
-		p.checkPath(s.place(at).key("path"), m.Path)
-		for _, earlier := range slots[:i] {
-			if sameFiles((*earlier.method).Selection, m.Selection) && p.readSelection(earlier.place(at)) && p.readSelection(s.place(at)) {
-				p.addf(s.place(at), "takes files that %s takes too; give each a path or file_match_regex of its own", earlier.name)
+		p.checkMethod(s.path(at), m, r.Table)
+		p.checkPath(s.path(at).key("path"), m.Path)
+		for _, earlier := range fields[:i] {
+			if sameFiles((*earlier.method).Selection, m.Selection) && p.readSelection(earlier.path(at)) && p.readSelection(s.path(at)) {
+				p.addf(s.path(at), "takes files that %s takes too; give each a path or file_match_regex of its own", earlier.name)
 			}
 		}
 		if m.Format == Listing && len(r.ResultActions.Success)+len(r.ResultActions.Failure) > 0 {
@@ -123,20 +136,20 @@ func sameFiles(a, b Selection) bool {
 		slices.Equal(a.PathPattern.Allow, b.PathPattern.Allow) && slices.Equal(a.PathPattern.Deny, b.PathPattern.Deny)
 }
 
-func (p *problems) readSelection(method place) bool {
-	return !p.unread[method] && !p.unread[method.key("path")] && !p.unread[method.key("file_match_regex")]
+func (p *problems) readSelection(method settingPath) bool {
+	return !p.unparsed[method] && !p.unparsed[method.key("path")] && !p.unparsed[method.key("file_match_regex")]
 }
 
-func (p *problems) checkPath(at place, path string) {
+func (p *problems) checkPath(at settingPath, path string) {
 	if strings.Contains(path, "://") {
 		p.addf(at, "give a folder, not a URL; the server or bucket goes in credentials")
-	} else if turnsBack.MatchString(source.Clean(path)) {
+	} else if entersAndLeaves.MatchString(source.Clean(path)) {
 		p.addf(at, "%q enters a folder and leaves it by ..; name the folder directly", path)
 	}
 }
 
 // checkTable checks the settings of a rule that --set has too.
-func (p *problems) checkTable(at place, r *Rule) {
+func (p *problems) checkTable(at settingPath, r *Rule) {
 	if _, err := parseExpectation(r.ExpectEvery); r.ExpectEvery != "" && err != nil {
 		p.addf(at.key("expect_every"), "%v", err)
 	}
@@ -161,11 +174,12 @@ func (p *problems) checkTable(at place, r *Rule) {
 		p.addf(table.key("name"), "one table cannot hold a dataset for each file, folder or sheet; remove the placeholder from dataset_name")
 	}
 	if r.Methods.Replace != nil && !r.Table.Exclusive {
-		p.addf(table.key("exclusive"), "a replace deletes items of %s that the file lacks; set this to true if nothing else writes there, or upsert instead", r.Table.Name)
+		p.addf(table.key("exclusive"), "a replace deletes items of %s that the file lacks; "+
+			"set this to true if nothing else writes there, or upsert instead", r.Table.Name)
 	}
 }
 
-func (p *problems) checkResultActions(at place, j *Job, actions []ResultAction) {
+func (p *problems) checkResultActions(at settingPath, j *Job, actions []ResultAction) {
 	if len(actions) > 1 {
 		p.addf(at, "the file is gone after the first action; keep one")
 	}
@@ -203,42 +217,43 @@ func (j *Job) namesFolder(folder string) bool {
 }
 
 // checkOneKey collects each dataset's key in keys, and reports a method that gives another.
-func (p *problems) checkOneKey(at place, r *Rule, keys map[string][]string) {
-	for _, s := range r.Methods.filledSlots() {
+func (p *problems) checkOneKey(at settingPath, r *Rule, keys map[string][]string) {
+	for _, s := range r.Methods.setFields() {
 		given, known := (*s.method).IDKeys, keys[keyOwner(at, r)]
 		if known == nil {
 			keys[keyOwner(at, r)] = given
-		} else if given != nil && !slices.EqualFunc(given, known, sameColumn) {
-			p.addf(s.place(at).key("id_keys"), "%q differs from %q, given earlier; dataset %s has one key, so make them the same", given, known, r.Dataset)
+		} else if given != nil && !slices.EqualFunc(given, known, record.SameName) {
+			p.addf(s.path(at).key("id_keys"), "%q differs from %q, given earlier; dataset %s has one key, so make them the same", given, known, r.Dataset)
 		}
 	}
 }
 
-func (p *problems) checkOneTable(at place, r Rule, earlier []Rule) {
+func (p *problems) checkOneTable(at settingPath, r Rule, earlier []Rule) {
 	if slices.ContainsFunc(earlier, func(e Rule) bool { return e.Dataset == r.Dataset && e.Table != r.Table }) && r.Dataset != "" {
 		p.addf(at.key("table"), "differs from that of an earlier rule; dataset %s has one table, so make them the same", r.Dataset)
 	}
 }
 
 // keyOwner tells which rules feed the same dataset. With placeholders, two rules may not.
-func keyOwner(at place, r *Rule) string {
+func keyOwner(at settingPath, r *Rule) string {
 	if placeholder.MatchString(r.Dataset) {
 		return string(at) + r.Dataset
 	}
 	return r.Dataset
 }
 
-func (p *problems) checkKeyKnown(at place, r *Rule, keys map[string][]string) {
+func (p *problems) checkKeyKnown(at settingPath, r *Rule, keys map[string][]string) {
 	if keys[keyOwner(at, r)] != nil {
 		return
 	}
-	for _, s := range r.Methods.filledSlots() {
-		switch m := *s.method; {
+	for _, s := range r.Methods.setFields() {
+		m := *s.method
+		switch {
 		case m.Format == Listing: // keyed by path
 		case len(m.ReplaceWithin) > 0:
-			p.addf(s.place(at).key("id_keys"), "missing; replace_within needs a key for the records within a group")
+			p.addf(s.path(at).key("id_keys"), "missing; replace_within needs a key for the records within a group")
 		case m == r.Methods.Update && strings.Contains(r.Dataset, "{file}"):
-			p.addf(s.place(at).key("id_keys"), "missing; with {file} each file starts a dataset, which has no key yet")
+			p.addf(s.path(at).key("id_keys"), "missing; with {file} each file starts a dataset, which has no key yet")
 		}
 	}
 }

@@ -16,7 +16,7 @@ import (
 )
 
 // checkMethod checks a method apart from the others. Its action may be yet to be chosen.
-func (p *problems) checkMethod(at place, m *Method, table Table) {
+func (p *problems) checkMethod(at settingPath, m *Method, table Table) {
 	if table.Name == "" && m.Columns[record.ID].From != "" {
 		p.addf(at.key("columns").key(record.ID), "this attribute holds each record's key; store the column under another name")
 	}
@@ -28,7 +28,7 @@ func (p *problems) checkMethod(at place, m *Method, table Table) {
 // namesFiles tells the last segment of in/*.csv from that of in/2024-*.
 var namesFiles = regexp.MustCompile(`\*.*\.\w+$`)
 
-func (p *problems) checkSelection(at place, m *Method) {
+func (p *problems) checkSelection(at settingPath, m *Method) {
 	p.checkRegex(at.key("file_match_regex"), m.FileMatchRegex)
 	p.checkPatterns(at.key("path_pattern"), m.PathPattern)
 	at = at.key("combine")
@@ -37,7 +37,7 @@ func (p *problems) checkSelection(at place, m *Method) {
 	lastSegment := m.Path[strings.LastIndexByte(m.Path, '/')+1:]
 	switch {
 	case m.Combine == Combine{}:
-		if given && !p.unread[at.key("expect_files")] && !p.unread[at.key("ready_file")] {
+		if given && !p.unparsed[at.key("expect_files")] && !p.unparsed[at.key("ready_file")] {
 			p.addf(at, "say when the snapshot is whole, with expect_files or ready_file")
 		}
 	case m.Action != Replace && m.Action != "":
@@ -47,11 +47,12 @@ func (p *problems) checkSelection(at place, m *Method) {
 	case strings.Contains(ready, "/"):
 		p.addf(at.key("ready_file"), "give only the name; the file is looked for in the method's path")
 	case ready != "" && namesFiles.MatchString(lastSegment) && !source.Glob(lastSegment, ready):
-		p.addf(at.key("ready_file"), "path matches only %s, so %s would never be seen; let path name the folder, and use file_match_regex", lastSegment, ready)
+		p.addf(at.key("ready_file"), "path matches only %s, so %s would never be seen; "+
+			"let path name the folder, and use file_match_regex", lastSegment, ready)
 	}
 }
 
-func (p *problems) checkPatterns(at place, patterns Patterns) {
+func (p *problems) checkPatterns(at settingPath, patterns Patterns) {
 	for i, expression := range patterns.Allow {
 		p.checkRegex(at.key("allow").index(i), expression)
 	}
@@ -60,7 +61,7 @@ func (p *problems) checkPatterns(at place, patterns Patterns) {
 	}
 }
 
-func (p *problems) checkRegex(at place, expression string) {
+func (p *problems) checkRegex(at settingPath, expression string) {
 	_, err := regexp.Compile(norm.NFC.String(expression))
 	if err == nil {
 		return
@@ -74,14 +75,14 @@ func (p *problems) checkRegex(at place, expression string) {
 	p.addf(at, "%s; %s", strings.TrimPrefix(err.Error(), "error parsing regexp: "), remedy)
 }
 
-// respell gives the usual spelling to what is often written otherwise.
-func (r *Reading) respell() {
+// normalize gives the usual spelling to what is often written otherwise.
+func (r *Reading) normalize() {
 	if r.Delimiter == `\t` || strings.EqualFold(r.Delimiter, "tab") {
 		r.Delimiter = "\t"
 	}
 }
 
-func (p *problems) checkReading(at place, r Reading) {
+func (p *problems) checkReading(at settingPath, r Reading) {
 	if _, err := format.Encoding(r.Encoding); err != nil {
 		p.addf(at.key("encoding"), "%q is not known; use a name such as utf-8, utf-16le, windows-1250, iso-8859-2 or shift_jis", r.Encoding)
 	}
@@ -112,7 +113,7 @@ func (p *problems) checkReading(at place, r Reading) {
 }
 
 // checkTrailer also tries the expression in a group, as it is used. An open \Q would take in the closing bracket.
-func (p *problems) checkTrailer(at place, expression string) {
+func (p *problems) checkTrailer(at settingPath, expression string) {
 	p.checkRegex(at, expression)
 	_, alone := regexp.Compile(expression)
 	_, grouped := regexp.Compile("(?:" + expression + ")")
@@ -121,7 +122,7 @@ func (p *problems) checkTrailer(at place, expression string) {
 	}
 }
 
-func (p *problems) checkShape(at place, m *Method) {
+func (p *problems) checkShape(at settingPath, m *Method) {
 	p.checkColumnNames(at.key("id_keys"), m.IDKeys)
 	p.checkColumnNames(at.key("replace_within"), m.ReplaceWithin)
 	names := slices.Sorted(maps.Keys(m.Columns))
@@ -138,7 +139,8 @@ func (p *problems) checkShape(at place, m *Method) {
 	if len(m.ReplaceWithin) > 0 && !slices.Contains([]Action{"", Replace, Upsert}, m.Action) {
 		p.addf(at.key("replace_within"), "goes with replace or upsert, not %s; remove it or change the action", m.Action)
 	}
-	switch when := m.DeleteWhen; {
+	when := m.DeleteWhen
+	switch {
 	case when.Column == "" && when.Values == nil:
 	case m.Action == Replace || m.Action == Catalog:
 		p.addf(at.key("delete_when"), "only for update_method; remove it")
@@ -149,7 +151,7 @@ func (p *problems) checkShape(at place, m *Method) {
 	}
 }
 
-func (p *problems) checkColumn(at place, c Column) {
+func (p *problems) checkColumn(at settingPath, c Column) {
 	if c.Pad > 0 && c.Type != "" && c.Type != record.TypeString {
 		p.addf(at.key("pad"), "a %s keeps no leading zeros; set type to string", c.Type)
 	}
@@ -161,21 +163,18 @@ func (p *problems) checkColumn(at place, c Column) {
 	}
 }
 
-func (p *problems) checkColumnNames(at place, names []string) {
+func (p *problems) checkColumnNames(at settingPath, names []string) {
 	seen := map[string]bool{}
 	for i, name := range names {
-		if p.unread[at.index(i)] {
+		if p.unparsed[at.index(i)] {
 			continue
 		}
-		if foldColumn(name) == "" {
+		folded := record.FoldName(name)
+		if folded == "" {
 			p.addf(at, "a column's name is empty; remove it")
-		} else if seen[foldColumn(name)] {
+		} else if seen[folded] {
 			p.addf(at, "names %q twice (letter case and outer spaces do not count); keep one", name)
 		}
-		seen[foldColumn(name)] = true
+		seen[folded] = true
 	}
 }
-
-func foldColumn(name string) string { return strings.ToLower(strings.TrimSpace(name)) }
-
-func sameColumn(a, b string) bool { return foldColumn(a) == foldColumn(b) }

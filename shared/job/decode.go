@@ -8,9 +8,9 @@ import (
 	"strconv"
 	"strings"
 
-	"sluice/shared/text"
-
 	"go.yaml.in/yaml/v3"
+
+	"sluice/shared/text"
 )
 
 // maxValues bounds what YAML aliases can make of a small file.
@@ -25,8 +25,9 @@ type decoder struct {
 	values int
 }
 
-func (d *decoder) decode(node *yaml.Node, into reflect.Value, at place, tag reflect.StructTag) {
-	if d.values++; d.values > maxValues {
+func (d *decoder) decode(node *yaml.Node, into reflect.Value, at settingPath, tag reflect.StructTag) {
+	d.values++
+	if d.values > maxValues {
 		d.rejectf("", "aliases repeat too many settings; split the job")
 		return
 	}
@@ -63,7 +64,7 @@ func isNull(node *yaml.Node) bool {
 }
 
 // eachPair visits a mapping's entries, less the repeated ones.
-func (d *decoder) eachPair(node *yaml.Node, at place, visit func(key, value *yaml.Node)) {
+func (d *decoder) eachPair(node *yaml.Node, at settingPath, visit func(key, value *yaml.Node)) {
 	seen := map[string]bool{}
 	for pair := range slices.Chunk(node.Content, 2) {
 		key := pair[0]
@@ -77,7 +78,7 @@ func (d *decoder) eachPair(node *yaml.Node, at place, visit func(key, value *yam
 	}
 }
 
-func (d *decoder) decodeStruct(node *yaml.Node, into reflect.Value, at place) {
+func (d *decoder) decodeStruct(node *yaml.Node, into reflect.Value, at settingPath) {
 	if node.Kind != yaml.MappingNode {
 		d.rejectf(at, "expected settings by name, as in {%q: …}", settingNames(into.Type())[0])
 		return
@@ -94,13 +95,14 @@ func (d *decoder) decodeStruct(node *yaml.Node, into reflect.Value, at place) {
 		}
 		field := into.FieldByIndex(s.Index)
 		d.decode(value, field, at.key(s.name), s.Tag)
-		if kind := field.Kind(); s.omit == "omitempty" && (kind == reflect.Slice || kind == reflect.Map) && field.Len() == 0 {
+		kind := field.Kind()
+		if s.omit == "omitempty" && (kind == reflect.Slice || kind == reflect.Map) && field.Len() == 0 {
 			field.SetZero() // as it will come back from JSON
 		}
 	})
 }
 
-func (d *decoder) unknown(key *yaml.Node, in reflect.Type, at place) {
+func (d *decoder) unknown(key *yaml.Node, in reflect.Type, at settingPath) {
 	if at == "" && key.Value == "$schema" {
 		return
 	}
@@ -108,15 +110,15 @@ func (d *decoder) unknown(key *yaml.Node, in reflect.Type, at place) {
 	name, _, _ := strings.Cut(strings.ReplaceAll(key.Value, "=", ":"), ":")
 	names := settingNames(in)
 	nearest := text.Nearest(name, names)
-	home := homeOf(name, reflect.TypeFor[Job](), "the top level")
+	section := sectionOf(name, reflect.TypeFor[Job](), "the top level")
 	var advice string
 	switch {
 	case !d.secret && name != "type" && slices.Contains(settingNames(reflect.TypeFor[Secrets]()), name):
 		advice = "a secret does not belong in the job file; move it to the file given with --secrets"
 	case name != key.Value && nearest == name:
 		advice = fmt.Sprintf("unknown setting; write a colon and a space after %s", name)
-	case home != "" && !d.secret:
-		advice = "not a setting here; it belongs in " + home
+	case section != "" && !d.secret:
+		advice = "not a setting here; it belongs in " + section
 	case nearest != "":
 		advice = fmt.Sprintf("unknown setting; did you mean %s?", nearest)
 	default:
@@ -127,17 +129,20 @@ func (d *decoder) unknown(key *yaml.Node, in reflect.Type, at place) {
 	}
 	d.lines[at.key(name)] = key.Line
 	d.addf(at.key(name), "%s", advice)
-	if _, set := d.lines[at.key(nearest)]; nearest != "" && !set {
-		d.unread[at.key(nearest)] = true
+	_, set := d.lines[at.key(nearest)]
+	if nearest != "" && !set {
+		d.unparsed[at.key(nearest)] = true
 	}
 }
 
-// homeOf says where, in or below the type that holder names, a setting of that name belongs.
-func homeOf(name string, t reflect.Type, holder string) string {
-	if t = innermost(t); t.Kind() != reflect.Struct {
+// sectionOf says where, in or below the type that holder names, a setting of that name belongs.
+func sectionOf(name string, t reflect.Type, holder string) string {
+	t = innermost(t)
+	if t.Kind() != reflect.Struct {
 		return ""
 	}
-	if _, found := settingNamed(t, name); found {
+	_, found := settingNamed(t, name)
+	if found {
 		return holder
 	}
 	for _, s := range settingsOf(t) {
@@ -148,8 +153,9 @@ func homeOf(name string, t reflect.Type, holder string) string {
 		case reflect.TypeFor[Rule](), reflect.TypeFor[Column]():
 			holder = "an entry of " + s.name
 		}
-		if home := homeOf(name, s.Type, holder); home != "" {
-			return home
+		section := sectionOf(name, s.Type, holder)
+		if section != "" {
+			return section
 		}
 	}
 	return ""
@@ -157,13 +163,14 @@ func homeOf(name string, t reflect.Type, holder string) string {
 
 // innermost returns the type that a pointer, list or map holds.
 func innermost(t reflect.Type) reflect.Type {
-	if kind := t.Kind(); kind == reflect.Pointer || kind == reflect.Slice || kind == reflect.Map {
+	kind := t.Kind()
+	if kind == reflect.Pointer || kind == reflect.Slice || kind == reflect.Map {
 		return t.Elem()
 	}
 	return t
 }
 
-func (d *decoder) decodeMap(node *yaml.Node, into reflect.Value, at place) {
+func (d *decoder) decodeMap(node *yaml.Node, into reflect.Value, at settingPath) {
 	if node.Kind != yaml.MappingNode {
 		d.rejectf(at, `expected columns by name, as in {"zip": {"type": "string"}}`)
 		return
@@ -179,7 +186,7 @@ func (d *decoder) decodeMap(node *yaml.Node, into reflect.Value, at place) {
 	})
 }
 
-func (d *decoder) decodeList(node *yaml.Node, into reflect.Value, at place) {
+func (d *decoder) decodeList(node *yaml.Node, into reflect.Value, at settingPath) {
 	members := []*yaml.Node{node}
 	if node.Kind == yaml.SequenceNode {
 		members = node.Content
@@ -205,20 +212,23 @@ func addBraces(members []*yaml.Node) []*yaml.Node {
 			member.Line == member.Content[0].Line && member.Column == member.Content[0].Column
 		switch {
 		case !braceless:
-			joined, keys = append(joined, member), nil
+			joined = append(joined, member)
+			keys = nil
 		case keys == nil || slices.Contains(keys, member.Content[0].Value):
 			opened := *member
 			opened.Content = slices.Clone(member.Content)
-			joined, keys = append(joined, &opened), []string{member.Content[0].Value}
+			joined = append(joined, &opened)
+			keys = []string{member.Content[0].Value}
 		default:
 			open := joined[len(joined)-1]
-			open.Content, keys = append(open.Content, member.Content...), append(keys, member.Content[0].Value)
+			open.Content = append(open.Content, member.Content...)
+			keys = append(keys, member.Content[0].Value)
 		}
 	}
 	return joined
 }
 
-func (d *decoder) decodeScalar(node *yaml.Node, into reflect.Value, at place, tag reflect.StructTag) {
+func (d *decoder) decodeScalar(node *yaml.Node, into reflect.Value, at settingPath, tag reflect.StructTag) {
 	if node.Kind != yaml.ScalarNode {
 		d.rejectf(at, "expected a single value; if it is text that starts with { or [, put it in quotes")
 		return
@@ -243,7 +253,7 @@ func (d *decoder) decodeScalar(node *yaml.Node, into reflect.Value, at place, ta
 	}
 }
 
-func (d *decoder) decodeNumber(text string, into reflect.Value, at place, tag reflect.StructTag) {
+func (d *decoder) decodeNumber(text string, into reflect.Value, at settingPath, tag reflect.StructTag) {
 	number, err := strconv.ParseFloat(text, 64)
 	least, most := bounds(tag)
 	switch {
@@ -270,7 +280,8 @@ func describeNumber(t reflect.Type, tag reflect.StructTag) string {
 	if t.Kind() == reflect.Int {
 		text = "whole " + text
 	}
-	if most := tag.Get("max"); most != "" {
+	most := tag.Get("max")
+	if most != "" {
 		text += " to " + most
 	}
 	return text

@@ -19,7 +19,8 @@ func wantCurrent(t *testing.T, path string, generate func(old string) string) {
 	if err != nil && !*update {
 		t.Fatal(err)
 	}
-	if text := generate(string(old)); *update {
+	text := generate(string(old))
+	if *update {
 		if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
 			t.Fatal(err)
 		}
@@ -96,7 +97,8 @@ func describeValue(s setting) (value string, hasParts bool) {
 			return fmt.Sprintf("%s[%s](#%s)", value, title, strings.ReplaceAll(title, " ", "-")), false
 		}
 	}
-	switch kind := inner.Kind(); {
+	kind := inner.Kind()
+	switch {
 	case choices[inner] != nil:
 		return "`" + strings.Join(choices[inner], "`, `") + "`", false
 	case kind == reflect.Struct:

@@ -35,11 +35,11 @@ func (j *Job) Takes(m *Method, filePath string) (ok bool, whyNot string) {
 		return false, "it is outside path"
 	case m.IsReadyFile(filePath):
 		return false, "it is the ready_file"
-	case m.FileMatchRegex != "" && !matches(anchored{m.FileMatchRegex, true}, path.Base(filePath)):
+	case m.FileMatchRegex != "" && !matches(anchored{expression: m.FileMatchRegex, whole: true}, path.Base(filePath)):
 		return false, "its name does not match file_match_regex"
-	case m.FileMatchRegex == "" && isScratch(m, filePath):
+	case m.FileMatchRegex == "" && isHiddenOrTemporary(m, filePath):
 		return false, "it is a hidden, lock or partial-upload file, which only a file_match_regex takes"
-	case !m.PathPattern.Admits(j.spellings(filePath)...):
+	case !m.PathPattern.Admits(j.pathForms(filePath)...):
 		return false, "path_pattern leaves it out"
 	case j.wasMoved(m, filePath):
 		return false, "it is in a folder that result_actions move files to"
@@ -47,22 +47,23 @@ func (j *Job) Takes(m *Method, filePath string) (ok bool, whyNot string) {
 	return true, ""
 }
 
-// spellings are the ways in which a path_pattern may have a clean path in mind.
-func (j *Job) spellings(filePath string) []string {
+// pathForms are the forms of a clean path that a path_pattern is matched against.
+func (j *Job) pathForms(filePath string) []string {
 	if j.Credentials.Type == S3 {
 		return []string{filePath, "/" + filePath, "s3://" + j.Credentials.Bucket + "/" + filePath}
 	}
 	return []string{filePath, "/" + filePath}
 }
 
-var (
-	scratchExtensions = []string{".part", ".partial", ".filepart", ".tmp", ".temp", ".crdownload", ".download", ".uploading", ".inprogress", ".lock", ".lck", ".swp"}
-)
+// temporaryExtensions mark partial uploads and lock files.
+var temporaryExtensions = []string{
+	".part", ".partial", ".filepart", ".tmp", ".temp", ".crdownload", ".download", ".uploading", ".inprogress", ".lock", ".lck", ".swp",
+}
 
-func isScratch(m *Method, filePath string) bool {
+func isHiddenOrTemporary(m *Method, filePath string) bool {
 	name := strings.ToLower(path.Base(filePath))
 	if format.IsSystemFile(name) || strings.HasSuffix(name, "~") || strings.HasSuffix(name, "_$folder$") ||
-		slices.Contains(scratchExtensions, path.Ext(name)) || name == "_success" {
+		slices.Contains(temporaryExtensions, path.Ext(name)) || name == "_success" {
 		return true
 	}
 	// A hidden folder hides its files, unless the method's path names it.
@@ -74,8 +75,10 @@ func (j *Job) wasMoved(m *Method, filePath string) bool {
 	for i := range j.Rules {
 		actions := j.Rules[i].ResultActions
 		for _, action := range slices.Concat(actions.Success, actions.Failure) {
-			if folder := source.Clean(action.Path); action.Type == MoveFile && isWithin(filePath, folder) {
-				if base, _ := source.Split(m.Path); !isWithin(base, folder) {
+			folder := source.Clean(action.Path)
+			if action.Type == MoveFile && isWithin(filePath, folder) {
+				base, _ := source.Split(m.Path)
+				if !isWithin(base, folder) {
 					return true
 				}
 			}
@@ -84,8 +87,8 @@ func (j *Job) wasMoved(m *Method, filePath string) bool {
 	return false
 }
 
-func isWithin(place, folder string) bool {
-	return folder == "" || strings.HasPrefix(place+"/", folder+"/")
+func isWithin(filePath, folder string) bool {
+	return folder == "" || strings.HasPrefix(filePath+"/", folder+"/")
 }
 
 // IsReadyFile reports whether the file at filePath says that the method's snapshot is whole.
@@ -99,7 +102,8 @@ func (j *Job) Watches(bucket, key string) bool {
 		return false
 	}
 	for m := range j.methods() {
-		if taken, _ := j.Takes(m, key); taken || m.IsReadyFile(key) && !j.wasMoved(m, source.Clean(key)) {
+		taken, _ := j.Takes(m, key)
+		if taken || m.IsReadyFile(key) && !j.wasMoved(m, source.Clean(key)) {
 			return true
 		}
 	}
@@ -125,7 +129,8 @@ func (r *Rule) PerSheet() bool { return strings.Contains(r.Dataset, "{sheet}") }
 // sheet, {sheet} stays. The folder of a file at the top is called "root".
 func (r *Rule) DatasetFor(filePath, sheet string) string {
 	return placeholder.ReplaceAllStringFunc(r.Dataset, func(name string) string {
-		switch folder, file := path.Split(source.Clean(filePath)); {
+		folder, file := path.Split(source.Clean(filePath))
+		switch {
 		case name == "{file}":
 			return norm.NFC.String(stem(file))
 		case name == "{folder}" && folder == "":
@@ -148,7 +153,8 @@ func stem(name string) string {
 	for format.IsWrapperExtension(path.Ext(name)) && name != path.Ext(name) {
 		name = strings.TrimSuffix(name, path.Ext(name))
 	}
-	if extension := formatExtensions.FindString(name); extension != name {
+	extension := formatExtensions.FindString(name)
+	if extension != name {
 		return strings.TrimSuffix(name, extension)
 	}
 	return name
@@ -158,7 +164,7 @@ func stem(name string) string {
 // of one of the candidates, and no deny expression does.
 func (p Patterns) Admits(candidates ...string) bool {
 	matchesOne := func(expression string) bool {
-		return slices.ContainsFunc(candidates, func(text string) bool { return matches(anchored{expression, false}, text) })
+		return slices.ContainsFunc(candidates, func(text string) bool { return matches(anchored{expression: expression}, text) })
 	}
 	return !slices.ContainsFunc(p.Deny, matchesOne) && (len(p.Allow) == 0 || slices.ContainsFunc(p.Allow, matchesOne))
 }

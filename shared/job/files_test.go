@@ -27,7 +27,8 @@ func TestTakes(t *testing.T) {
 	} {
 		j := parse(t, withRule(`dataset_name: d, result_actions: {success: {type: move, path: /in/done}}, import_methods: {replace_method: {`+settings+`}}`))
 		for path, want := range files {
-			if ok, whyNot := j.Takes(j.Rules[0].Methods.Replace, path); ok != (want == taken) || !strings.Contains(whyNot, want) {
+			ok, whyNot := j.Takes(j.Rules[0].Methods.Replace, path)
+			if ok != (want == taken) || !strings.Contains(whyNot, want) {
 				t.Errorf("%s: %s: %v, %q; want %q", settings, path, ok, whyNot, want)
 			}
 		}
@@ -40,7 +41,8 @@ func TestWatches(t *testing.T) {
 	for key, want := range map[string]bool{
 		"in/a.csv": true, "in/eu/_SUCCESS": true, "in/a.txt": false, "in/csv/": false, "out/_SUCCESS": false, "in/done/a.csv": false, "in/done/_SUCCESS": false,
 	} {
-		if got := j.Watches("drop", key); got != want {
+		got := j.Watches("drop", key)
+		if got != want {
 			t.Errorf("%s: %v", key, got)
 		}
 	}
@@ -78,7 +80,8 @@ func BenchmarkTakes50000Files(b *testing.B) {
 	}
 	for b.Loop() {
 		for _, path := range paths {
-			if ok, whyNot := j.Takes(j.Rules[0].Methods.Update, path); !ok {
+			ok, whyNot := j.Takes(j.Rules[0].Methods.Update, path)
+			if !ok {
 				b.Fatal(whyNot)
 			}
 		}

@@ -132,6 +132,29 @@ type Method struct {
 	Guards
 }
 
+// Name returns the method's name in a job file: replace_method, update_method or catalog_method.
+func (m *Method) Name() string {
+	switch m.Action {
+	case Replace:
+		return replaceMethod
+	case Catalog:
+		return catalogMethod
+	default:
+		return updateMethod
+	}
+}
+
+const (
+	replaceMethod = "replace_method"
+	updateMethod  = "update_method"
+	catalogMethod = "catalog_method"
+)
+
+// IsSnapshot reports whether each of the method's files stands for the whole dataset.
+func (m *Method) IsSnapshot() bool {
+	return m.Action == Catalog || m.Action == Replace && len(m.ReplaceWithin) == 0
+}
+
 // Selection says which files a method takes.
 type Selection struct {
 	Path           string   `json:"path,omitempty" doc:"A folder, not recursive. With * (within a name) or ** (any depth) it matches a file's folder or its whole path. Default: the root."`
@@ -205,6 +228,17 @@ type Shape struct {
 	NullValues        []string          `json:"null_values,omitempty" doc:"Texts that mean an empty cell, such as NULL."`
 	ReplaceWithin     []string          `json:"replace_within,omitempty" doc:"Columns that group the records. Only the groups that the file holds are replaced."`
 	DeleteWhen        DeleteWhen        `json:"delete_when,omitzero" doc:"For update_method: which rows are deletions."`
+}
+
+// Column returns what the job declares of a stored column, which is the zero Column if it declares nothing.
+// Names are compared by record.SameName.
+func (s Shape) Column(name string) Column {
+	for declared, column := range s.Columns {
+		if record.SameName(declared, name) {
+			return column
+		}
+	}
+	return Column{}
 }
 
 // Column is what a job declares of one stored column.

@@ -35,34 +35,34 @@ func (d *decoder) decodeFile(text []byte, into reflect.Value) {
 	d.decode(root, into, "", "")
 }
 
-// slot is one of the three places for a method.
-type slot struct {
+// methodField is one of the three fields of Methods.
+type methodField struct {
 	name   string
 	method **Method
 	// actions are those that the method can have, the default first.
 	actions []Action
 }
 
-func (ms *Methods) slots() []slot {
-	return []slot{
-		{"replace_method", &ms.Replace, []Action{Replace}},
-		{"update_method", &ms.Update, []Action{Upsert, Insert, Update, Delete}},
-		{"catalog_method", &ms.Catalog, []Action{Catalog}},
+func (ms *Methods) fields() []methodField {
+	return []methodField{
+		{name: replaceMethod, method: &ms.Replace, actions: []Action{Replace}},
+		{name: updateMethod, method: &ms.Update, actions: []Action{Upsert, Insert, Update, Delete}},
+		{name: catalogMethod, method: &ms.Catalog, actions: []Action{Catalog}},
 	}
 }
 
-func (ms *Methods) filledSlots() []slot {
-	return slices.DeleteFunc(ms.slots(), func(s slot) bool { return *s.method == nil })
+func (ms *Methods) setFields() []methodField {
+	return slices.DeleteFunc(ms.fields(), func(s methodField) bool { return *s.method == nil })
 }
 
 // complete sets what a job file leaves implied.
 func (ms *Methods) complete() {
-	for _, s := range ms.filledSlots() {
+	for _, s := range ms.setFields() {
 		m := *s.method
 		if m.Action == "" {
 			m.Action = s.actions[0]
 		}
-		m.respell()
+		m.normalize()
 	}
 	if ms.Replace != nil && ms.Update != nil && ms.Replace.IDKeys == nil {
 		ms.Replace.IDKeys = ms.Update.IDKeys
@@ -74,8 +74,9 @@ func (j *Job) JSON() []byte {
 	short := *j
 	short.Rules = slices.Clone(j.Rules)
 	for i := range short.Rules {
-		for _, s := range short.Rules[i].Methods.filledSlots() {
-			if m := **s.method; m.Action == s.actions[0] {
+		for _, s := range short.Rules[i].Methods.setFields() {
+			m := **s.method
+			if m.Action == s.actions[0] {
 				m.Action = ""
 				*s.method = &m
 			}

@@ -9,19 +9,19 @@ import (
 	"sluice/shared/fault"
 )
 
-// place is a setting's path, such as import_rules[0].table.name.
-type place string
+// settingPath is a setting's path, such as import_rules[0].table.name.
+type settingPath string
 
-func (p place) key(name string) place {
+func (p settingPath) key(name string) settingPath {
 	if p == "" {
-		return place(name)
+		return settingPath(name)
 	}
-	return p + "." + place(name)
+	return p + "." + settingPath(name)
 }
 
-func (p place) index(i int) place { return place(fmt.Sprintf("%s[%d]", p, i)) }
+func (p settingPath) index(i int) settingPath { return settingPath(fmt.Sprintf("%s[%d]", p, i)) }
 
-func (p place) parent() place { return p[:max(strings.LastIndexAny(string(p), ".["), 0)] }
+func (p settingPath) parent() settingPath { return p[:max(strings.LastIndexAny(string(p), ".["), 0)] }
 
 type problem struct {
 	line int
@@ -31,18 +31,20 @@ type problem struct {
 // problems collects everything that is wrong with some settings.
 type problems struct {
 	found []problem
-	lines map[place]int
-	// unread holds the settings whose values were lost, so that no fault that only follows from that is reported.
-	unread map[place]bool
+	lines map[settingPath]int
+	// unparsed holds the settings whose values were lost, so that no fault that only follows from that is reported.
+	unparsed map[settingPath]bool
 }
 
-func newProblems() *problems { return &problems{lines: map[place]int{}, unread: map[place]bool{}} }
+func newProblems() *problems {
+	return &problems{lines: map[settingPath]int{}, unparsed: map[settingPath]bool{}}
+}
 
 // addf reports a problem, on the line of the setting or else of what should hold it.
-func (p *problems) addf(at place, format string, args ...any) {
+func (p *problems) addf(at settingPath, format string, args ...any) {
 	line := 0
 	for outer := at; ; outer = outer.parent() {
-		if p.unread[outer] {
+		if p.unparsed[outer] {
 			return
 		}
 		line = cmp.Or(line, p.lines[outer])
@@ -57,13 +59,13 @@ func (p *problems) addf(at place, format string, args ...any) {
 	if line > 0 {
 		text = fmt.Sprintf("line %d: %s", line, text)
 	}
-	p.found = append(p.found, problem{line, text})
+	p.found = append(p.found, problem{line: line, text: text})
 }
 
 // rejectf reports a setting whose value cannot be read.
-func (p *problems) rejectf(at place, format string, args ...any) {
+func (p *problems) rejectf(at settingPath, format string, args ...any) {
 	p.addf(at, format, args...)
-	p.unread[at] = true
+	p.unparsed[at] = true
 }
 
 func (p *problems) err(subject string) error {

@@ -6,16 +6,18 @@ import (
 	"strings"
 	"time"
 	_ "time/tzdata" // Lambda's runtime and Windows may have no zone files
+
+	"sluice/shared/job/cron"
 )
 
 // Next returns the job's first scheduled time after the given one, in the job's zone.
 // It is zero without a schedule.
 func (j *Job) Next(after time.Time) time.Time {
-	schedule, err := parseCrontab(j.Schedule)
+	schedule, err := cron.Parse(j.Schedule)
 	if err != nil {
 		return time.Time{}
 	}
-	return schedule.next(after, j.zone())
+	return schedule.Next(after, j.zone())
 }
 
 // Deadline returns the time by which the rule's next file is due. It is zero without expect_every.
@@ -28,8 +30,8 @@ func (j *Job) Deadline(r *Rule, lastArrival time.Time) time.Time {
 		return lastArrival.Add(expected.interval)
 	}
 	zone := j.zone()
-	satisfied := expected.times.next(lastArrival.Add(-time.Nanosecond), zone)
-	return expected.times.next(satisfied, zone)
+	satisfied := expected.times.Next(lastArrival.Add(-time.Nanosecond), zone)
+	return expected.times.Next(satisfied, zone)
 }
 
 func (j *Job) zone() *time.Location {
@@ -43,20 +45,22 @@ func (j *Job) zone() *time.Location {
 // expectation is an expect_every: an interval, or else times.
 type expectation struct {
 	interval time.Duration
-	times    crontab
+	times    cron.Schedule
 }
 
 var daysAndRest = regexp.MustCompile(`^(?:(\d{1,4}(?:\.\d+)?)d)?(\d.*)?$`)
 
 func parseExpectation(text string) (expectation, error) {
 	if len(strings.Fields(text)) > 2 || strings.HasPrefix(text, "@") {
-		times, err := parseCrontab(text)
+		times, err := cron.Parse(text)
 		return expectation{times: times}, err
 	}
-	if parts := daysAndRest.FindStringSubmatch(strings.ReplaceAll(text, " ", "")); parts != nil {
+	parts := daysAndRest.FindStringSubmatch(strings.ReplaceAll(text, " ", ""))
+	if parts != nil {
 		daysAsHours, _ := time.ParseDuration("0" + parts[1] + "h")
 		rest, err := time.ParseDuration("0" + parts[2])
-		if interval := 24*daysAsHours + rest; err == nil && interval > 0 {
+		interval := 24*daysAsHours + rest
+		if err == nil && interval > 0 {
 			return expectation{interval: interval}, nil
 		}
 	}

@@ -28,7 +28,9 @@ type schema struct {
 func Schema() []byte {
 	definitions := map[string]*schema{}
 	root := objectSchema(reflect.TypeFor[Job](), definitions)
-	root.Dialect, root.Title, root.Definitions = "https://json-schema.org/draft/2020-12/schema", "Sluice job", definitions
+	root.Dialect = "https://json-schema.org/draft/2020-12/schema"
+	root.Title = "Sluice job"
+	root.Definitions = definitions
 	root.Properties["$schema"] = &schema{Type: []string{"string"}}
 	text, _ := json.MarshalIndent(root, "", "  ") // only a malformed min or max tag could fail, and a test would show it
 	return append(text, '\n')

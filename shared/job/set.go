@@ -25,10 +25,11 @@ func ParseSet(action Action, sets []string) (Rule, error) {
 	d := decoder{problems: newProblems()}
 	root := &yaml.Node{Kind: yaml.MappingNode}
 	for _, set := range sets {
-		if name, value, found := strings.Cut(set, "="); found {
+		name, value, found := strings.Cut(set, "=")
+		if found {
 			assign(root, reflect.TypeFor[settable](), strings.TrimSpace(name), value)
 		} else {
-			d.addf(place(set), "no value; write name=value")
+			d.addf(settingPath(set), "no value; write name=value")
 		}
 	}
 	var given settable
@@ -41,9 +42,9 @@ func ParseSet(action Action, sets []string) (Rule, error) {
 			d.addf("action", "given as both %s and %s; keep one", m.Action, inSets)
 		}
 	}
-	m.respell()
+	m.normalize()
 	rule := Rule{Indexes: given.Indexes, Table: given.Table, MaxWriteUnits: given.MaxWriteUnits, ExpectEvery: given.ExpectEvery}
-	for _, s := range rule.Methods.slots() {
+	for _, s := range rule.Methods.fields() {
 		if slices.Contains(s.actions, cmp.Or(m.Action, Upsert)) {
 			*s.method = m
 		}
@@ -62,14 +63,19 @@ func assign(mapping *yaml.Node, t reflect.Type, name, value string) {
 	inner := reflect.TypeFor[string]()
 	if t.Kind() == reflect.Map {
 		// A column's name may hold dots; those of its settings do not.
-		if dot := strings.LastIndexByte(name, '.'); dot >= 0 {
+		dot := strings.LastIndexByte(name, '.')
+		if dot >= 0 {
 			key, rest = name[:dot], name[dot+1:]
 		}
 		inner = t.Elem()
-	} else if s, known := settingNamed(t, key); known {
-		inner = s.Type
+	} else {
+		s, known := settingNamed(t, key)
+		if known {
+			inner = s.Type
+		}
 	}
-	switch kind := inner.Kind(); {
+	kind := inner.Kind()
+	switch {
 	case nested && (kind == reflect.Struct || kind == reflect.Map):
 		assign(entry(mapping, key, yaml.MappingNode), inner, rest, value)
 	case nested:
@@ -102,7 +108,7 @@ func textNode(text string) *yaml.Node {
 
 var quotedText = regexp.MustCompile(`^(?:` + quoted + `)`)
 
-// splitList reads a,b or [a, b]. A comma inside quotes or brackets, as in x{1,3}, parts nothing.
+// splitList reads a,b or [a, b]. A comma inside quotes or brackets, as in x{1,3}, separates nothing.
 func splitList(text string) []string {
 	text = strings.TrimSpace(text)
 	if strings.HasPrefix(text, "[") && strings.HasSuffix(text, "]") && indexOutside(text[1:], ']') == len(text)-2 {
@@ -115,7 +121,8 @@ func splitList(text string) []string {
 		if member != "" && quotedText.FindString(member) == member {
 			member = member[1 : len(member)-1]
 		}
-		members, text = append(members, member), text[min(end+1, len(text)):]
+		members = append(members, member)
+		text = text[min(end+1, len(text)):]
 	}
 	return members
 }
@@ -124,7 +131,8 @@ func splitList(text string) []string {
 func indexOutside(text string, stop byte) int {
 	depth := 0
 	for i := 0; i < len(text); i++ {
-		switch c := text[i]; {
+		c := text[i]
+		switch {
 		case c == stop && depth == 0:
 			return i
 		case c == '\\':

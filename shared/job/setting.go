@@ -20,8 +20,9 @@ func (s setting) required() bool { return s.omit == "" }
 func settingsOf(t reflect.Type) []setting {
 	var settings []setting
 	for _, field := range reflect.VisibleFields(t) {
-		if name, omit, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" && name != "-" {
-			settings = append(settings, setting{field, name, omit})
+		name, omit, _ := strings.Cut(field.Tag.Get("json"), ",")
+		if name != "" && name != "-" {
+			settings = append(settings, setting{StructField: field, name: name, omit: omit})
 		}
 	}
 	return settings
@@ -29,7 +30,8 @@ func settingsOf(t reflect.Type) []setting {
 
 func settingNamed(t reflect.Type, name string) (setting, bool) {
 	settings := settingsOf(t)
-	if i := slices.IndexFunc(settings, func(s setting) bool { return s.name == name }); i >= 0 {
+	i := slices.IndexFunc(settings, func(s setting) bool { return s.name == name })
+	if i >= 0 {
 		return settings[i], true
 	}
 	return setting{}, false

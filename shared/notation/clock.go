@@ -21,14 +21,16 @@ func (c *clock) scanDuration(text string) bool {
 
 func (c *clock) scanClock(text string) bool {
 	var digits int
-	if c.hour, digits = leadingValue(text); digits == 0 || digits > 2 && text[0] == '0' {
+	c.hour, digits = leadingValue(text)
+	if digits == 0 || digits > 2 && text[0] == '0' {
 		return false
 	}
 	rest, ok := cutSixtieths(text[digits:], &c.minute)
 	if !ok {
 		return false
 	}
-	if rest, ok = cutSixtieths(rest, &c.second); ok && len(rest) > 1 && (rest[0] == '.' || rest[0] == ',') && isDigit(rest[1]) {
+	rest, ok = cutSixtieths(rest, &c.second)
+	if ok && len(rest) > 1 && (rest[0] == '.' || rest[0] == ',') && isDigit(rest[1]) {
 		end := 1 + leadingDigits(rest[1:])
 		c.fraction, rest = strings.TrimRight(rest[1:end], "0"), rest[end:]
 	}
@@ -36,7 +38,7 @@ func (c *clock) scanClock(text string) bool {
 }
 
 func cutSixtieths(text string, into *int) (rest string, ok bool) {
-	if len(text) < 3 || text[0] != ':' || text[1]-'0' > 5 || !isDigit(text[2]) {
+	if len(text) < 3 || text[0] != ':' || text[1] < '0' || text[1] > '5' || !isDigit(text[2]) {
 		return text, false
 	}
 	*into = int(text[1]-'0')*10 + int(text[2]-'0')
@@ -45,12 +47,14 @@ func cutSixtieths(text string, into *int) (rest string, ok bool) {
 
 // scanSuffix reads AM, PM or a zone.
 func (c *clock) scanSuffix(text string) bool {
-	switch afternoon := strings.EqualFold(text, "PM"); {
+	afternoon := strings.EqualFold(text, "PM")
+	switch {
 	case afternoon || strings.EqualFold(text, "AM"):
 		if c.hour < 1 || c.hour > 12 {
 			return false
 		}
-		if c.hour %= 12; afternoon {
+		c.hour %= 12
+		if afternoon {
 			c.hour += 12
 		}
 		return true
@@ -64,7 +68,8 @@ func (c *clock) scanSuffix(text string) bool {
 	if len(text) == 3 {
 		minutes = "00"
 	}
-	if c.zone = text; len(text) != len("+01:00") {
+	c.zone = text
+	if len(text) != len("+01:00") {
 		c.zone = text[:3] + ":" + minutes
 	}
 	return leadingDigits(hours) == 2 && hours <= "14" && len(minutes) == 2 && leadingDigits(minutes) == 2 && minutes < "60"

@@ -32,7 +32,7 @@ func ParseFormat(text string) (*Format, error) {
 	var order, previous string
 	tokens := formatToken.FindAllString(strings.ToLower(strftime.Replace(text)), -1)
 	for i, token := range tokens {
-		if token[0]-'a' >= 26 {
+		if !isLetter(token[0]) {
 			if strings.ContainsAny(token, "0123456789%_") {
 				return nil, fmt.Errorf("%q has no meaning in it", token)
 			}
@@ -46,14 +46,17 @@ func ParseFormat(text string) (*Format, error) {
 		if !known {
 			return nil, fmt.Errorf("%q has no meaning in it", token)
 		}
-		switch previous = token[:1]; {
+		previous = token[:1]
+		switch {
 		case token == "minutes" || previous == "h" || previous == "s":
 			f.HasClock = true
 		case strings.Contains("ymd", previous):
 			order += previous
 		}
 		// Between separators a day or a month may have one digit.
-		if (token == "dd" || token == "mm") && (i+1 == len(tokens) || tokens[i+1][0]-'a' >= 26) && (i == 0 || tokens[i-1][0]-'a' >= 26) {
+		separatedBefore := i == 0 || !isLetter(tokens[i-1][0])
+		separatedAfter := i+1 == len(tokens) || !isLetter(tokens[i+1][0])
+		if (token == "dd" || token == "mm") && separatedBefore && separatedAfter {
 			layout = layout[1:]
 		}
 		f.layout += layout
@@ -61,7 +64,8 @@ func ParseFormat(text string) (*Format, error) {
 	if strings.Contains(f.layout, "PM") {
 		f.layout = strings.Replace(f.layout, "15", "3", 1)
 	}
-	switch f.HasDate = order != ""; {
+	f.HasDate = order != ""
+	switch {
 	case order == "dmy":
 		f.Order = DayFirst
 	case order == "mdy":
@@ -73,12 +77,12 @@ func ParseFormat(text string) (*Format, error) {
 }
 
 // Scan reads text that is written exactly in the format. Years 69 to 99 are in the 1900s.
-func (f *Format) Scan(text string, m *Moment) bool {
+func (f *Format) Scan(text string, m *DateTime) bool {
 	t, err := time.Parse(f.layout, text)
 	if err != nil || f.HasDate && t.Year() == 0 {
 		return false
 	}
-	*m = Moment{HasDate: f.HasDate, HasClock: f.HasClock, year: t.Year(), month: int(t.Month()), day: t.Day()}
+	*m = DateTime{HasDate: f.HasDate, HasClock: f.HasClock, year: t.Year(), month: int(t.Month()), day: t.Day()}
 	m.hour, m.minute, m.second = t.Clock()
 	if t.Nanosecond() > 0 {
 		m.fraction = t.Format(".999999999")[1:]

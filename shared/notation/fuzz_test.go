@@ -41,15 +41,16 @@ func FuzzNumber(f *testing.F) {
 				want.Neg(want)
 			}
 			got, _ := new(big.Rat).SetString(value.Text)
-			if canonical, _ := record.ParseNumber(value.Text); err != nil || got.Cmp(want) != 0 || canonical != value {
+			canonical, _ := record.ParseNumber(value.Text)
+			if err != nil || got.Cmp(want) != 0 || canonical != value {
 				t.Fatalf("%q in notation %d is %q, %v; want %s", text, choice, value.Text, err, want)
 			}
 		}
 	})
 }
 
-// FuzzMoment checks that whatever is read becomes ISO 8601 that package time takes, and that reads back the same.
-func FuzzMoment(f *testing.F) {
+// FuzzDateTime checks that whatever is read becomes ISO 8601 that package time takes, and that reads back the same.
+func FuzzDateTime(f *testing.F) {
 	for _, seed := range []string{
 		"2024-03-25", "5/6/2024 1:05 PM", "25. März 2024", "Monday, March 25th, 2024", "2024-03-25T11:30:00.5+01", "-136:00:00", "00.00.0000", "25-MAR-24", "20240325",
 	} {
@@ -57,12 +58,13 @@ func FuzzMoment(f *testing.F) {
 	}
 	f.Add("25032024", "%d%m%Y")
 	f.Fuzz(func(t *testing.T, text, declared string) {
-		scans := []func(*Moment, string) bool{(*Moment).Scan, (*Moment).ScanCompact}
-		if format, err := ParseFormat(declared); err == nil {
-			scans = append(scans, func(m *Moment, text string) bool { return format.Scan(text, m) })
+		scans := []func(*DateTime, string) bool{(*DateTime).Scan, (*DateTime).ScanCompact}
+		format, err := ParseFormat(declared)
+		if err == nil {
+			scans = append(scans, func(m *DateTime, text string) bool { return format.Scan(text, m) })
 		}
 		for _, scan := range scans {
-			var m Moment
+			var m DateTime
 			ok := scan(&m, text)
 			for _, order := range []Choice{DayFirst, MonthFirst} {
 				if ok && !m.Zero && !m.ShortYear && m.Fits.Admits(order) {
@@ -73,15 +75,16 @@ func FuzzMoment(f *testing.F) {
 	})
 }
 
-func checkISO(t *testing.T, text string, m Moment, order Choice) {
-	write := func(m Moment) string {
+func checkISO(t *testing.T, text string, m DateTime, order Choice) {
+	write := func(m DateTime) string {
 		if m.HasDate {
 			return m.DateTime(order, &Arena{})
 		}
 		return m.Time(&Arena{})
 	}
 	iso := write(m)
-	if again := (Moment{}); len(iso) <= 64 && (!again.Scan(iso) || write(again) != iso) {
+	var again DateTime
+	if len(iso) <= 64 && (!again.Scan(iso) || write(again) != iso) {
 		t.Fatalf("%q became %q, which does not read back", text, iso)
 	}
 	_, local := time.Parse("2006-01-02T15:04:05", iso)

@@ -40,8 +40,9 @@ func lookUp(names map[string]int, name string) int {
 		return 0
 	}
 	for i := range len(name) {
-		if lower[i] = name[i]; name[i] != 0xc3 { // this also lowers the second byte of Ä, É and the like
-			lower[i] |= 0x20
+		lower[i] = name[i]
+		if name[i] != 0xc3 { // this also lowers the second byte of Ä, É and the like
+			lower[i] = toLower(name[i])
 		}
 	}
 	return names[string(lower[:len(name)])]
@@ -49,14 +50,15 @@ func lookUp(names map[string]int, name string) int {
 
 func cutLetters(text string) (letters, rest string) {
 	end := 0
-	for end < len(text) && (text[end]|0x20-'a' < 26 || text[end] >= utf8.RuneSelf) {
+	for end < len(text) && (isLetter(text[end]) || text[end] >= utf8.RuneSelf) {
 		end++
 	}
 	return text[:end], text[end:]
 }
 
 func cutWeekday(text string) string {
-	if name, rest := cutLetters(text); strings.HasPrefix(rest, ", ") && lookUp(weekdays, name) > 0 {
+	name, rest := cutLetters(text)
+	if strings.HasPrefix(rest, ", ") && lookUp(weekdays, name) > 0 {
 		return rest[2:]
 	}
 	return text

@@ -9,7 +9,7 @@ import (
 	"sluice/shared/record"
 )
 
-// Choice is which of two rival notations a text fits, or a column uses.
+// Choice is which of two notations a text fits, or a column uses.
 type Choice uint8
 
 // Numbers differ in their decimal mark, and dates in their order.
@@ -49,15 +49,21 @@ type Number struct {
 func (n *Number) Scan(text string) bool {
 	n.text = text
 	n.body, n.negative = cutSign(text)
-	digits, marks, mark, other := 0, 0, 0, false
+	digits := 0
+	marks := 0
+	mark := 0
+	other := false
 	for i := 0; i < len(n.body); i++ {
-		switch c := n.body[i]; {
+		c := n.body[i]
+		switch {
 		case isDigit(c):
 			digits++
 		case c == '.' || c == ',':
-			marks, mark = marks+1, i
-		case c|0x20 == 'e':
-			if n.body, n.exponent = n.body[:i], n.body[i:]; !isExponent(n.exponent) {
+			marks++
+			mark = i
+		case toLower(c) == 'e':
+			n.body, n.exponent = n.body[:i], n.body[i:]
+			if !isExponent(n.exponent) {
 				return false
 			}
 		case c == ' ' || c == '\'' || c >= utf8.RuneSelf:
@@ -69,10 +75,12 @@ func (n *Number) Scan(text string) bool {
 	if digits == 0 || !isDigit(n.body[len(n.body)-1]) || text[0] == '(' && marks == 0 {
 		return false
 	}
-	if n.plain = !other && marks <= 1; n.plain && marks == 1 {
+	n.plain = !other && marks <= 1
+	if n.plain && marks == 1 {
 		n.Fits = fitOfOneMark(n.body, mark, n.exponent)
 	} else if !n.plain {
-		if n.Fits = fitOfGroups(n.body); n.Fits == Neutral || n.exponent != "" {
+		n.Fits = fitOfGroups(n.body)
+		if n.Fits == Neutral || n.exponent != "" {
 			return false
 		}
 		if marks == 0 {
@@ -89,7 +97,8 @@ func (n *Number) Scan(text string) bool {
 
 // cutSign knows SAP's trailing minus and the accountant's brackets.
 func cutSign(text string) (body string, negative bool) {
-	switch last := len(text) - 1; {
+	last := len(text) - 1
+	switch {
 	case last < 1:
 		return text, false
 	case text[0] == '-' || text[0] == '+':
@@ -124,10 +133,12 @@ func fitOfOneMark(body string, at int, exponent string) Choice {
 
 // fitOfGroups returns the notations in which the digits are well grouped, or Neutral for none.
 func fitOfGroups(body string) (fits Choice) {
-	if whole, fraction, _ := strings.Cut(body, "."); record.AllDigits(fraction) && isGrouped(whole) {
+	whole, fraction, _ := strings.Cut(body, ".")
+	if record.AllDigits(fraction) && isGrouped(whole) {
 		fits |= Point
 	}
-	if whole, fraction, _ := strings.Cut(body, ","); record.AllDigits(fraction) && isGrouped(whole) {
+	whole, fraction, _ = strings.Cut(body, ",")
+	if record.AllDigits(fraction) && isGrouped(whole) {
 		fits |= Comma
 	}
 	return fits
@@ -151,7 +162,8 @@ func isGrouped(whole string) bool {
 	for {
 		group, found := strings.CutPrefix(rest, between)
 		count := leadingDigits(group)
-		if rest = group[count:]; !found || rest == "" || count != width {
+		rest = group[count:]
+		if !found || rest == "" || count != width {
 			return found && rest == "" && count == 3
 		}
 	}
@@ -172,7 +184,8 @@ func (n *Number) Value(column Choice, texts *Arena) (record.Value, error) {
 		out = append(out, '-')
 	}
 	for i := range len(n.body) {
-		if c := n.body[i]; isDigit(c) {
+		c := n.body[i]
+		if isDigit(c) {
 			out = append(out, c)
 		} else if c == mark {
 			out, pointed = append(out, '.'), n.exponent == "" && i > 0
@@ -207,7 +220,12 @@ func IsAmount(text string) bool {
 	return strings.ContainsAny(text, "$€£¥₹%") && new(Number).Scan(strings.Trim(text, "$€£¥₹%-() \u00a0"))
 }
 
-func isDigit(c byte) bool { return c-'0' <= 9 }
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+
+func isLetter(c byte) bool { return 'a' <= toLower(c) && toLower(c) <= 'z' }
+
+// toLower lowers an ASCII letter, and makes no letter of any other byte.
+func toLower(c byte) byte { return c | 0x20 }
 
 func leadingDigits(text string) (count int) {
 	for count < len(text) && isDigit(text[count]) {
@@ -224,7 +242,8 @@ type Arena struct {
 
 // keep copies text, which was built on a.scratch.
 func (a *Arena) keep(text []byte) string {
-	if a.scratch = text; a.chunk.Cap()-a.chunk.Len() < len(text) {
+	a.scratch = text
+	if a.chunk.Cap()-a.chunk.Len() < len(text) {
 		size := min(2*a.chunk.Cap(), 32<<10)
 		a.chunk.Reset()
 		a.chunk.Grow(max(size, len(text)))

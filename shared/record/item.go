@@ -66,7 +66,7 @@ func (item Item) Get(name string) Value {
 func (item Item) Fields() []Field {
 	var fields []Field
 	for name, value := range item.All() {
-		fields = append(fields, Field{name, value})
+		fields = append(fields, Field{Name: name, Value: value})
 	}
 	return fields
 }

@@ -23,10 +23,11 @@ const (
 // text has no exponent, plus sign or needless zero.
 func ParseNumber(text string) (Value, error) {
 	if isCanonical(text) {
-		return Value{Number, text}, nil
+		return Value{Kind: Number, Text: text}, nil
 	}
 	mantissa, exponent := text, 0
-	if at := strings.IndexAny(text, "eE"); at >= 0 {
+	at := strings.IndexAny(text, "eE")
+	if at >= 0 {
 		parsed, err := strconv.ParseInt(text[at+1:], 10, 32)
 		// ParseInt stops looking at what follows once the number is too large.
 		if errors.Is(err, strconv.ErrSyntax) || !AllDigits(text[at+2:]) {
@@ -35,7 +36,8 @@ func ParseNumber(text string) (Value, error) {
 		mantissa, exponent = text[:at], int(parsed)
 	}
 	sign := ""
-	if unsigned, negative := strings.CutPrefix(mantissa, "-"); negative {
+	unsigned, negative := strings.CutPrefix(mantissa, "-")
+	if negative {
 		sign, mantissa = "-", unsigned
 	} else {
 		mantissa = strings.TrimPrefix(mantissa, "+")
@@ -49,17 +51,17 @@ func ParseNumber(text string) (Value, error) {
 	digits = strings.TrimRight(digits, "0")
 	switch {
 	case digits == "":
-		return Value{Number, "0"}, nil
+		return Value{Kind: Number, Text: "0"}, nil
 	case len(digits) > maxDigits:
 		return Value{}, ErrTooManyDigits
 	case point-1 < minExponent || point-1 > maxExponent:
 		return Value{}, ErrOutOfRange
 	case point <= 0:
-		return Value{Number, sign + "0." + strings.Repeat("0", -point) + digits}, nil
+		return Value{Kind: Number, Text: sign + "0." + strings.Repeat("0", -point) + digits}, nil
 	case point >= len(digits):
-		return Value{Number, sign + digits + strings.Repeat("0", point-len(digits))}, nil
+		return Value{Kind: Number, Text: sign + digits + strings.Repeat("0", point-len(digits))}, nil
 	default:
-		return Value{Number, sign + digits[:point] + "." + digits[point:]}, nil
+		return Value{Kind: Number, Text: sign + digits[:point] + "." + digits[point:]}, nil
 	}
 }
 

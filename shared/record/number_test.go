@@ -17,7 +17,8 @@ func TestParseNumber(t *testing.T) {
 		"100": "100", "1.2E+3": "1200", "12e-3": "0.012", "0.1": "0.1", nines: nines, nines + "000": nines + "000",
 		"1e125": "1" + strings.Repeat("0", 125), "1e-130": "0." + strings.Repeat("0", 129) + "1",
 	} {
-		if got, err := ParseNumber(text); err != nil || got != (Value{Number, want}) {
+		got, err := ParseNumber(text)
+		if err != nil || got != (Value{Number, want}) {
 			t.Errorf("%q: got %v, %v; want %s", text, got, err, want)
 		}
 	}
@@ -30,7 +31,8 @@ func TestParseNumber(t *testing.T) {
 		ErrOutOfRange:    {"1e126", "10e125", "1e-131", "1e99999999999", "-1e-99999999999"},
 	} {
 		for _, text := range texts {
-			if got, err := ParseNumber(text); !errors.Is(err, want) {
+			got, err := ParseNumber(text)
+			if !errors.Is(err, want) {
 				t.Errorf("%q: got %v, %v; want %v", text, got, err, want)
 			}
 		}
@@ -50,7 +52,8 @@ func TestNumbersKeepTheirValueInOneForm(t *testing.T) {
 		text := pick(random, "", "-", "+") + digits() + pick(random, "", "."+digits()) + pick(random, "", fmt.Sprint("e", random.IntN(160)-80))
 		got, err := ParseNumber(text)
 		want, _ := new(big.Rat).SetString(text)
-		if exact, ok := new(big.Rat).SetString(got.Text); err != nil || !ok || exact.Cmp(want) != 0 || !shortest.MatchString(got.Text) {
+		exact, ok := new(big.Rat).SetString(got.Text)
+		if err != nil || !ok || exact.Cmp(want) != 0 || !shortest.MatchString(got.Text) {
 			t.Fatalf("%q: got %q, %v", text, got.Text, err)
 		}
 	}

@@ -33,7 +33,8 @@ func TestKeys(t *testing.T) {
 		for i := range parts {
 			parts[i] = randomText(random)
 		}
-		if got := SplitKey(JoinKey(parts...), len(parts)); !slices.Equal(got, parts) {
+		got := SplitKey(JoinKey(parts...), len(parts))
+		if !slices.Equal(got, parts) {
 			t.Fatalf("%q came back as %q", parts, got)
 		}
 	}
@@ -44,7 +45,8 @@ func TestTheEncodingIsFixed(t *testing.T) {
 	got := NewItem([]Field{
 		{"n", number("1.5")}, {"gone", Value{}}, {"l", ListOf([]Value{BoolOf(true), {}})}, {"m", MapOf([]Field{{"s", StringOf("é")}})},
 	})
-	if want := Item("\x01l\x04\x0a\x00\x03\x04true\x00\x06\x00" + "\x01m\x05\x06\x01s\x01\x02é" + "\x01n\x02\x031.5"); got != want {
+	want := Item("\x01l\x04\x0a\x00\x03\x04true\x00\x06\x00" + "\x01m\x05\x06\x01s\x01\x02é" + "\x01n\x02\x031.5")
+	if got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
@@ -71,14 +73,16 @@ func TestItemsAndDiffAgreeWithMaps(t *testing.T) {
 		before, after := randomValues(), randomValues()
 		var want []Difference
 		for _, name := range names {
-			if got := itemOf(before).Get(name); got != before[name] {
+			got := itemOf(before).Get(name)
+			if got != before[name] {
 				t.Fatalf("%q of %v is %v", name, before, got)
 			}
 			if before[name] != after[name] {
 				want = append(want, Difference{name, before[name], after[name]})
 			}
 		}
-		if got := Diff(itemOf(before), itemOf(after)); !slices.Equal(got, want) || (itemOf(before) == itemOf(after)) != maps.Equal(before, after) {
+		got := Diff(itemOf(before), itemOf(after))
+		if !slices.Equal(got, want) || (itemOf(before) == itemOf(after)) != maps.Equal(before, after) {
 			t.Fatalf("%v to %v: got %v, want %v", before, after, got, want)
 		}
 	}
@@ -92,18 +96,21 @@ func TestSizes(t *testing.T) {
 		ListOf(nil): 3, ListOf([]Value{StringOf("ab"), number("1")}): 9, MapOf([]Field{{"key", StringOf("ab")}}): 9,
 		SetOf(StringSet, []Value{StringOf("ab"), StringOf("c")}): 3,
 	} {
-		if got := value.Size(); got != want {
+		got := value.Size()
+		if got != want {
 			t.Errorf("%v takes %d bytes, want %d", value, got, want)
 		}
 	}
-	if got := NewItem([]Field{{"é", StringOf("abc")}, {"n", number("5")}}).Size(); got != 8 {
+	got := NewItem([]Field{{"é", StringOf("abc")}, {"n", number("5")}}).Size()
+	if got != 8 {
 		t.Errorf("the item takes %d bytes", got)
 	}
-	got := []int{WriteUnits(0), WriteUnits(1024), WriteUnits(1025), ReadUnits(0), ReadUnits(4096), ReadUnits(4097)}
-	if !slices.Equal(got, []int{1, 1, 2, 1, 1, 2}) {
-		t.Errorf("units: %v", got)
+	units := []int{WriteUnits(0), WriteUnits(1024), WriteUnits(1025), ReadUnits(0), ReadUnits(4096), ReadUnits(4097)}
+	if !slices.Equal(units, []int{1, 1, 2, 1, 1, 2}) {
+		t.Errorf("units: %v", units)
 	}
-	if depth := ListOf([]Value{number("1"), MapOf([]Field{{"a", ListOf(nil)}})}).Depth(); depth != 3 {
+	depth := ListOf([]Value{number("1"), MapOf([]Field{{"a", ListOf(nil)}})}).Depth()
+	if depth != 3 {
 		t.Errorf("depth: %d", depth)
 	}
 }
@@ -113,7 +120,8 @@ func TestJSON(t *testing.T) {
 		{"gone", Value{}}, {"z", number("12345678901234567890.1")}, {"b", Value{Binary, "\x00\xff"}},
 		{"l", ListOf([]Value{{}, BoolOf(true), MapOf(nil), ListOf(nil)})}, {"s", SetOf(StringSet, []Value{StringOf("<b>"), StringOf("\n")})},
 	})
-	if want := `{"z":12345678901234567890.1,"b":"AP8=","l":[null,true,{},[]],"s":["\n","<b>"]}`; string(got) != want {
+	want := `{"z":12345678901234567890.1,"b":"AP8=","l":[null,true,{},[]],"s":["\n","<b>"]}`
+	if string(got) != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }

@@ -36,13 +36,13 @@ type Value struct {
 }
 
 // StringOf returns text as a value.
-func StringOf(text string) Value { return Value{String, text} }
+func StringOf(text string) Value { return Value{Kind: String, Text: text} }
 
 // BoolOf returns b as a value.
-func BoolOf(b bool) Value { return Value{Bool, strconv.FormatBool(b)} }
+func BoolOf(b bool) Value { return Value{Kind: Bool, Text: strconv.FormatBool(b)} }
 
 // MapOf returns the fields as a map value. It reorders fields, whose names must differ.
-func MapOf(fields []Field) Value { return Value{Map, string(NewItem(fields))} }
+func MapOf(fields []Field) Value { return Value{Kind: Map, Text: string(NewItem(fields))} }
 
 // ListOf returns the members as a list value. An absent member becomes null, to keep its place.
 func ListOf(members []Value) Value { return sequence(List, members) }
@@ -61,7 +61,7 @@ func sequence(kind Kind, members []Value) Value {
 		}
 		encoded = AppendField(encoded, "", member)
 	}
-	return Value{kind, string(encoded)}
+	return Value{Kind: kind, Text: string(encoded)}
 }
 
 // Members yields a map's fields in name order, or the members of a list or set under empty names.

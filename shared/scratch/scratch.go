@@ -24,8 +24,8 @@ func New(parent string) (*Folder, error) {
 	if parent == "" {
 		parent = os.TempDir()
 	}
-	sweep(parent)
-	folder := at(filepath.Join(parent, prefix+rand.Text()))
+	removeAbandoned(parent)
+	folder := folderAt(filepath.Join(parent, prefix+rand.Text()))
 	if err := folder.lock.Lock(); err != nil {
 		return nil, err
 	}
@@ -35,20 +35,21 @@ func New(parent string) (*Folder, error) {
 	return folder, nil
 }
 
-func at(path string) *Folder { return &Folder{path, flock.New(path + lockSuffix)} }
+func folderAt(path string) *Folder { return &Folder{Path: path, lock: flock.New(path + lockSuffix)} }
 
 // Remove deletes the folder and all that is in it.
 func (f *Folder) Remove() error {
 	return errors.Join(os.RemoveAll(f.Path), f.lock.Unlock(), os.Remove(f.lock.Path()))
 }
 
-// sweep does what it can: another user's folders are not ours to remove.
-func sweep(parent string) {
+// removeAbandoned does what it can: another user's folders are not ours to remove.
+func removeAbandoned(parent string) {
 	entries, _ := os.ReadDir(parent)
 	for _, entry := range entries {
 		if entry.IsDir() && strings.HasPrefix(entry.Name(), prefix) {
-			folder := at(filepath.Join(parent, entry.Name()))
-			if abandoned, _ := folder.lock.TryLock(); abandoned {
+			folder := folderAt(filepath.Join(parent, entry.Name()))
+			abandoned, _ := folder.lock.TryLock()
+			if abandoned {
 				_ = folder.Remove()
 			}
 		}

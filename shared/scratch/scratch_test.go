@@ -28,7 +28,8 @@ func TestNewSweepsOnlyWhatTheDeadLeft(t *testing.T) {
 	_, err := os.Stat(filepath.Join(alive.Path, "file"))
 	must(err)
 	must(alive.Remove())
-	if left, _ := os.ReadDir(parent); len(left) != 1 || left[0].Name() != "other" {
+	left, _ := os.ReadDir(parent)
+	if len(left) != 1 || left[0].Name() != "other" {
 		t.Errorf("got %v, want only the other folder", left)
 	}
 }

@@ -55,7 +55,8 @@ func (p *parser) configure(options Options) error {
 		return err
 	}
 	delimiter := options.Delimiter
-	if match := separatorLine.FindStringSubmatch(p.text); match != nil {
+	match := separatorLine.FindStringSubmatch(p.text)
+	if match != nil {
 		p.text, p.line = p.text[len(match[0]):], 2
 		delimiter = cmp.Or(delimiter, match[1])
 	}
@@ -64,17 +65,18 @@ func (p *parser) configure(options Options) error {
 		return fault.Settingsf("`delimiter` and `quote` must differ from each other and from a line end")
 	}
 	if delimiter != "" && strings.Contains(p.text, delimiter) {
-		p.use(delimiter)
+		p.setDelimiter(delimiter)
 		return nil
 	}
 	found, err := findDelimiter(p.text, p.quote, p.atEOF)
 	if delimiter == "" {
-		p.use(found)
+		p.setDelimiter(found)
 		return err
 	}
 	if found != "" {
-		p.warnings = append(p.warnings, fmt.Sprintf("the file is read as one column because it has no %q; if %q separates its fields, set `delimiter`", delimiter, found))
+		p.warnings = append(p.warnings, fmt.Sprintf("the file is read as one column because it has no %q; "+
+			"if %q separates its fields, set `delimiter`", delimiter, found))
 	}
-	p.use(delimiter)
+	p.setDelimiter(delimiter)
 	return nil
 }

@@ -24,7 +24,7 @@ func read(t *testing.T, text string, options Options) ft.Result {
 		if options.Quote != nil {
 			p.quote, p.quoteDeclared = *options.Quote, true
 		}
-		p.use(result.Delimiter)
+		p.setDelimiter(result.Delimiter)
 		var rows []format.Row
 		ft.Must(t, p.rows(func(row format.Row) error {
 			row.Cells = slices.Clone(row.Cells)
@@ -260,7 +260,8 @@ func FuzzSheet(f *testing.F) {
 		if sound && result.Delimiter != "" && !strings.Contains(text, "\r") {
 			oracle := stdcsv.NewReader(strings.NewReader(text))
 			oracle.Comma, oracle.FieldsPerRecord = rune(result.Delimiter[0]), -1
-			if want, err := oracle.ReadAll(); err == nil {
+			want, err := oracle.ReadAll()
+			if err == nil {
 				ft.Equal(t, result.Texts(), want)
 			}
 		}

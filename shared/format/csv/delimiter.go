@@ -54,15 +54,17 @@ func findDelimiter(sample, quote string, whole bool) (string, error) {
 	slices.SortStableFunc(trials, func(a, b trial) int { return cmp.Compare(b.fitting, a.fitting) })
 	best := trials[0]
 	if best.prose && best.width == 2 && best.start == 1 && len(trials) == 1 {
-		return "", fault.Refusalf("line %d: this is either one column whose values hold commas or two columns under a title; set `delimiter` to \",\" for two, or to \";\" for one", best.headerLine())
+		return "", fault.Refusalf("line %d: this is either one column whose values hold commas or two columns under a title; "+
+			"set `delimiter` to \",\" for two, or to \";\" for one", best.headerLine())
 	}
-	for _, rival := range trials[1:] {
+	for _, other := range trials[1:] {
 		switch {
-		case best.beats(rival):
-		case rival.beats(best):
-			best = rival
+		case best.beats(other):
+		case other.beats(best):
+			best = other
 		default:
-			return "", fault.Refusalf("line %d: both %q and %q could separate the fields; set `delimiter`", best.headerLine(), best.delimiter, rival.delimiter)
+			return "", fault.Refusalf("line %d: both %q and %q could separate the fields; "+
+				"set `delimiter`", best.headerLine(), best.delimiter, other.delimiter)
 		}
 	}
 	return best.delimiter, nil
@@ -71,7 +73,7 @@ func findDelimiter(sample, quote string, whole bool) (string, error) {
 func try(delimiter, sample, quote string, whole bool) trial {
 	t := trial{delimiter: delimiter, prose: delimiter == ","}
 	p := parser{text: sample, quote: quote, atEOF: whole, line: 1}
-	p.use(delimiter)
+	p.setDelimiter(delimiter)
 	counts := map[int]int{}
 	for p.text != "" && len(t.rows) < sampleRows {
 		before := p.text
@@ -91,7 +93,8 @@ func try(delimiter, sample, quote string, whole bool) trial {
 		if seen.fields > 1 {
 			t.prose = t.prose && seen.prose
 			counts[seen.fields]++
-			if count := counts[seen.fields]; count >= t.fitting {
+			count := counts[seen.fields]
+			if count >= t.fitting {
 				t.width, t.fitting = seen.fields, count
 			}
 		}
@@ -140,7 +143,8 @@ func (t *trial) locate() {
 	}
 	// A trailing delimiter may be on the header alone, or on all but the header.
 	if t.start > 0 {
-		if above := t.rows[t.start-1].fields; above > 1 && max(above-t.width, t.width-above) == 1 {
+		above := t.rows[t.start-1].fields
+		if above > 1 && max(above-t.width, t.width-above) == 1 {
 			t.start--
 			t.fitting++
 		}

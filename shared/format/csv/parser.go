@@ -29,8 +29,8 @@ type parser struct {
 	openLine         int
 }
 
-// use sets the delimiter, which is empty for a file of one column.
-func (p *parser) use(delimiter string) {
+// setDelimiter sets the delimiter, which is empty for a file of one column.
+func (p *parser) setDelimiter(delimiter string) {
 	p.delimiter = delimiter
 	p.endsField['\r'], p.endsField['\n'] = true, true
 	if delimiter != "" {
@@ -77,15 +77,15 @@ func (p *parser) next() (format.Row, error) {
 	for {
 		var field string
 		var end, lineEnds int
-		if open := p.skipSpaces(at); !p.quoteAt(open) {
+		open := p.skipSpaces(at)
+		if p.quoteAt(open) {
+			field, end, lineEnds = p.quotedField(open + len(p.quote))
+			if end < 0 || end > format.MaxRowSize || !p.isBoundary(end) {
+				return p.unclosedQuote(row, at, end, breaks)
+			}
+		} else {
 			end = p.plainEnd(at)
 			field = text[at:end]
-		} else if field, end, lineEnds = p.quotedField(open + len(p.quote)); end < 0 || end > format.MaxRowSize || !p.isBoundary(end) {
-			if mayYetClose := end < 0 || len(text)-end < len(p.delimiter); mayYetClose && !p.atEOF && len(text) <= format.MaxRowSize {
-				return row, errNeedMore
-			}
-			row.Fault = fmt.Sprintf("the quote that opens field %d is not closed at the end of that field; close it, double any quote inside, or set `quote` to \"\" if quotes are ordinary text", len(p.cells)+1)
-			return p.abandon(row, at, breaks)
 		}
 		if breaks == 0 && lineEnds > 0 {
 			multiline, multilineAt = len(p.cells), at
@@ -102,9 +102,10 @@ func (p *parser) next() (format.Row, error) {
 		at = end + len(p.delimiter)
 	}
 	if multiline >= 0 && (at < len(text) || p.atEOF) {
-		if row.Fault = p.judgeLineBreaks(text[:at], multiline); row.Fault != "" {
+		row.Fault = p.checkLineBreaks(text[:at], multiline)
+		if row.Fault != "" {
 			p.cells = p.cells[:multiline]
-			return p.abandon(row, multilineAt, 0)
+			return p.endBadRow(row, multilineAt, 0)
 		}
 	}
 	if at > 0 && text[:at] != dosEndOfFile {
@@ -118,6 +119,17 @@ func (p *parser) next() (format.Row, error) {
 		p.width = len(row.Cells)
 	}
 	return row, err
+}
+
+// unclosedQuote handles a quoted field that does not end with its closing quote, unless more text may yet close it.
+func (p *parser) unclosedQuote(row format.Row, start, end, breaks int) (format.Row, error) {
+	mayYetClose := end < 0 || len(p.text)-end < len(p.delimiter)
+	if mayYetClose && !p.atEOF && len(p.text) <= format.MaxRowSize {
+		return row, errNeedMore
+	}
+	row.Fault = fmt.Sprintf("the quote that opens field %d is not closed at the end of that field; "+
+		"close it, double any quote inside, or set `quote` to \"\" if quotes are ordinary text", len(p.cells)+1)
+	return p.endBadRow(row, start, breaks)
 }
 
 const dosEndOfFile = "\x1a"
@@ -141,9 +153,12 @@ func (p *parser) plainEnd(at int) int {
 
 // quotedField reads on from an opening quote. The end is negative if that is not closed.
 func (p *parser) quotedField(start int) (field string, end, lineEnds int) {
-	text, mark, doubled := p.text, p.quote[0], false
+	text := p.text
+	mark := p.quote[0]
+	doubled := false
 	for at := start; at < len(text); at++ {
-		switch b := text[at]; {
+		b := text[at]
+		switch {
 		case b != mark && b > '\r':
 		case b == '\r' || b == '\n' && text[at-1] != '\r':
 			lineEnds++
@@ -151,7 +166,8 @@ func (p *parser) quotedField(start int) (field string, end, lineEnds int) {
 		case p.quoteAt(at + len(p.quote)):
 			at, doubled = at+2*len(p.quote)-1, true
 		default:
-			if field = text[start:at]; doubled {
+			field = text[start:at]
+			if doubled {
 				field = strings.ReplaceAll(field, p.quote+p.quote, p.quote)
 			}
 			return field, p.skipSpaces(at + len(p.quote)), lineEnds
@@ -180,10 +196,11 @@ func (p *parser) isBoundary(at int) bool {
 	return rest == "" || rest[0] == '\n' || rest[0] == '\r' || startsWith(rest, p.delimiter)
 }
 
-// abandon ends a row with the line on which its bad field starts, so that no later row is lost.
-func (p *parser) abandon(row format.Row, start, breaks int) (format.Row, error) {
+// endBadRow ends a row with the line on which its bad field starts, so that no later row is lost.
+func (p *parser) endBadRow(row format.Row, start, breaks int) (format.Row, error) {
 	end := len(p.text)
-	if found := strings.IndexAny(p.text[start:], "\r\n"); found >= 0 {
+	found := strings.IndexAny(p.text[start:], "\r\n")
+	if found >= 0 {
 		end = start + found
 	}
 	p.cells = append(p.cells, cellOf(p.text[start:end]))

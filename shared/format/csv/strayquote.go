@@ -9,9 +9,9 @@ import (
 // Past this many delimiters, lines that have a row's count of them are no coincidence.
 const delimitersOfProof = 6
 
-// judgeLineBreaks looks for rows between two stray quotes, which the grammar alone takes
+// checkLineBreaks looks for rows between two stray quotes, which the grammar alone takes
 // for one cell with line breaks. It returns a fault if they surely are rows, and warns if they may be.
-func (p *parser) judgeLineBreaks(raw string, index int) (fault string) {
+func (p *parser) checkLineBreaks(raw string, index int) (fault string) {
 	cell := p.cells[index].Text
 	if p.delimiter == "" || !strings.Contains(cell, p.delimiter) || p.isProse(cell) && !p.isProse(raw) {
 		return ""
@@ -26,7 +26,8 @@ func (p *parser) judgeLineBreaks(raw string, index int) (fault string) {
 		}
 		if i == 0 {
 			fields += index
-		} else if key, _, _ := strings.Cut(line, p.delimiter); keysAlike {
+		} else if keysAlike {
+			key, _, _ := strings.Cut(line, p.delimiter)
 			keysAlike = shapeOf(key) == shapeOf(ownKey)
 		}
 		if fields > 1 && (fields == p.width || fields == len(p.cells)) {
@@ -38,10 +39,12 @@ func (p *parser) judgeLineBreaks(raw string, index int) (fault string) {
 	switch {
 	case fitting*2 <= len(lines):
 	case !trusted && (keysAlike || len(lines) > 2 && strings.Count(cell, p.delimiter) >= delimitersOfProof):
-		return fmt.Sprintf("the quote that opens field %d is not closed on its line, and the lines after it look like rows; close it, or set `quote` to \"\" if quotes are ordinary text, or to '%s' if those lines are one value", index+1, p.quote)
+		return fmt.Sprintf("the quote that opens field %d is not closed on its line, and the lines after it look like rows; "+
+			"close it, or set `quote` to \"\" if quotes are ordinary text, or to '%s' if those lines are one value", index+1, p.quote)
 	case !p.warnedOfQuote:
 		p.warnedOfQuote = true
-		p.warnings = append(p.warnings, fmt.Sprintf("line %d: the lines inside the quotes of field %d are read as one value, though they have as many fields as a row; if they are rows, remove the quote or set `quote` to \"\"", p.line, index+1))
+		p.warnings = append(p.warnings, fmt.Sprintf("line %d: the lines inside the quotes of field %d are read as one value, "+
+			"though they have as many fields as a row; if they are rows, remove the quote or set `quote` to \"\"", p.line, index+1))
 	}
 	return ""
 }

@@ -42,11 +42,11 @@ func (d *document) rows(ctx context.Context, yield func(format.Row) error) (form
 	if err != nil {
 		return format.Details{}, err
 	}
-	w := walker{stream: in, records: records{stream: in, yield: yield, columns: map[string]int{}}}
+	w := walker{in: in, records: records{in: in, yield: yield, columns: map[string]int{}}}
 	w.records.details.Layout = format.Named
 	w.walkTop(path, d.options.Lines)
 	if in.err == nil && path != "" && !w.found && in.InputOffset() > 0 {
-		candidates, err := d.survey(ctx)
+		candidates, err := d.findCandidates(ctx)
 		if err != nil {
 			return format.Details{}, err
 		}
@@ -58,13 +58,13 @@ func (d *document) rows(ctx context.Context, yield func(format.Row) error) (form
 
 func (d *document) recordPath(ctx context.Context) (string, error) {
 	if d.options.RecordPath != "" || d.options.Lines {
-		return recordpath.Normal(d.options.RecordPath), nil
+		return recordpath.Normalize(d.options.RecordPath), nil
 	}
 	return d.foundPath.Get(func() (string, error) { return d.findRecordPath(ctx) })
 }
 
 func (d *document) findRecordPath(ctx context.Context) (string, error) {
-	candidates, err := d.survey(ctx)
+	candidates, err := d.findCandidates(ctx)
 	if err != nil {
 		return "", err
 	}
@@ -72,38 +72,39 @@ func (d *document) findRecordPath(ctx context.Context) (string, error) {
 	if err != nil || chosen < 0 {
 		return "", err
 	}
-	return recordpath.Normal(strings.Join(candidates[chosen].Path, ".")), nil
+	return recordpath.Normalize(strings.Join(candidates[chosen].Path, ".")), nil
 }
 
 // walker goes down to the records.
 type walker struct {
-	*stream
+	in      *stream
 	records records
 	found   bool
 	leftOut []string
 }
 
 func (w *walker) walkTop(path string, lines bool) {
-	for count := 0; w.more(); count++ {
+	for count := 0; w.in.more(); count++ {
 		switch {
 		case path != "":
 			w.walk(path, "")
-		case w.PeekKind() != '[':
+		case w.in.PeekKind() != '[':
 			w.records.one()
 		case lines:
 			w.records.line()
 		default:
 			w.records.list()
-			if w.more() || count > 0 {
-				w.stop(fault.Refusalf("line %d: an array is not the file's only value; if each line is a row, set `file_format` to jsonl", w.line()))
+			if w.in.more() || count > 0 {
+				w.in.stop(fault.Refusalf("line %d: an array is not the file's only value; if each line is a row, set `file_format` to jsonl", w.in.line()))
 			}
 		}
 	}
 }
 
-// walk follows the rest of the path from the next value, which is at trail.
-func (w *walker) walk(rest, trail string) {
-	switch kind := w.PeekKind(); {
+// walk follows the rest of the path from the next value, whose own path is prefix.
+func (w *walker) walk(rest, prefix string) {
+	kind := w.in.PeekKind()
+	switch {
 	case rest == "" && kind == '[':
 		w.found = true
 		w.records.list()
@@ -111,30 +112,34 @@ func (w *walker) walk(rest, trail string) {
 		w.found = true
 		w.records.one()
 	case kind == '[':
-		for w.token(); w.more(); {
-			w.walk(rest, trail)
+		w.in.token()
+		for w.in.more() {
+			w.walk(rest, prefix)
 		}
-		w.token()
+		w.in.token()
 	case kind == '{':
-		for w.token(); w.more(); {
-			w.walkMember(w.token().String(), rest, trail)
+		w.in.token()
+		for w.in.more() {
+			w.walkMember(w.in.token().String(), rest, prefix)
 		}
-		w.token()
+		w.in.token()
 	default:
-		w.leaveOut(strings.TrimSuffix(trail, "."))
+		w.leaveOut(strings.TrimSuffix(prefix, "."))
 	}
 }
 
-func (w *walker) walkMember(name, rest, trail string) {
-	if after, onPath := strings.CutPrefix(rest+".", recordpath.Normal(name)+"."); onPath {
-		w.walk(strings.TrimSuffix(after, "."), trail+name+".")
+func (w *walker) walkMember(name, rest, prefix string) {
+	after, onPath := strings.CutPrefix(rest+".", recordpath.Normalize(name)+".")
+	if onPath {
+		w.walk(strings.TrimSuffix(after, "."), prefix+name+".")
 		return
 	}
-	w.leaveOut(trail + name)
+	w.leaveOut(prefix + name)
 }
 
 func (w *walker) leaveOut(path string) {
-	if hasData := w.skip(); hasData && len(w.leftOut) <= recordpath.Shown && !slices.Contains(w.leftOut, path) {
+	hasData := w.in.skip()
+	if hasData && len(w.leftOut) <= recordpath.Shown && !slices.Contains(w.leftOut, path) {
 		w.leftOut = append(w.leftOut, path)
 	}
 }

@@ -60,7 +60,8 @@ func TestRecords(t *testing.T) {
 			result.Want(t, c.want...)
 			ft.Equal(t, strings.Join(result.Names, " "), c.names)
 			ft.Equal(t, result.Layout == format.Grid, strings.HasSuffix(c.name, "arrays"))
-			if got := strings.Join(result.Warnings, ""); !strings.Contains(got, c.warning) || c.warning == "" && got != "" {
+			got := strings.Join(result.Warnings, "")
+			if !strings.Contains(got, c.warning) || c.warning == "" && got != "" {
 				t.Errorf("got the warning %q, want %q", got, c.warning)
 			}
 		})
@@ -114,7 +115,8 @@ func TestLinesAreCountedAcrossBuffers(t *testing.T) {
 	ft.Must(t, result.Err)
 	ft.Equal(t, len(result.Rows), count)
 	for i, row := range result.Rows {
-		if got, want := ft.Show(row), fmt.Sprintf("%d: s:é", count+1+i); got != want {
+		got, want := ft.Show(row), fmt.Sprintf("%d: s:é", count+1+i)
+		if got != want {
 			t.Fatalf("got %q, want %q", got, want)
 		}
 	}

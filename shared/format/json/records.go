@@ -18,7 +18,7 @@ const plainColumn = "value"
 
 // records turns values into rows.
 type records struct {
-	*stream
+	in      *stream
 	yield   func(format.Row) error
 	details format.Details
 	columns map[string]int
@@ -41,25 +41,25 @@ type span struct {
 
 // list reads an array of records.
 func (r *records) list() {
-	r.token()
-	r.rest()
+	r.in.token()
+	r.restOfList()
 }
 
-func (r *records) rest() {
-	for r.more() {
+func (r *records) restOfList() {
+	for r.in.more() {
 		r.one()
 	}
-	r.token()
+	r.in.token()
 }
 
 // line reads an array in JSON Lines. That is a row, unless it is a batch of objects.
 func (r *records) line() {
 	r.begin()
-	r.token()
-	if r.PeekKind() == '{' && r.kind != '[' {
-		r.rest()
-	} else if r.PeekKind() == ']' {
-		r.token()
+	r.in.token()
+	if r.in.PeekKind() == '{' && r.kind != '[' {
+		r.restOfList()
+	} else if r.in.PeekKind() == ']' {
+		r.in.token()
 	} else {
 		r.array()
 		r.end('[')
@@ -69,9 +69,9 @@ func (r *records) line() {
 // one reads a record. A null is a blank row.
 func (r *records) one() {
 	r.begin()
-	switch r.PeekKind() {
+	switch r.in.PeekKind() {
 	case 'n':
-		r.token()
+		r.in.token()
 	case '{':
 		r.object()
 		r.end('{')
@@ -90,23 +90,25 @@ func (r *records) one() {
 }
 
 func (r *records) begin() {
-	r.PeekKind()
+	r.in.PeekKind()
 	r.count++
-	r.row.Number, r.row.Fault = r.stream.line(), ""
+	r.row.Number = r.in.line()
+	r.row.Fault = ""
 	r.text, r.spans = r.text[:0], r.spans[:0]
 }
 
 var kindNames = map[jsontext.Kind]string{'{': "an object", '[': "an array", '"': "a plain value"}
 
 func (r *records) end(kind jsontext.Kind) {
-	if r.InputOffset()-r.marked > format.MaxRowSize {
-		r.stop(format.RowTooLarge("line", r.row.Number))
+	if r.in.InputOffset()-r.in.marked > format.MaxRowSize {
+		r.in.stop(format.RowTooLarge("line", r.row.Number))
 	}
-	if r.err != nil {
+	if r.in.err != nil {
 		return
 	}
 	if r.kind == 0 {
-		if r.kind = kind; kind == '[' {
+		r.kind = kind
+		if kind == '[' {
 			r.details.Layout = format.Grid
 		}
 	}
@@ -128,7 +130,7 @@ func (r *records) end(kind jsontext.Kind) {
 		r.row.Cells[span.column] = format.Cell{Kind: span.kind, Text: text[start:span.end]}
 		start = span.end
 	}
-	r.stop(r.yield(r.row))
+	r.in.stop(r.yield(r.row))
 }
 
 func (r *records) fault(reason string, args ...any) {
@@ -138,19 +140,21 @@ func (r *records) fault(reason string, args ...any) {
 }
 
 func (r *records) punctuation() {
-	_, err := r.ReadToken()
-	r.check(err)
+	_, err := r.in.ReadToken()
+	r.in.check(err)
 }
 
 func (r *records) object() {
 	r.punctuation()
-	for column := -1; r.more(); {
+	column := -1
+	for r.in.more() {
 		r.name = r.appendString(r.name[:0])
 		if r.kind != 0 && r.kind != '{' { // a stray object adds no column
 			r.value(1)
 			continue
 		}
-		if column = r.columnOf(r.name, column+1); r.setFor[column] == r.count {
+		column = r.columnOf(r.name, column+1)
+		if r.setFor[column] == r.count {
 			r.fault(repeatedMember, r.details.Names[column])
 		}
 		r.setFor[column] = r.count
@@ -163,9 +167,9 @@ const repeatedMember = "the member %.100q occurs twice in one object"
 
 // array reads what follows the opening bracket.
 func (r *records) array() {
-	for column := 0; r.more(); column++ {
+	for column := 0; r.in.more(); column++ {
 		if column == format.MaxColumns {
-			r.stop(format.TooManyColumns("line", r.row.Number))
+			r.in.stop(format.TooManyColumns("line", r.row.Number))
 		}
 		r.cell(column)
 	}
@@ -178,48 +182,56 @@ func (r *records) columnOf(name []byte, likely int) int {
 	if likely < len(names) && names[likely] == string(name) {
 		return likely
 	}
-	if column, known := r.columns[string(name)]; known {
+	column, known := r.columns[string(name)]
+	if known {
 		return column
 	}
-	if r.nameBytes += len(name); len(names) == format.MaxColumns || r.nameBytes > format.MaxRowSize {
-		r.stop(format.TooManyColumns("line", r.row.Number))
+	r.nameBytes += len(name)
+	if len(names) == format.MaxColumns || r.nameBytes > format.MaxRowSize {
+		r.in.stop(format.TooManyColumns("line", r.row.Number))
 	}
-	r.details.Names, r.setFor = append(names, string(name)), append(r.setFor, 0)
+	r.details.Names = append(names, string(name))
+	r.setFor = append(r.setFor, 0)
 	r.columns[r.details.Names[len(names)]] = len(names)
 	return len(names)
 }
 
 func (r *records) cell(column int) {
 	var kind format.Kind
-	switch r.PeekKind() {
+	switch r.in.PeekKind() {
 	case '"':
 		start := len(r.text)
-		if r.text = r.appendString(r.text); len(r.text) > start {
+		r.text = r.appendString(r.text)
+		if len(r.text) > start {
 			kind = format.String
 		}
 	case '0':
-		kind, r.text = format.Number, append(r.text, r.raw()...)
+		kind = format.Number
+		r.text = append(r.text, r.raw()...)
 	case 't', 'f':
-		kind, r.text = format.Bool, append(r.text, r.raw()...)
+		kind = format.Bool
+		r.text = append(r.text, r.raw()...)
 	case '[':
-		kind, r.text = format.List, append(r.text, r.value(1).Text...)
+		kind = format.List
+		r.text = append(r.text, r.value(1).Text...)
 	case '{':
-		kind, r.text = format.Map, append(r.text, r.value(1).Text...)
+		kind = format.Map
+		r.text = append(r.text, r.value(1).Text...)
 	default:
 		r.raw()
 	}
-	r.spans = append(r.spans, span{column, len(r.text), kind})
+	r.spans = append(r.spans, span{column: column, end: len(r.text), kind: kind})
 }
 
 func (r *records) raw() []byte {
-	value, err := r.ReadValue()
-	r.check(err)
+	value, err := r.in.ReadValue()
+	r.in.check(err)
 	return value
 }
 
 func (r *records) appendString(out []byte) []byte {
 	quoted := r.raw()
-	if r.err != nil {
+	if r.in.err != nil {
 		return out
 	}
 	if bytes.IndexByte(quoted, '\\') < 0 {
@@ -234,9 +246,9 @@ func (r *records) appendString(out []byte) []byte {
 
 // value reads a nested value, which is at the given depth if it is a list or a map.
 func (r *records) value(depth int) record.Value {
-	kind := r.PeekKind()
+	kind := r.in.PeekKind()
 	if depth > record.MaxDepth && (kind == '[' || kind == '{') {
-		r.stop(recordpath.TooDeep(r.row.Number))
+		r.in.stop(recordpath.TooDeep(r.row.Number))
 		return record.Value{}
 	}
 	switch kind {
@@ -254,7 +266,8 @@ func (r *records) value(depth int) record.Value {
 		return record.BoolOf(kind == 't')
 	case '[':
 		var members []record.Value
-		for r.punctuation(); r.more(); {
+		r.punctuation()
+		for r.in.more() {
 			members = append(members, r.value(depth+1))
 		}
 		r.punctuation()
@@ -269,7 +282,8 @@ func (r *records) value(depth int) record.Value {
 
 func (r *records) mapValue(depth int) record.Value {
 	var fields []record.Field
-	for r.punctuation(); r.more(); {
+	r.punctuation()
+	for r.in.more() {
 		name := string(r.appendString(nil))
 		if name == "" {
 			r.fault("a nested member has an empty name, which DynamoDB does not take")

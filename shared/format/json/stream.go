@@ -91,7 +91,8 @@ func (s *stream) check(err error) {
 	if err == nil || s.err != nil {
 		return
 	}
-	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+	syntax, ok := errors.AsType[*jsontext.SyntacticError](err)
+	if ok {
 		s.mark(syntax.ByteOffset)
 		err = syntax.Err
 	}

@@ -151,7 +151,8 @@ func wantWholeOrRefused(t *testing.T, packed string, in input) {
 		ft.Refused(t, read(t, packed[:at], in).Err, "")
 		changed := []byte(packed)
 		changed[at] ^= 4
-		if result := read(t, string(changed), in); result.Err == nil {
+		result := read(t, string(changed), in)
+		if result.Err == nil {
 			result.Want(t, tableRows...)
 		} else {
 			ft.Refused(t, result.Err, "")

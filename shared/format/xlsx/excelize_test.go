@@ -49,7 +49,8 @@ func TestDatesAgreeWithExcelize(t *testing.T) {
 		for _, date1904 := range []bool{false, true} {
 			want, err := excelize.ExcelDateToTime(float64(day), date1904)
 			ft.Must(t, err)
-			if got, _ := serialCell(float64(day), date, date1904); got.Text != want.Format(time.DateOnly) {
+			got, _ := serialCell(float64(day), date, date1904)
+			if got.Text != want.Format(time.DateOnly) {
 				t.Fatalf("day %d (1904: %t) is %s, want %s", day, date1904, got.Text, want)
 			}
 		}
@@ -66,7 +67,8 @@ func suppliers(count int) book {
 			attribute := ""
 			switch {
 			case column < 5:
-				if _, known := indexes[value]; !known {
+				_, known := indexes[value]
+				if !known {
 					indexes[value] = len(indexes)
 					fmt.Fprintf(&texts, "<si><t>%s</t></si>", value)
 				}

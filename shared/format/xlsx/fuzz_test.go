@@ -46,7 +46,8 @@ func fuzzPart(f *testing.F, part string, seeds ...string) {
 		for _, row := range result.Rows {
 			for _, cell := range row.Cells {
 				_, err := record.ParseNumber(cell.Text)
-				if shape := shapes[cell.Kind]; shape != nil && !shape.MatchString(cell.Text) || cell.Kind == format.Number && errors.Is(err, record.ErrNotNumber) {
+				shape := shapes[cell.Kind]
+				if shape != nil && !shape.MatchString(cell.Text) || cell.Kind == format.Number && errors.Is(err, record.ErrNotNumber) {
 					t.Errorf("malformed cell %+v", cell)
 				}
 			}

@@ -25,7 +25,8 @@ type parts map[string]*zip.File
 
 // partKey evens out the ways in which writers spell a part's name.
 func partKey(name string) string {
-	if unescaped, err := url.PathUnescape(name); err == nil {
+	unescaped, err := url.PathUnescape(name)
+	if err == nil {
 		name = unescaped
 	}
 	return strings.ToLower(path.Clean("/" + strings.ReplaceAll(name, `\`, "/")))
@@ -77,7 +78,8 @@ func (p parts) scanRoot(ctx context.Context, name string, visit func(*xmlscan.Sc
 	for s.Child() {
 		visit(s)
 	}
-	if syntax, ok := errors.AsType[*xmlscan.SyntaxError](s.Err()); ok {
+	syntax, ok := errors.AsType[*xmlscan.SyntaxError](s.Err())
+	if ok {
 		return damaged("%s is malformed XML (%s)", file.Name, syntax.Reason)
 	}
 	return s.Err()
@@ -85,7 +87,8 @@ func (p parts) scanRoot(ctx context.Context, name string, visit func(*xmlscan.Sc
 
 // scanSmall is scan for a part whose content is kept.
 func (p parts) scanSmall(ctx context.Context, name string, visit func(*xmlscan.Scanner)) error {
-	if file := p[partKey(name)]; file != nil && file.UncompressedSize64 > maxSmallPart {
+	file := p[partKey(name)]
+	if file != nil && file.UncompressedSize64 > maxSmallPart {
 		return fault.Refusalf("the workbook's part %s is larger than the limit of %d MB; copy the data to a new workbook", name, maxSmallPart>>20)
 	}
 	return p.scan(ctx, name, visit)

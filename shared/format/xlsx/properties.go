@@ -63,7 +63,8 @@ func variantValue(variant, text string) record.Value {
 	case "bool":
 		return record.BoolOf(isTrue(text))
 	case "i1", "i2", "i4", "i8", "int", "ui1", "ui2", "ui4", "ui8", "uint", "r4", "r8", "decimal":
-		if number, err := record.ParseNumber(text); err == nil {
+		number, err := record.ParseNumber(text)
+		if err == nil {
 			return number
 		}
 	}

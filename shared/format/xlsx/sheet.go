@@ -43,7 +43,8 @@ func (w *workbook) rowsOf(part string) func(context.Context, func(format.Row) er
 				r.readRows(s)
 			case "mergeCells":
 				each(s, "mergeCell", func() {
-					if merged, ok := parseRange(s.Attr("ref")); ok && len(r.details.Merged) < maxMerged {
+					merged, ok := parseRange(s.Attr("ref"))
+					if ok && len(r.details.Merged) < maxMerged {
 						r.details.Merged = append(r.details.Merged, merged)
 					}
 				})
@@ -74,9 +75,12 @@ func (r *sheetReader) readRows(s *xmlscan.Scanner) {
 
 func (r *sheetReader) readRow(s *xmlscan.Scanner) {
 	previous, label := r.row, s.Attr("r")
-	r.row, r.column, r.cells = previous+1, 0, r.cells[:0]
+	r.row = previous + 1
+	r.column = 0
+	r.cells = r.cells[:0]
 	if label != "" {
-		if r.row = parseIndex(label); r.row <= previous {
+		r.row = parseIndex(label)
+		if r.row <= previous {
 			s.Stop(damaged("row %.20s is out of order after row %d", label, previous))
 		}
 	}
@@ -88,7 +92,8 @@ func (r *sheetReader) readRow(s *xmlscan.Scanner) {
 		}
 		var reference, kind, style string
 		for i := range s.Attrs {
-			switch attr := &s.Attrs[i]; attr.Name {
+			attr := &s.Attrs[i]
+			switch attr.Name {
 			case "r":
 				reference = attr.Value
 			case "t":
@@ -99,7 +104,8 @@ func (r *sheetReader) readRow(s *xmlscan.Scanner) {
 		}
 		column, row := r.column+1, r.row
 		if reference != "" {
-			if column, row = parseReference(reference); column == 0 { // some writers give just the column, from 0
+			column, row = parseReference(reference)
+			if column == 0 { // some writers give just the column, from 0
 				column, row = row+1, r.row
 			}
 		}
@@ -112,7 +118,8 @@ func (r *sheetReader) readRow(s *xmlscan.Scanner) {
 		}
 		r.column = column
 		cell := r.readCell(s, kind, style)
-		switch size += len(cell.Text); {
+		size += len(cell.Text)
+		switch {
 		case column > format.MaxColumns:
 			s.Stop(format.TooManyColumns("row", r.row))
 		case size > format.MaxRowSize:
@@ -125,7 +132,8 @@ func (r *sheetReader) readRow(s *xmlscan.Scanner) {
 		}
 	}
 	// Shared strings and far columns let a small sheet stand for a vast table.
-	if r.size += int64(size + len(r.cells)); r.maxBytes > 0 && r.size > r.maxBytes {
+	r.size += int64(size + len(r.cells))
+	if r.maxBytes > 0 && r.size > r.maxBytes {
 		s.Stop(format.TooLarge(r.maxBytes))
 	}
 }
@@ -137,7 +145,8 @@ type content struct {
 }
 
 func readContent(s *xmlscan.Scanner) (c content) {
-	if c.text, c.stored = s.SoleChild("v"); c.stored {
+	c.text, c.stored = s.SoleChild("v")
+	if c.stored {
 		return c
 	}
 	for s.Child() {
@@ -145,8 +154,11 @@ func readContent(s *xmlscan.Scanner) (c content) {
 		case "v":
 			c.text, c.stored = cmp.Or(c.text, s.Content()), true
 		case "is":
-			if text := richText(s); text != "" || !c.stored {
-				c.text, c.stored, c.inline = text, true, true
+			text := richText(s)
+			if text != "" || !c.stored {
+				c.text = text
+				c.stored = true
+				c.inline = true
 			}
 		default:
 			c.formula = c.formula || s.Name == "f"
@@ -174,7 +186,8 @@ func (r *sheetReader) readCell(s *xmlscan.Scanner, kind, style string) format.Ce
 		return textCell(text)
 	case c.formula && text == "0" && r.uncalculated && !r.warnedOfZero:
 		r.warnedOfZero = true
-		r.details.Warnings = append(r.details.Warnings, r.place()+": the formula's stored result is 0, and the program that wrote the workbook may not have calculated it; open and save it in a spreadsheet program")
+		r.details.Warnings = append(r.details.Warnings, r.cellName()+": the formula's stored result is 0, "+
+			"and the program that wrote the workbook may not have calculated it; open and save it in a spreadsheet program")
 	}
 	cell, err := r.typedCell(text, kind, style)
 	if err != nil {
@@ -189,14 +202,15 @@ func (r *sheetReader) typedCell(text, kind, style string) (cell format.Cell, err
 	case "s":
 		index := parseIndex(text)
 		if index < 0 || index >= r.shared.count() {
-			return cell, fault.Refusalf("%s: %w", r.place(), damaged("it has no shared string %.20q", text))
+			return cell, fault.Refusalf("%s: %w", r.cellName(), damaged("it has no shared string %.20q", text))
 		}
 		text, err = r.shared.at(index)
 		return textCell(text), err
 	case "", "n":
 		cell, ok = numberCell(text, r.formatOf(style), r.date1904)
 	case "d":
-		if cell, ok = isoCell(text, r.formatOf(style).meaning); !ok {
+		cell, ok = isoCell(text, r.formatOf(style).meaning)
+		if !ok {
 			cell, ok = numberCell(text, r.formatOf(style), r.date1904)
 		}
 	case "b":
@@ -206,7 +220,7 @@ func (r *sheetReader) typedCell(text, kind, style string) (cell format.Cell, err
 		cell, ok = format.Cell{Kind: format.Error, Text: text}, true
 	}
 	if !ok {
-		err = fault.Refusalf("%s: %w", r.place(), damaged("%.40q is not a value of the cell's type", text))
+		err = fault.Refusalf("%s: %w", r.cellName(), damaged("%.40q is not a value of the cell's type", text))
 	}
 	return cell, err
 }
@@ -219,13 +233,14 @@ func textCell(text string) format.Cell {
 }
 
 func (r *sheetReader) formatOf(style string) numberFormat {
-	if index := max(0, parseIndex(style)); index < len(r.styles) {
+	index := max(0, parseIndex(style))
+	if index < len(r.styles) {
 		return r.styles[index]
 	}
 	return numberFormat{}
 }
 
-func (r *sheetReader) place() string {
+func (r *sheetReader) cellName() string {
 	return fmt.Sprintf("cell %s%d", format.ColumnLetters(r.column-1), r.row)
 }
 
@@ -240,7 +255,8 @@ func (w *workbook) readTables(ctx context.Context, sheet string) ([]format.Decla
 			continue
 		}
 		err := w.parts.scanRoot(ctx, r.target, func(s *xmlscan.Scanner) {
-			if cells, ok := parseRange(s.Attr("ref")); ok {
+			cells, ok := parseRange(s.Attr("ref"))
+			if ok {
 				tables = append(tables, format.DeclaredTable{
 					Name: unescape(cmp.Or(s.Attr("displayName"), s.Attr("name"))), Range: cells,
 					HeaderRows: numberOr(s.Attr("headerRowCount"), 1), TotalsRows: numberOr(s.Attr("totalsRowCount"), 0),

@@ -74,7 +74,10 @@ func (t *sharedStrings) load(ctx context.Context, p parts) error {
 func (t *sharedStrings) close() error {
 	file := t.file
 	t.kept.Reset()
-	t.loaded, t.starts, t.file, t.pages = false, nil, nil, nil
+	t.loaded = false
+	t.starts = nil
+	t.file = nil
+	t.pages = nil
 	if file == nil {
 		return nil
 	}
@@ -91,13 +94,15 @@ type stringLoader struct {
 
 func (l *stringLoader) add(text string) (err error) {
 	t := l.table
-	if l.room -= len(text) + stringOverhead; l.room >= 0 {
+	l.room -= len(text) + stringOverhead
+	if l.room >= 0 {
 		t.kept.WriteString(text)
 		t.starts = append(t.starts, uint32(t.kept.Len()))
 		return nil
 	}
 	if t.file == nil {
-		if t.file, err = os.CreateTemp(t.tempDir, "strings-"); err != nil {
+		t.file, err = os.CreateTemp(t.tempDir, "strings-")
+		if err != nil {
 			return err
 		}
 		l.out, l.next = bufio.NewWriterSize(t.file, 64<<10), page{first: len(t.starts) - 1}
@@ -106,7 +111,7 @@ func (l *stringLoader) add(text string) (err error) {
 		t.pages = append(t.pages, l.next)
 	}
 	l.encoded = record.AppendText(l.encoded[:0], text)
-	l.next = page{l.next.first + 1, l.next.offset + int64(len(l.encoded))}
+	l.next = page{first: l.next.first + 1, offset: l.next.offset + int64(len(l.encoded))}
 	_, err = l.out.Write(l.encoded)
 	return err
 }
@@ -131,7 +136,8 @@ type cachedPage struct {
 }
 
 func (r *stringReader) count() int {
-	if pages := r.table.pages; len(pages) > 0 {
+	pages := r.table.pages
+	if len(pages) > 0 {
 		return pages[len(pages)-1].first
 	}
 	return len(r.table.starts) - 1
@@ -185,7 +191,10 @@ func richText(s *xmlscan.Scanner) string {
 		}
 		if first == "" {
 			first = run
-		} else if others = append(others, run...); len(first)+len(others) > format.MaxRowSize {
+			continue
+		}
+		others = append(others, run...)
+		if len(first)+len(others) > format.MaxRowSize {
 			s.Stop(fault.Refusalf("a cell's text is larger than the limit of %d MB; shorten it", format.MaxRowSize>>20))
 		}
 	}
@@ -208,7 +217,8 @@ func unescape(text string) string {
 		out, text = append(out, text[:at]...), text[at:]
 		r, length := escapedUnit(text), escapeLength
 		if utf16.IsSurrogate(r) {
-			if r = utf16.DecodeRune(r, escapedUnit(text[length:])); r == utf8.RuneError {
+			r = utf16.DecodeRune(r, escapedUnit(text[length:]))
+			if r == utf8.RuneError {
 				r = -1
 			}
 			length *= 2
@@ -227,7 +237,8 @@ func unescape(text string) string {
 // escapedUnit returns the UTF-16 unit that is escaped at the front of text, or -1.
 func escapedUnit(text string) rune {
 	if len(text) >= escapeLength && text[:2] == "_x" && text[escapeLength-1] == '_' {
-		if unit, err := strconv.ParseUint(text[2:escapeLength-1], 16, 16); err == nil {
+		unit, err := strconv.ParseUint(text[2:escapeLength-1], 16, 16)
+		if err == nil {
 			return rune(unit)
 		}
 	}

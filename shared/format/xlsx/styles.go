@@ -43,7 +43,7 @@ func readStyles(ctx context.Context, p parts, related relations) ([]numberFormat
 	err := p.scanSmall(ctx, part, func(s *xmlscan.Scanner) {
 		switch s.Name {
 		case "numFmts":
-			each(s, "numFmt", func() { defined = keep(s, defined, definition{s.Attr("numFmtId"), s.Attr("formatCode")}) })
+			each(s, "numFmt", func() { defined = keep(s, defined, definition{id: s.Attr("numFmtId"), code: s.Attr("formatCode")}) })
 		case "cellXfs":
 			each(s, "xf", func() { ids = keep(s, ids, numberOr(s.Attr("numFmtId"), 0)) })
 		default:
@@ -60,7 +60,8 @@ func readStyles(ctx context.Context, p parts, related relations) ([]numberFormat
 	styles := make([]numberFormat, len(ids))
 	for i, id := range ids {
 		var found bool
-		if styles[i], found = custom[id]; !found {
+		styles[i], found = custom[id]
+		if !found {
 			styles[i].meaning = builtIn(id)
 		}
 	}
@@ -68,7 +69,7 @@ func readStyles(ctx context.Context, p parts, related relations) ([]numberFormat
 }
 
 // builtIn knows the formats that have only an id. Those from 27 to 36 and 50 to 58 are East Asian, from 71 Thai.
-// Some are a date in one language and a time in another; a date below 1 is read as a time, which settles them.
+// Some are a date in one language and a time in another; a date below 1 is read as a time, which tells them apart.
 func builtIn(id int) meaning {
 	switch id {
 	case 14, 15, 16, 17, 27, 28, 29, 30, 31, 34, 35, 36, 50, 51, 52, 53, 54, 55, 56, 57, 58, 71, 72, 73, 74, 81:
@@ -102,7 +103,8 @@ func parseFormat(code string) numberFormat {
 		if piece == ";" {
 			break
 		}
-		switch lower := strings.ToLower(piece); {
+		lower := strings.ToLower(piece)
+		switch {
 		case elapsed.MatchString(piece):
 			isElapsed = true
 			codes.WriteString(lower[1:2])
@@ -124,8 +126,9 @@ func parseFormat(code string) numberFormat {
 	hasDate := strings.ContainsAny(symbols, "ydeg") || strings.Contains(symbols, "mmm") || strings.Contains(symbols, "m") && !hasTime
 	switch {
 	case strings.ContainsAny(symbols, "0#?@"):
-		if match := zeroPadding.FindStringSubmatch(shown.String()); match != nil && paddingCodes.MatchString(symbols) {
-			return numberFormat{paddedNumber, match[1], match[2]}
+		match := zeroPadding.FindStringSubmatch(shown.String())
+		if match != nil && paddingCodes.MatchString(symbols) {
+			return numberFormat{meaning: paddedNumber, prefix: match[1], mask: match[2]}
 		}
 		return numberFormat{}
 	case isElapsed:

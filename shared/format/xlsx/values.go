@@ -29,18 +29,21 @@ func numberCell(text string, shown numberFormat, date1904 bool) (format.Cell, bo
 	if errors.Is(err, record.ErrNotNumber) {
 		return format.Cell{}, false
 	}
-	if long := err != nil || len(number.Text) > excelDigits; long || shown.meaning >= date {
+	long := err != nil || len(number.Text) > excelDigits
+	if long || shown.meaning >= date {
 		value, err := strconv.ParseFloat(text, 64)
 		if err != nil {
 			return format.Cell{}, false
 		}
-		if cell, ok := serialCell(value, shown.meaning, date1904); ok {
+		cell, ok := serialCell(value, shown.meaning, date1904)
+		if ok {
 			return cell, true
 		}
 		// Digits past the 15th are noise in a fraction, but a whole number that is written out may be a code.
 		if long && (number.Text != text || !record.AllDigits(text)) {
 			number.Text = strconv.FormatFloat(value, 'g', excelDigits, 64)
-			if plain, err := record.ParseNumber(number.Text); err == nil {
+			plain, err := record.ParseNumber(number.Text)
+			if err == nil {
 				number = plain
 			}
 		}
@@ -86,10 +89,10 @@ func serialCell(serial float64, shown meaning, date1904 bool) (format.Cell, bool
 	if millis/millisInDay > lastDay {
 		return format.Cell{}, false
 	}
-	return momentCell(time.UnixMilli(millis-unixDay*millisInDay).UTC(), shown), true
+	return dateCell(time.UnixMilli(millis-unixDay*millisInDay).UTC(), shown), true
 }
 
-func momentCell(moment time.Time, shown meaning) format.Cell {
+func dateCell(moment time.Time, shown meaning) format.Cell {
 	year, month, day := moment.Date()
 	text := appendPair(appendPair(make([]byte, 0, 32), int64(year/100)), int64(year%100))
 	text = appendPair(append(text, '-'), int64(month))
@@ -114,7 +117,8 @@ func appendClock(text []byte, millis int64) []byte {
 	text = appendPair(text, seconds/3600)
 	text = appendPair(append(text, ':'), seconds/60%60)
 	text = appendPair(append(text, ':'), seconds%60)
-	if millis %= 1000; millis != 0 {
+	millis %= 1000
+	if millis != 0 {
 		text = appendPair(append(text, '.', byte('0'+millis/100)), millis%100)
 	}
 	return text
@@ -131,7 +135,8 @@ func appendPair(text []byte, number int64) []byte {
 // isoCell reads a cell of type d. It reports false if text is no ISO 8601 date, time or duration.
 // A workbook has no time zones, so the clock is taken as written.
 func isoCell(text string, shown meaning) (format.Cell, bool) {
-	if span, isSpan := strings.CutPrefix(text, "PT"); isSpan {
+	span, isSpan := strings.CutPrefix(text, "PT")
+	if isSpan {
 		length, err := time.ParseDuration(strings.ToLower(span))
 		return clockCell(length.Round(time.Millisecond).Milliseconds()), err == nil
 	}
@@ -155,7 +160,7 @@ func isoCell(text string, shown meaning) (format.Cell, bool) {
 		case shown != dateTime:
 			shown = date
 		}
-		return momentCell(moment, shown), moment.Year() <= 9999
+		return dateCell(moment, shown), moment.Year() <= 9999
 	}
 	return format.Cell{}, false
 }

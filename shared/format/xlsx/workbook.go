@@ -37,7 +37,8 @@ func Open(ctx context.Context, file *io.SectionReader, tempDir string, maxBytes 
 		return nil, format.AsRefusal(err, "the workbook is cut short or damaged; send it again")
 	}
 	w := &workbook{maxBytes: maxBytes}
-	if w.parts, err = indexParts(archive, maxBytes); err != nil {
+	w.parts, err = indexParts(archive, maxBytes)
+	if err != nil {
 		return nil, err
 	}
 	top, err := w.parts.relationsOf(ctx, "")
@@ -54,13 +55,16 @@ func Open(ctx context.Context, file *io.SectionReader, tempDir string, maxBytes 
 	}
 	w.strings = &sharedStrings{part: w.parts.find(related, "sharedStrings", "xl/sharedStrings.xml"), tempDir: tempDir, room: stringsInMemory}
 	document := &format.Document{Close: w.strings.close}
-	if document.Sheets, err = w.readSheets(ctx, main, related); err != nil {
+	document.Sheets, err = w.readSheets(ctx, main, related)
+	if err != nil {
 		return nil, err
 	}
-	if w.styles, err = readStyles(ctx, w.parts, related); err != nil {
+	w.styles, err = readStyles(ctx, w.parts, related)
+	if err != nil {
 		return nil, err
 	}
-	if document.Properties, err = readProperties(ctx, w.parts, top); err != nil {
+	document.Properties, err = readProperties(ctx, w.parts, top)
+	if err != nil {
 		return nil, err
 	}
 	return document, nil
@@ -132,7 +136,8 @@ func (w *workbook) readSheets(ctx context.Context, main string, related relation
 func isTrue(text string) bool { return text == "1" || strings.EqualFold(text, "true") }
 
 func numberOr(text string, fallback int) int {
-	if number, err := strconv.Atoi(text); err == nil {
+	number, err := strconv.Atoi(text)
+	if err == nil {
 		return number
 	}
 	return fallback

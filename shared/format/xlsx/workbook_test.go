@@ -144,7 +144,8 @@ func TestChangedBytesNeverChangeTheTable(t *testing.T) {
 	for at := 0; at < len(packed); at += 11 {
 		changed := []byte(packed)
 		changed[at] ^= 4
-		if result := readPacked(t, string(changed), 0); result.Err == nil {
+		result := readPacked(t, string(changed), 0)
+		if result.Err == nil {
 			result.Want(t, "1: s:Bolt|date:2024-03-25")
 		}
 		ft.Refused(t, readPacked(t, packed[:at], 0).Err, "cut short")
@@ -192,14 +193,16 @@ func TestSharedStringsPastTheirRoomGoToDisk(t *testing.T) {
 	ft.Must(t, err)
 	shared := &sharedStrings{part: stringsPart, tempDir: t.TempDir(), room: 100 * stringOverhead}
 	ft.Must(t, shared.load(t.Context(), p))
-	if used := shared.kept.Len() + (len(shared.starts)-1)*stringOverhead; used > shared.room {
+	used := shared.kept.Len() + (len(shared.starts)-1)*stringOverhead
+	if used > shared.room {
 		t.Errorf("%d bytes are in memory", used)
 	}
 	reader := stringReader{table: shared}
 	ft.Equal(t, reader.count(), len(texts))
 	for i := range texts {
 		index := i * 37 % len(texts)
-		if got, err := reader.at(index); got != texts[index] || err != nil {
+		got, err := reader.at(index)
+		if got != texts[index] || err != nil {
 			t.Fatalf("text %d is %.40q (%v), want %.40q", index, got, err, texts[index])
 		}
 	}

@@ -36,7 +36,12 @@ func (c *cursor) next() xmlscan.Token {
 	case xmlscan.Start:
 		c.depth++
 		if len(c.Attrs) > 0 {
-			c.Attrs = slices.DeleteFunc(slices.DeleteFunc(c.Attrs, c.bind), c.isMarkup)
+			for _, attr := range c.Attrs {
+				if isDeclaration(attr) {
+					c.bind(attr)
+				}
+			}
+			c.Attrs = slices.DeleteFunc(c.Attrs, c.isMarkup)
 		}
 	case xmlscan.End:
 		c.leave()
@@ -51,7 +56,8 @@ func (c *cursor) skip() {
 
 func (c *cursor) leave() {
 	for last := len(c.shadowed) - 1; last >= 0 && c.shadowed[last].depth == c.depth; last-- {
-		if old := c.shadowed[last]; old.space == "" {
+		old := c.shadowed[last]
+		if old.space == "" {
 			delete(c.spaces, old.prefix)
 		} else {
 			c.spaces[old.prefix] = old.space
@@ -61,30 +67,33 @@ func (c *cursor) leave() {
 	c.depth--
 }
 
-// bind reports whether attr declares a namespace, and takes note of it if so.
-func (c *cursor) bind(attr xmlscan.Attr) bool {
-	prefix := attr.Name
-	if attr.Prefix == "" && attr.Name == "xmlns" {
+// isDeclaration reports whether attr declares a namespace.
+func isDeclaration(attr xmlscan.Attr) bool {
+	return attr.Prefix == "xmlns" || attr.Prefix == "" && attr.Name == "xmlns"
+}
+
+// bind puts a declaration in force until the end of the open element.
+func (c *cursor) bind(declaration xmlscan.Attr) {
+	prefix := declaration.Name
+	if declaration.Prefix == "" {
 		prefix = ""
-	} else if attr.Prefix != "xmlns" {
-		return false
 	}
 	if c.spaces == nil {
 		c.spaces = map[string]string{}
 	}
-	c.shadowed = append(c.shadowed, binding{prefix, c.spaces[prefix], c.depth})
-	c.spaces[prefix] = attr.Value
-	return true
+	c.shadowed = append(c.shadowed, binding{prefix: prefix, space: c.spaces[prefix], depth: c.depth})
+	c.spaces[prefix] = declaration.Value
 }
 
 func (c *cursor) isMarkup(attr xmlscan.Attr) bool {
-	return attr.Prefix == "xml" && attr.Name == "space" ||
+	return isDeclaration(attr) || attr.Prefix == "xml" && attr.Name == "space" ||
 		attr.Prefix != "" && attr.Name != "type" && c.space(attr.Prefix) == schemaInstance
 }
 
 // space returns a prefix's namespace. A prefix that was never declared stands for itself.
 func (c *cursor) space(prefix string) string {
-	if space, declared := c.spaces[prefix]; declared {
+	space, declared := c.spaces[prefix]
+	if declared {
 		return space
 	}
 	return prefix
@@ -96,7 +105,7 @@ func (c *cursor) nameOf(attr xmlscan.Attr) name {
 	if attr.Prefix == "" {
 		return name{local: attr.Name, attribute: true}
 	}
-	return name{c.space(attr.Prefix), attr.Name, true}
+	return name{space: c.space(attr.Prefix), local: attr.Name, attribute: true}
 }
 
 func isBlank(text string) bool { return strings.TrimSpace(text) == "" }

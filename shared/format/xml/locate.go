@@ -46,10 +46,13 @@ func locate(root *node, recordPath string) (*layout, error) {
 			leftOut = append(leftOut, "the text of "+dotted(above))
 		}
 		for _, m := range above.members {
-			if onTrail := l.trail[i+1]; m == onTrail {
+			onTrail := l.trail[i+1]
+			if m == onTrail {
 				continue
-			} else if m.name.local == onTrail.name.local && !m.name.attribute {
-				return nil, fault.Refusalf("<%s> occurs in two namespaces, %q and %q; put all the records in one", m.name.local, onTrail.name.space, m.name.space)
+			}
+			if m.name.local == onTrail.name.local && !m.name.attribute {
+				return nil, fault.Refusalf("<%s> occurs in two namespaces, %q and %q; "+
+					"put all the records in one", m.name.local, onTrail.name.space, m.name.space)
 			}
 			if m.hasText || !m.isLeaf() {
 				leftOut = append(leftOut, dotted(m))
@@ -72,10 +75,12 @@ func findRecord(root *node, recordPath string) (*node, error) {
 		}
 	}
 	if recordPath != "" {
-		if found := follow(root, recordPath); found != nil {
+		found := follow(root, recordPath)
+		if found != nil {
 			return found, nil
 		}
-		if innermost := soleRecord(root); innermost.isLeaf() && !innermost.hasText { // a file of no records
+		innermost := soleRecord(root)
+		if innermost.isLeaf() && !innermost.hasText { // a file of no records
 			return innermost, nil
 		}
 		return nil, recordpath.Missing(recordPath, candidates)
@@ -141,7 +146,8 @@ func soleRecord(n *node) *node {
 	if len(children) != 1 || n.hasText || n.repeats || len(fieldsAround(children[0])) > 0 && len(children) < len(n.members) {
 		return n
 	}
-	if only := children[0]; only.isLeaf() && only.hasText && !only.repeats {
+	only := children[0]
+	if only.isLeaf() && only.hasText && !only.repeats {
 		return n
 	}
 	return soleRecord(children[0])
@@ -151,7 +157,7 @@ var prefixes = regexp.MustCompile(`[^./]*:`)
 
 // follow finds the element whose path is the given one, or else the outermost whose path ends with it.
 func follow(root *node, recordPath string) *node {
-	wanted := "." + recordpath.Normal(prefixes.ReplaceAllString(recordPath, ""))
+	wanted := "." + recordpath.Normalize(prefixes.ReplaceAllString(recordPath, ""))
 	if wanted == "." {
 		return root
 	}

@@ -11,10 +11,10 @@ import (
 	"sluice/shared/record"
 )
 
-// reader is the second pass.
+// reader is the second pass, which turns records into rows.
 type reader struct {
-	*cursor
-	*layout
+	in      *cursor
+	layout  *layout
 	yield   func(format.Row) error
 	cells   []format.Cell
 	cleared []int
@@ -32,30 +32,32 @@ type member struct {
 
 // descend reads the element that has just started, which is the trail's node at that level.
 func (r *reader) descend(level int) {
-	if level == len(r.trail)-1 {
+	if level == len(r.layout.trail)-1 {
 		r.readRecord()
 		return
 	}
 	for {
-		switch token := r.next(); {
+		token := r.in.next()
+		switch {
 		case token == xmlscan.Text:
 		case token != xmlscan.Start:
 			return
-		case r.name() == r.trail[level+1].name:
+		case r.in.name() == r.layout.trail[level+1].name:
 			r.descend(level + 1)
 		default:
-			r.skip()
+			r.in.skip()
 		}
 	}
 }
 
 func (r *reader) readRecord() {
-	r.line = r.Line()
-	r.start = r.Offset()
+	r.line = r.in.Line()
+	r.start = r.in.Offset()
 	r.found = r.found[:0]
 	r.cleared = r.cleared[:0]
 	clear(r.cells)
-	if text := r.gather(r.record, 0); r.record.hasText {
+	text := r.readContent(r.layout.record, 0)
+	if r.layout.record.hasText {
 		r.cells[len(r.cells)-1] = cellOf(record.StringOf(text))
 	}
 	for _, m := range r.found {
@@ -64,8 +66,8 @@ func (r *reader) readRecord() {
 			r.cleared = append(r.cleared, m.node.index)
 		}
 	}
-	if r.Err() == nil && len(r.cells) > 0 {
-		r.Stop(r.yield(format.Row{Number: r.line, Cells: r.cells, Cleared: r.cleared}))
+	if r.in.Err() == nil && len(r.cells) > 0 {
+		r.in.Stop(r.yield(format.Row{Number: r.line, Cells: r.cells, Cleared: r.cleared}))
 	}
 }
 
@@ -82,31 +84,33 @@ func cellOf(value record.Value) format.Cell {
 	}
 }
 
-// gather reads the open element, inside depth lists and maps. It returns its text and pushes its members.
-func (r *reader) gather(n *node, depth int) string {
+// readContent reads the open element, inside depth lists and maps. It returns its text and pushes its members.
+func (r *reader) readContent(n *node, depth int) string {
 	base := len(r.found)
 	var previous *node
-	for _, attr := range r.Attrs {
-		if previous = r.known(n, r.nameOf(attr), previous); previous != nil {
-			r.found = append(r.found, member{previous, textValue(attr.Value)})
+	for _, attr := range r.in.Attrs {
+		previous = r.known(n, r.in.nameOf(attr), previous)
+		if previous != nil {
+			r.found = append(r.found, member{node: previous, value: textValue(attr.Value)})
 		}
 	}
 	text, hasList := "", false
 	var more []byte
-	for token := r.next(); token == xmlscan.Start || token == xmlscan.Text; token = r.next() {
+	for token := r.in.next(); token == xmlscan.Start || token == xmlscan.Text; token = r.in.next() {
 		switch {
-		case r.Offset()-r.start > format.MaxRowSize:
-			r.Stop(format.RowTooLarge("line", r.line))
+		case r.in.Offset()-r.start > format.MaxRowSize:
+			r.in.Stop(format.RowTooLarge("line", r.line))
 		case token == xmlscan.Start:
-			if previous = r.known(n, r.name(), previous); previous != nil {
+			previous = r.known(n, r.in.name(), previous)
+			if previous != nil {
 				value := r.element(previous, depth)
-				r.found = append(r.found, member{previous, value})
+				r.found = append(r.found, member{node: previous, value: value})
 			}
 		case !n.hasText:
 		case text == "":
-			text = r.Text
+			text = r.in.Text
 		default:
-			more = append(more, r.Text...)
+			more = append(more, r.in.Text...)
 		}
 	}
 	for _, m := range r.found[base:] {
@@ -124,7 +128,7 @@ func (r *reader) gather(n *node, depth int) string {
 func (r *reader) known(parent *node, seen name, previous *node) *node {
 	n := parent.member(seen, previous)
 	if n == nil {
-		r.Stop(errors.New("the file changed while it was read"))
+		r.in.Stop(errors.New("the file changed while it was read"))
 	}
 	return n
 }
@@ -137,10 +141,10 @@ func (r *reader) element(n *node, depth int) record.Value {
 		depth++
 	}
 	if depth > record.MaxDepth {
-		r.Stop(recordpath.TooDeep(r.Line()))
+		r.in.Stop(recordpath.TooDeep(r.in.Line()))
 	}
 	base := len(r.found)
-	text := textValue(r.gather(n, depth))
+	text := textValue(r.readContent(n, depth))
 	if n.isLeaf() {
 		return text
 	}
@@ -149,14 +153,16 @@ func (r *reader) element(n *node, depth int) record.Value {
 		fields = append(fields, record.Field{Name: m.node.label, Value: m.value})
 	}
 	r.found = r.found[:base]
-	if value := record.MapOf(fields); value.Text != "" {
+	value := record.MapOf(fields)
+	if value.Text != "" {
 		return value
 	}
 	return record.Value{}
 }
 
 func textValue(text string) record.Value {
-	if text = strings.TrimSpace(text); text != "" {
+	text = strings.TrimSpace(text)
+	if text != "" {
 		return record.StringOf(text)
 	}
 	return record.Value{}

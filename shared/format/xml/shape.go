@@ -67,8 +67,9 @@ func (n *node) assignLabels() {
 	for _, m := range n.members {
 		uses[m.name.local]++
 	}
-	claim := func(label string) string {
-		if taken[label]++; taken[label] > 1 {
+	unique := func(label string) string {
+		taken[label]++
+		if taken[label] > 1 {
 			return label + "#" + strconv.Itoa(taken[label])
 		}
 		return label
@@ -80,10 +81,10 @@ func (n *node) assignLabels() {
 		} else if uses[label] > 1 && m.name.attribute {
 			label = "@" + label
 		}
-		m.label = claim(label)
+		m.label = unique(label)
 		m.assignLabels()
 	}
-	n.textName = claim(textLabel)
+	n.textName = unique(textLabel)
 }
 
 // markLists makes a list of a <phone> in <phones>, so that it has one shape also in a file where it never repeats.
@@ -96,48 +97,50 @@ func (n *node) markLists() {
 	}
 }
 
-// surveyor is the first pass.
-type surveyor struct {
-	*cursor
+// shapeReader is the first pass, which builds the tree of nodes.
+type shapeReader struct {
+	in               *cursor
 	nodes, nameBytes int
 }
 
-func (s *surveyor) element(n *node) {
+func (s *shapeReader) element(n *node) {
 	n.count++
 	var previous *node
-	for _, attr := range s.Attrs {
-		previous = s.see(n, s.nameOf(attr), attr.Prefix, previous)
+	for _, attr := range s.in.Attrs {
+		previous = s.visit(n, s.in.nameOf(attr), attr.Prefix, previous)
 		previous.hasText = previous.hasText || !isBlank(attr.Value)
 	}
 	for {
-		switch s.next() {
+		switch s.in.next() {
 		case xmlscan.Start:
-			previous = s.see(n, s.name(), s.Prefix, previous)
+			previous = s.visit(n, s.in.name(), s.in.Prefix, previous)
 			s.element(previous)
 		case xmlscan.Text:
-			n.hasText = n.hasText || !isBlank(s.Text)
+			n.hasText = n.hasText || !isBlank(s.in.Text)
 		default:
 			return
 		}
 	}
 }
 
-func (s *surveyor) see(parent *node, seen name, prefix string, previous *node) *node {
+func (s *shapeReader) visit(parent *node, seen name, prefix string, previous *node) *node {
 	n := parent.member(seen, previous)
 	if n == nil {
 		s.nodes++
 		s.nameBytes += len(seen.local) + len(seen.space) + len(prefix)
 		if len(parent.members) == format.MaxColumns {
-			s.Stop(format.TooManyColumns("line", s.Line()))
+			s.in.Stop(format.TooManyColumns("line", s.in.Line()))
 		} else if s.nodes > maxNodes || s.nameBytes > 4*format.MaxRowSize {
-			s.Stop(fault.Refusalf("line %d: the file has more kinds of element than the limit of %d; give the records one element name", s.Line(), maxNodes))
+			s.in.Stop(fault.Refusalf("line %d: the file has more kinds of element than the limit of %d; "+
+				"give the records one element name", s.in.Line(), maxNodes))
 		}
 		seen.space, seen.local = strings.Clone(seen.space), strings.Clone(seen.local)
 		n = &node{name: seen, prefix: strings.Clone(prefix), parent: parent, index: len(parent.members)}
 		if parent.byName == nil {
 			parent.byName = map[name]*node{}
 		}
-		parent.members, parent.byName[seen] = append(parent.members, n), n
+		parent.members = append(parent.members, n)
+		parent.byName[seen] = n
 	}
 	n.repeats = n.repeats || n.seenIn == parent.count
 	n.seenIn = parent.count

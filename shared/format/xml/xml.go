@@ -44,7 +44,7 @@ func (d *document) rows(ctx context.Context, yield func(format.Row) error) (form
 	}
 	details.Names, details.Warnings = l.names(), l.warnings
 	return details, d.scan(ctx, func(c *cursor) {
-		r := reader{cursor: c, layout: l, yield: yield, cells: make([]format.Cell, len(details.Names))}
+		r := reader{in: c, layout: l, yield: yield, cells: make([]format.Cell, len(details.Names))}
 		r.descend(0)
 	})
 }
@@ -53,7 +53,8 @@ func (d *document) findLayout(ctx context.Context) (*layout, error) {
 	var root *node
 	err := d.scan(ctx, func(c *cursor) {
 		root = &node{name: c.name(), prefix: strings.Clone(c.Prefix)}
-		(&surveyor{cursor: c}).element(root)
+		shapes := shapeReader{in: c}
+		shapes.element(root)
 	})
 	if err != nil {
 		return nil, err
@@ -75,7 +76,8 @@ func (d *document) scan(ctx context.Context, visit func(*cursor)) error {
 	for c.next() == xmlscan.Start {
 		visit(c)
 	}
-	if syntax, ok := errors.AsType[*xmlscan.SyntaxError](c.Err()); ok {
+	syntax, ok := errors.AsType[*xmlscan.SyntaxError](c.Err())
+	if ok {
 		return fault.Refusalf("%w", syntax)
 	}
 	return c.Err()

@@ -78,7 +78,8 @@ func TestRecords(t *testing.T) {
 			result := read(t, c.text, c.path)
 			result.Want(t, c.want...)
 			ft.Equal(t, strings.Join(result.Names, " "), c.names)
-			if got := strings.Join(result.Warnings, ""); !strings.Contains(got, c.warning) || c.warning == "" && got != "" {
+			got := strings.Join(result.Warnings, "")
+			if !strings.Contains(got, c.warning) || c.warning == "" && got != "" {
 				t.Errorf("got the warning %q, want %q", got, c.warning)
 			}
 		})

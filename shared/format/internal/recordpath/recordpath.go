@@ -25,8 +25,8 @@ type Candidate struct {
 var (
 	// recordsName is what only wrappers call a list. An order has items, so that word is not here.
 	recordsName = regexp.MustCompile(`(?i)^(data|records?|results?|rows?|value|entry|entries)$`)
-	// remarksName is what they call their other lists.
-	remarksName = regexp.MustCompile(`(?i)^(errors?|warnings?|_?links?|columns|fields|headers?)$`)
+	// metadataName is what they call their other lists.
+	metadataName = regexp.MustCompile(`(?i)^(errors?|warnings?|_?links?|columns|fields|headers?)$`)
 	// identityName marks an object as a record in its own right.
 	identityName = regexp.MustCompile(`^(?i:id|key|code|sku|number|name|.*_(id|no|number|code))$|[a-z](Id|ID|No|Number|Code)$`)
 )
@@ -36,19 +36,19 @@ func (c Candidate) name() string { return c.Path[len(c.Path)-1] }
 // Choose returns the index of the candidate that evidently holds the records,
 // or -1 if the document is itself one record. It refuses where there is doubt.
 func Choose(candidates []Candidate) (int, error) {
-	var rivals []int
+	var possible []int
 	isRecord := false
 	for i, c := range candidates {
 		owned := !recordsName.MatchString(c.name()) && slices.ContainsFunc(c.Beside, identityName.MatchString)
 		isRecord = isRecord || owned
-		if !remarksName.MatchString(c.name()) && (!owned || !c.Empty) {
-			rivals = append(rivals, i)
+		if !metadataName.MatchString(c.name()) && (!owned || !c.Empty) {
+			possible = append(possible, i)
 		}
 	}
 	switch {
-	case len(rivals) == 1 && !isRecord:
-		return rivals[0], nil
-	case len(rivals) == 0 && (isRecord || len(candidates) == 0) && !slices.ContainsFunc(candidates, func(c Candidate) bool { return !c.Empty }):
+	case len(possible) == 1 && !isRecord:
+		return possible[0], nil
+	case len(possible) == 0 && (isRecord || len(candidates) == 0) && !slices.ContainsFunc(candidates, func(c Candidate) bool { return !c.Empty }):
 		return -1, nil
 	default:
 		return 0, fault.Refusalf("it is not evident where the records are; set `record_path` to %s", choices(candidates))
@@ -96,8 +96,8 @@ func list(names []string) string {
 
 var pathSpelling = strings.NewReplacer("[*]", "", "[]", "", "/", ".")
 
-// Normal writes a record_path, or a name in one, with dots alone. Whole becomes empty.
-func Normal(path string) string {
+// Normalize writes a record_path, or a name in one, with dots alone. Whole becomes empty.
+func Normalize(path string) string {
 	return strings.Trim(strings.TrimPrefix(pathSpelling.Replace(strings.TrimSpace(path))+".", "$."), ".")
 }
 

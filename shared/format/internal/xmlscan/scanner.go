@@ -98,7 +98,8 @@ func (s *Scanner) Attr(name string) string {
 // The caller reads each child to its end, with Child, Content or Skip.
 func (s *Scanner) Child() bool {
 	for {
-		if token := s.Next(); token != Text {
+		token := s.Next()
+		if token != Text {
 			return token == Start
 		}
 	}
@@ -157,7 +158,8 @@ func (s *Scanner) Next() Token {
 			return End
 		}
 		s.start = s.at
-		switch token := s.token(s.window[s.at:]); {
+		token := s.token(s.window[s.at:])
+		switch {
 		case token < ignored:
 			return token
 		case token == ignored:
@@ -184,16 +186,20 @@ func (s *Scanner) fill() {
 		s.block = make([]byte, len(rest))
 	}
 	n, err := io.ReadFull(s.source, s.block)
-	if s.atEOF = errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF); !s.atEOF {
+	s.atEOF = errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
+	if !s.atEOF {
 		s.err = err
 	}
 	s.Line()
 	s.dropped += int64(s.at)
-	s.window, s.at, s.start, s.counted = rest+string(s.block[:n]), 0, 0, 0
+	s.window = rest + string(s.block[:n])
+	s.at = 0
+	s.start = 0
+	s.counted = 0
 }
 
 func (s *Scanner) fail(reason string, args ...any) Token {
-	s.Stop(&SyntaxError{s.Line(), fmt.Sprintf(reason, args...)})
+	s.Stop(&SyntaxError{Line: s.Line(), Reason: fmt.Sprintf(reason, args...)})
 	return Done
 }
 

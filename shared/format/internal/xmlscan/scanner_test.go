@@ -23,7 +23,8 @@ func trace(s *Scanner) string {
 				fmt.Fprintf(&out, " %s=%s", attr.Name, attr.Value)
 			}
 			out.WriteString(":")
-			if text, ok := s.SoleChild("v"); ok {
+			text, ok := s.SoleChild("v")
+			if ok {
 				out.WriteString("(v:" + text + "))")
 			}
 		case Text:
@@ -43,7 +44,8 @@ func scan(t *testing.T, document string) (string, error) {
 	got := trace(whole)
 	for _, size := range []int{1, 2, 3, 7} {
 		s := &Scanner{source: strings.NewReader(document), block: make([]byte, size)}
-		if pieces := trace(s); pieces != got || fmt.Sprint(s.Err()) != fmt.Sprint(whole.Err()) {
+		pieces := trace(s)
+		if pieces != got || fmt.Sprint(s.Err()) != fmt.Sprint(whole.Err()) {
 			t.Errorf("in blocks of %d: %q, %v; whole: %q, %v", size, pieces, s.Err(), got, whole.Err())
 		}
 	}
@@ -81,7 +83,8 @@ func TestMalformedGivesItsLine(t *testing.T) {
 		"<!DOCTYPE a [<!ENTITY e 'declared'>]>\n<a>&e;</a>", "<?pi\n?>text<a/>",
 	} {
 		_, err := scan(t, document)
-		if syntax, ok := errors.AsType[*SyntaxError](err); !ok || syntax.Line != 2 {
+		syntax, ok := errors.AsType[*SyntaxError](err)
+		if !ok || syntax.Line != 2 {
 			t.Errorf("%q gives %v, want an error on line 2", document, err)
 		}
 	}
@@ -90,7 +93,8 @@ func TestMalformedGivesItsLine(t *testing.T) {
 func TestSourceErrorIsKept(t *testing.T) {
 	broken := errors.New("broken")
 	s := New(io.MultiReader(strings.NewReader("<a/>"), iotest.ErrReader(broken)))
-	if trace(s); !errors.Is(s.Err(), broken) {
+	trace(s)
+	if !errors.Is(s.Err(), broken) {
 		t.Errorf("got %v, want the source's error", s.Err())
 	}
 }
@@ -107,7 +111,8 @@ func FuzzScanner(f *testing.F) {
 		if err != nil || strings.Contains(document, "<!DOCTYPE") { // encoding/xml only skims a DOCTYPE
 			return
 		}
-		if want, ok := traceOfOracle(document); ok {
+		want, ok := traceOfOracle(document)
+		if ok {
 			ft.Equal(t, got, want)
 		}
 	})

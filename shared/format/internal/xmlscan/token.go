@@ -26,7 +26,10 @@ var classes = func() (table [256]uint8) {
 			table[b] = namePart
 		}
 	}
-	table[' '], table['\t'], table['\n'], table['\r'] = space, space, space, space|markup
+	table[' '] = space
+	table['\t'] = space
+	table['\n'] = space
+	table['\r'] = space | markup
 	table['<'], table['&'] = markup, markup
 	return table
 }()
@@ -41,7 +44,7 @@ func (s *Scanner) token(rest string) Token {
 	case rest[1] == '/':
 		return s.endTag(rest)
 	case rest[1] == '?':
-		return s.passOver(rest, len("<?"), "?>")
+		return s.skipPast(rest, len("<?"), "?>")
 	case rest[1] == '!':
 		return s.declaration(rest)
 	default:
@@ -70,7 +73,8 @@ func (s *Scanner) text(rest string) Token {
 	end := plainEnd(rest)
 	plain := end == len(rest) || rest[end] == '<'
 	if !plain {
-		if end = strings.IndexByte(rest, '<'); end < 0 {
+		end = strings.IndexByte(rest, '<')
+		if end < 0 {
 			end = len(rest)
 		}
 	}
@@ -86,7 +90,8 @@ func (s *Scanner) text(rest string) Token {
 		return ignored
 	}
 	if !plain {
-		if s.Text = s.unescape(s.Text); s.err != nil {
+		s.Text = s.unescape(s.Text)
+		if s.err != nil {
 			return Done
 		}
 	}
@@ -118,7 +123,9 @@ func (s *Scanner) startTag(rest string) Token {
 	if local == nameEnd {
 		return s.fail("a < starts no tag; write it as &lt;")
 	}
-	s.Prefix, s.Name, s.Attrs = rest[1:max(1, local-1)], rest[local:nameEnd], s.Attrs[:0]
+	s.Prefix = rest[1:max(1, local-1)]
+	s.Name = rest[local:nameEnd]
+	s.Attrs = s.Attrs[:0]
 	for at := nameEnd; ; {
 		next := skipSpace(rest, at)
 		switch {
@@ -132,7 +139,8 @@ func (s *Scanner) startTag(rest string) Token {
 			return s.failTag()
 		}
 		var token Token
-		if at, token = s.attribute(rest, next); token != Start {
+		at, token = s.attribute(rest, next)
+		if token != Start {
 			return token
 		}
 	}
@@ -161,14 +169,15 @@ func (s *Scanner) attribute(rest string, start int) (int, Token) {
 		if strings.Contains(value, "<") {
 			return 0, s.failTag()
 		}
-		if value = s.unescape(value); s.err != nil {
+		value = s.unescape(value)
+		if s.err != nil {
 			return 0, Done
 		}
 	}
 	if len(s.Attrs) == format.MaxColumns {
 		return 0, s.fail("<%.60s> has more than the limit of %d attributes", s.Name, format.MaxColumns)
 	}
-	s.Attrs = append(s.Attrs, Attr{rest[start:max(start, local-1)], rest[local:nameEnd], value})
+	s.Attrs = append(s.Attrs, Attr{Prefix: rest[start:max(start, local-1)], Name: rest[local:nameEnd], Value: value})
 	return end + 1, Start
 }
 
@@ -177,7 +186,8 @@ func (s *Scanner) enter(name string, length int, selfClosed bool) Token {
 	case len(s.open) == 0 && s.hasRoot:
 		return s.fail("there is a second root element, <%.60s>; put all the records inside one", name)
 	case len(s.open) == format.MaxNesting:
-		return s.fail("elements are nested deeper than the limit of %d levels in a record and %d in all; flatten them", record.MaxDepth, format.MaxNesting)
+		return s.fail("elements are nested deeper than the limit of %d levels in a record and %d in all; "+
+			"flatten them", record.MaxDepth, format.MaxNesting)
 	case len(s.Attrs) > 1 && repeatsName(s.Attrs):
 		return s.fail("<%.60s> has an attribute twice", name)
 	}
@@ -198,7 +208,8 @@ func repeatsName(attrs []Attr) bool {
 	}
 	for i := 1; i < len(attrs); i++ {
 		for j := range i {
-			if a, b := &attrs[i], &attrs[j]; a.Name[0] == b.Name[0] && a.Name == b.Name && a.Prefix == b.Prefix {
+			a, b := &attrs[i], &attrs[j]
+			if a.Name[0] == b.Name[0] && a.Name == b.Name && a.Prefix == b.Prefix {
 				return true
 			}
 		}
@@ -212,11 +223,11 @@ func (s *Scanner) declaration(rest string) Token {
 	const comment, cdata, doctype = "<!--", "<![CDATA[", "<!DOCTYPE"
 	switch {
 	case strings.HasPrefix(rest, comment):
-		return s.passOver(rest, len(comment), "-->")
+		return s.skipPast(rest, len(comment), "-->")
 	case len(rest) < len(cdata):
 		return incomplete
 	case strings.HasPrefix(rest, cdata) && len(s.open) > 0:
-		if s.passOver(rest, len(cdata), "]]>") == incomplete {
+		if s.skipPast(rest, len(cdata), "]]>") == incomplete {
 			return incomplete
 		}
 		s.Text = normalizeLineEnds(rest[len(cdata) : s.at-s.start-len("]]>")])
@@ -231,7 +242,8 @@ func (s *Scanner) declaration(rest string) Token {
 func (s *Scanner) doctype(rest string) Token {
 	for at, inSubset := 0, false; at < len(rest); at++ {
 		closer := ""
-		switch b := rest[at]; {
+		b := rest[at]
+		switch {
 		case b == '"' || b == '\'':
 			closer = rest[at : at+1]
 		case strings.HasPrefix(rest[at:], "<!--"):
@@ -251,7 +263,7 @@ func (s *Scanner) doctype(rest string) Token {
 	return incomplete
 }
 
-func (s *Scanner) passOver(rest string, from int, closer string) Token {
+func (s *Scanner) skipPast(rest string, from int, closer string) Token {
 	found := strings.Index(rest[from:], closer)
 	if found < 0 {
 		return incomplete
@@ -323,10 +335,12 @@ func entity(name string) rune {
 	}
 	digits, numeric := strings.CutPrefix(name, "#")
 	base := 10
-	if hex, isHex := strings.CutPrefix(digits, "x"); isHex {
+	hex, isHex := strings.CutPrefix(digits, "x")
+	if isHex {
 		digits, base = hex, 16
 	}
-	if code, err := strconv.ParseUint(digits, base, 31); numeric && err == nil && utf8.ValidRune(rune(code)) {
+	code, err := strconv.ParseUint(digits, base, 31)
+	if numeric && err == nil && utf8.ValidRune(rune(code)) {
 		return rune(code)
 	}
 	return 0
