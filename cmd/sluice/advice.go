@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"sluice/shared/dataset"
+	"sluice/shared/fault"
 	"sluice/shared/importer"
-	"sluice/shared/source/sftp"
 	"sluice/shared/text"
 )
 
@@ -64,9 +64,9 @@ func afterRefusedConnection(name string, err error) []importer.Step {
 	switch {
 	case isJobFile(name):
 		return nil
-	case errors.Is(err, sftp.ErrLogin):
+	case fault.CodeOf(err) == fault.LoginRefused:
 		purpose, flags = "store the right secrets", []string{"--secrets", "SECRETS_FILE"}
-	case errors.As(err, new(*sftp.HostKeyError)):
+	case fault.CodeOf(err) == fault.WrongHostKey:
 		purpose, flags = "take the server's key once its owner has confirmed it", []string{"--accept-host-key"}
 	default:
 		return nil
