@@ -17,7 +17,7 @@ import (
 
 // Options say how to read a file. The first five are the job's settings of the same names.
 type Options struct {
-	// Format is one of FormatNames. If it is empty, the file's extension gives the format.
+	// Format is a name in the registry. If it is empty, the file's extension gives the format.
 	Format     string
 	Encoding   string
 	Delimiter  string

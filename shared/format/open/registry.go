@@ -48,15 +48,6 @@ var registry = []fileFormat{
 	{names: []string{"xml"}, extensions: []string{".xml"}, open: openXML},
 }
 
-// FormatNames returns the values that Options.Format takes.
-func FormatNames() []string {
-	var names []string
-	for _, f := range registry {
-		names = append(names, f.names...)
-	}
-	return names
-}
-
 // formatNamed returns nil for an unknown name.
 func formatNamed(name string) *fileFormat {
 	return findFormat(func(f fileFormat) bool { return slices.Contains(f.names, name) })

@@ -16,7 +16,11 @@ func TestJobOffersTheFormatsOfTheRegistry(t *testing.T) {
 		} `json:"$defs"`
 	}
 	ft.Must(t, json.Unmarshal(job.Schema(), &schema))
-	ft.Equal(t, schema.Definitions["Method"].Properties["file_format"].Enum, append(FormatNames(), string(job.Listing)))
+	var names []string
+	for _, f := range registry {
+		names = append(names, f.names...)
+	}
+	ft.Equal(t, schema.Definitions["Method"].Properties["file_format"].Enum, append(names, string(job.Listing)))
 }
 
 func TestNoTwoFormatsShareANameOrAnExtension(t *testing.T) {
