@@ -27,33 +27,38 @@ func shell(t *testing.T) func(line string) string {
 	if err := os.CopyFS(filepath.Join(dir, "examples"), os.DirFS(filepath.Join(root, "examples"))); err != nil {
 		t.Fatal(err)
 	}
-	if said, err := exec.Command("go", "build", "-o", dir, "sluice/cmd/sluice").CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, said)
+	output, err := exec.Command("go", "build", "-o", dir, "sluice/cmd/sluice").CombinedOutput()
+	if err != nil {
+		t.Fatalf("%v\n%s", err, output)
 	}
 	return func(line string) string {
 		command := exec.Command("sh", "-c", strings.ReplaceAll(line, "go run ./cmd/sluice", "sluice"))
-		command.Dir, command.Env = dir, append(os.Environ(), "SLUICE_STACK=", "PATH="+dir+":"+os.Getenv("PATH"))
-		said, err := command.CombinedOutput()
+		command.Dir = dir
+		command.Env = append(os.Environ(), "SLUICE_STACK=", "PATH="+dir+":"+os.Getenv("PATH"))
+		output, err := command.CombinedOutput()
 		if err != nil {
-			t.Fatalf("%s: %v\n%s", line, err, said)
+			t.Fatalf("%s: %v\n%s", line, err, output)
 		}
-		return string(said)
+		return string(output)
 	}
 }
 
 func TestTheReadmesLocalCommandsGiveWhatItShows(t *testing.T) {
-	readme, run := read(t, filepath.Join(root, "README.md")), shell(t)
+	readme := read(t, filepath.Join(root, "README.md"))
+	run := shell(t)
 
 	first := regexp.MustCompile(`(?m)^go run .*`).FindString(readme)
-	if said := run(first); strings.Count(said, `{"supplier_id":`) != 5 || !strings.Contains(said, `"credit_limit":4250.5,"valid_from":"2022-11-28"`) {
-		t.Errorf("%q gave\n%s", first, said)
+	output := run(first)
+	if strings.Count(output, `{"supplier_id":`) != 5 || !strings.Contains(output, `"credit_limit":4250.5,"valid_from":"2022-11-28"`) {
+		t.Errorf("%q gave\n%s", first, output)
 	}
 
 	transcript := regexp.MustCompile("(?s)```console\n\\$ (.*?)```").FindStringSubmatch(readme)[1]
 	for step := range strings.SplitSeq(transcript, "\n$ ") {
 		line, shown, _ := strings.Cut(step, "\n")
-		if said := run(line); !strings.Contains(said, shown) {
-			t.Errorf("%s gave\n%s\nbut the README shows\n%s", line, said, shown)
+		output := run(line)
+		if !strings.Contains(output, shown) {
+			t.Errorf("%s gave\n%s\nbut the README shows\n%s", line, output, shown)
 		}
 	}
 }
@@ -71,7 +76,8 @@ func TestLinksLeadToFilesAndHeadings(t *testing.T) {
 				target = filepath.Join(filepath.Dir(page), link[1])
 			}
 			heading := regexp.MustCompile("(?im)^#+ " + strings.ReplaceAll(link[2], "-", `\W+`) + "$")
-			if _, err := os.Stat(target); err != nil || link[2] != "" && !heading.MatchString(read(t, target)) {
+			_, err := os.Stat(target)
+			if err != nil || link[2] != "" && !heading.MatchString(read(t, target)) {
 				t.Errorf("%s: %s leads nowhere", page, link[0])
 			}
 		}

@@ -57,7 +57,7 @@ var (
 
 func (s step) writesRows() bool { return s == tableWrite || s == tablePatch }
 
-// fault is what befalls one call.
+// fault is what goes wrong with one call.
 type fault string
 
 const (
@@ -76,8 +76,8 @@ const (
 	throttled   fault = "throttled"
 	unprocessed fault = "unprocessed"
 	denied      fault = "denied"
-	// swapped has the sender write over the file just before the call.
-	swapped fault = "swapped"
+	// overwritten has the sender write over the file just before the call.
+	overwritten fault = "overwritten"
 )
 
 func faultsOf(s step) []fault {
@@ -88,78 +88,90 @@ func faultsOf(s step) []fault {
 	case slices.Contains(swaps, s):
 		return append(faults, landsLate, resent)
 	case s == sourceFetch || s == sourceDelete || s == sourceMove:
-		return append(faults, swapped)
+		return append(faults, overwritten)
 	}
 	return faults
 }
 
-// weather is how likely faults are in one history. Each is hard on a few steps.
-type weather struct {
+// faultRates is how likely faults are in one history. Each history is hard on a few steps.
+type faultRates struct {
 	odds map[step]float64
-	// ambushes wait for one call of their step, so that each step meets each fault however seldom it is taken.
-	ambushes map[step]fault
-	// busy is the share of writes that a table turns away or leaves in part.
-	busy float64
-	// outage is a fault that every call of one step meets for a while.
-	outage struct {
-		step        step
-		fault       fault
-		from, until time.Time
-	}
+	// once holds faults that wait for one call of their step, so that each step meets each fault however seldom it is taken.
+	once map[step]fault
+	// throttling is the share of writes that a table turns away or leaves in part.
+	throttling float64
+	outage     outage
 	// timeouts are those that a function's call may have.
 	timeouts []time.Duration
 }
 
-const longestCall = 15 * time.Minute
-
-var calm = weather{timeouts: []time.Duration{longestCall}}
-
-func newWeather(r *rand.Rand) weather {
-	w := weather{odds: map[step]float64{}, ambushes: map[step]fault{}, busy: pick(r, 0, 0.3, 0.6), timeouts: pick(r,
-		calm.timeouts,
-		[]time.Duration{longestCall, 40 * time.Second, 8 * time.Second},
-		[]time.Duration{time.Minute, 8 * time.Second, 3 * time.Second},
-		[]time.Duration{20 * time.Second, 4 * time.Second, 3 * time.Second, 2 * time.Second},
-		[]time.Duration{4 * time.Second, 3 * time.Second},
-	)}
-	background := pick(r, 0, 0.002, 0.01, 0.02)
-	for _, s := range steps {
-		if w.odds[s] = background; r.IntN(6) == 0 || slices.Contains(rareSteps, s) {
-			w.ambushes[s] = pick(r, faultsOf(s)...)
-		}
-	}
-	w.odds[tableWrite], w.odds[tablePatch] = 15*background, 5*background
-	w.odds[machineStart], w.odds[machineAsk] = 0.3, 0.5
-	for range 3 {
-		w.odds[pick(r, steps...)] = 0.3
-	}
-	if r.IntN(3) == 0 {
-		w.outage.step, w.outage.fault = pick(r, tableWrite, tablePatch), pick(r, denied, throttled, serverError)
-		if r.IntN(2) == 0 {
-			w.outage.step, w.outage.fault = pick(r, swapHeartbeat, sourceFetch, pick(r, steps...)), pick(r, serverError, slow)
-		}
-		w.outage.from = time.Now().Add(upTo(r, 2*time.Minute))
-		w.outage.until = w.outage.from.Add(upTo(r, 4*time.Minute))
-	}
-	return w
+// outage is a fault that every call of one step meets for a while.
+type outage struct {
+	step        step
+	fault       fault
+	from, until time.Time
 }
 
-func (w weather) draw(r *rand.Rand, s step) fault {
-	switch now := time.Now(); {
-	case s == w.outage.step && now.After(w.outage.from) && now.Before(w.outage.until):
-		return w.outage.fault
-	case w.ambushes[s] != none && r.IntN(2) == 0:
-		return w.ambushes[s]
-	case r.Float64() < w.odds[s]:
+const lambdaTimeout = 15 * time.Minute
+
+var noFaults = faultRates{timeouts: []time.Duration{lambdaTimeout}}
+
+func newFaultRates(r *rand.Rand) faultRates {
+	rates := faultRates{
+		odds:       map[step]float64{},
+		once:       map[step]fault{},
+		throttling: pick(r, 0, 0.3, 0.6),
+		timeouts: pick(r,
+			noFaults.timeouts,
+			[]time.Duration{lambdaTimeout, 40 * time.Second, 8 * time.Second},
+			[]time.Duration{time.Minute, 8 * time.Second, 3 * time.Second},
+			[]time.Duration{20 * time.Second, 4 * time.Second, 3 * time.Second, 2 * time.Second},
+			[]time.Duration{4 * time.Second, 3 * time.Second},
+		),
+	}
+	background := pick(r, 0, 0.002, 0.01, 0.02)
+	for _, s := range steps {
+		rates.odds[s] = background
+		if oneIn(r, 6) || slices.Contains(rareSteps, s) {
+			rates.once[s] = pick(r, faultsOf(s)...)
+		}
+	}
+	rates.odds[tableWrite] = 15 * background
+	rates.odds[tablePatch] = 5 * background
+	rates.odds[machineStart] = 0.3
+	rates.odds[machineAsk] = 0.5
+	for range 3 {
+		rates.odds[pick(r, steps...)] = 0.3
+	}
+	if oneIn(r, 3) {
+		rates.outage = newOutage(r)
+	}
+	return rates
+}
+
+func newOutage(r *rand.Rand) outage {
+	o := outage{step: pick(r, tableWrite, tablePatch), fault: pick(r, denied, throttled, serverError)}
+	if oneIn(r, 2) {
+		o.step = pick(r, swapHeartbeat, sourceFetch, pick(r, steps...))
+		o.fault = pick(r, serverError, slow)
+	}
+	o.from = time.Now().Add(upTo(r, 2*time.Minute))
+	o.until = o.from.Add(upTo(r, 4*time.Minute))
+	return o
+}
+
+// draw chooses the fault of one call.
+func (rates faultRates) draw(r *rand.Rand, s step) fault {
+	now := time.Now()
+	switch {
+	case s == rates.outage.step && now.After(rates.outage.from) && now.Before(rates.outage.until):
+		return rates.outage.fault
+	case rates.once[s] != none && oneIn(r, 2):
+		return rates.once[s]
+	case r.Float64() < rates.odds[s]:
 		return pick(r, faultsOf(s)...)
-	case s.writesRows() && r.Float64() < w.busy:
+	case s.writesRows() && r.Float64() < rates.throttling:
 		return pick(r, throttled, unprocessed)
 	}
 	return none
-}
-
-func pick[T any](r *rand.Rand, choices ...T) T { return choices[r.IntN(len(choices))] }
-
-func upTo(r *rand.Rand, longest time.Duration) time.Duration {
-	return time.Duration(1 + r.Int64N(int64(max(longest, 1))))
 }

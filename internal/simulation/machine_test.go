@@ -6,68 +6,75 @@ import (
 	"math/rand/v2"
 	"sync"
 	"time"
-
-	"sluice/shared/importer"
 )
 
-// machine follows infra/apply.asl.json, and calls the real Apply.
-type machine struct{ *process }
+// stateMachine follows infra/apply.asl.json, and calls the real Apply.
+type stateMachine struct{ p *process }
 
 type execution struct {
-	*world
+	world   *world
 	name    string
 	running bool
 }
 
-func (m machine) Start(ctx context.Context, name string, input importer.Execution) error {
-	return m.call(ctx, machineStart, "", func(_ fault, r *rand.Rand) error {
-		if m.executions[name] == nil {
-			e := &execution{m.world, fmt.Sprint("execution ", len(m.executions)), true}
-			m.executions[name] = e
-			if m.log("%s started %s", m.name, e.name); len(input.Puts) > 1 {
-				m.reach("execution had several writers")
-			}
-			m.spawn(func() { e.run(input) })
-			if delay := upTo(r, 5*time.Second); r.IntN(4) == 0 {
-				m.spawn(func() {
-					time.Sleep(delay)
-					m.command("abandon during "+e.name, 0, abandon(m.datasets[input.Finish.Table.Name]))
-				})
-			}
+func (m stateMachine) Start(ctx context.Context, name string, input executionInput) error {
+	w := m.p.world
+	return m.p.call(ctx, machineStart, "", func(_ fault, r *rand.Rand) error {
+		if w.executions[name] != nil {
+			return nil
+		}
+		e := &execution{world: w, name: fmt.Sprint("execution ", len(w.executions)), running: true}
+		w.executions[name] = e
+		w.log("%s started %s", m.p.name, e.name)
+		if len(input.Puts) > 1 {
+			w.reach("execution had several writers")
+		}
+		w.spawn(func() { e.run(input) })
+		if oneIn(r, 4) {
+			delay := upTo(r, 5*time.Second)
+			w.spawn(func() {
+				time.Sleep(delay)
+				w.runCommand("abandon during "+e.name, 0, abandonOf(w.datasetIn(input.Finish.Table.Name)))
+			})
 		}
 		return nil
 	})
 }
 
-func (m machine) Running(ctx context.Context, name string) (bool, error) {
-	return ask(ctx, m.process, machineAsk, "", func() (bool, error) { return m.executions[name] != nil && m.executions[name].running, nil })
+func (m stateMachine) Running(ctx context.Context, name string) (bool, error) {
+	return query(ctx, m.p, machineAsk, "", func() (bool, error) {
+		e := m.p.world.executions[name]
+		return e != nil && e.running, nil
+	})
 }
 
-func (e *execution) run(input importer.Execution) {
-	for _, tasks := range [][]importer.Task{input.Puts, input.Deletes, {input.Finish}} {
+func (e *execution) run(input executionInput) {
+	for _, tasks := range [][]task{input.Puts, input.Deletes, {input.Finish}} {
 		var branches sync.WaitGroup
-		for _, task := range tasks {
-			branches.Go(func() { e.branch(task) })
+		for _, t := range tasks {
+			branches.Go(func() { e.runBranch(t) })
 		}
 		branches.Wait()
 	}
 	e.end("execution succeeded")
 }
 
-// branch fails the execution once its retries are spent. The calls of other branches that are under way run on.
-func (e *execution) branch(task importer.Task) {
-	retries := pick(e.luck(e.name), 0, 4) // some executions are stopped at their first error
-	for call, failures := 0, 0; !task.Done && e.isRunning(); call++ {
-		var answer importer.Task
-		name := fmt.Sprintf("%s span %d of %d call %d", e.name, task.Span, task.Writers, call)
-		_, err := e.function(name, func(ctx context.Context, p *process, im *importer.Importer) (err error) {
-			p.worker = task.Writers > 0
-			answer, err = im.Apply(ctx, task)
+// runBranch fails the execution once its retries are spent. The calls of other branches that are under way run on.
+func (e *execution) runBranch(t task) {
+	retries := pick(e.world.random(e.name), 0, 4) // some executions are stopped at their first error
+	failures := 0
+	for call := 0; !t.Done && e.isRunning(); call++ {
+		var next task
+		name := fmt.Sprintf("%s span %d of %d call %d", e.name, t.Span, t.Writers, call)
+		_, err := e.world.runFunction(name, func(ctx context.Context, p *process, a app) (err error) {
+			p.worker = t.Writers > 0
+			next, err = a.apply(ctx, t)
 			return err
 		})
 		switch {
 		case err == nil:
-			task, failures = answer, 0
+			t = next
+			failures = 0
 		case failures == retries:
 			e.end("execution failed")
 		default:
@@ -78,16 +85,16 @@ func (e *execution) branch(task importer.Task) {
 }
 
 func (e *execution) isRunning() (running bool) {
-	e.locked(func() { running = e.running })
+	e.world.locked(func() { running = e.running })
 	return running
 }
 
 func (e *execution) end(event string) {
-	e.locked(func() {
+	e.world.locked(func() {
 		if e.running {
 			e.running = false
-			e.reach(event)
-			e.log("%s: %s", e.name, event)
+			e.world.reach(event)
+			e.world.log("%s: %s", e.name, event)
 		}
 	})
 }

@@ -1,6 +1,7 @@
 package simulation
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -12,6 +13,7 @@ import (
 
 // The model says what a file must do to a dataset. It shares no logic with the importer.
 
+// rows holds a table's rows by key.
 type rows map[string]row
 
 func (all rows) holds(key string, want row) bool {
@@ -19,9 +21,14 @@ func (all rows) holds(key string, want row) bool {
 	return exists && got == want
 }
 
-// sequence is the files that a dataset is made of.
-type sequence struct {
-	begun    bool
+// keylessKey is the model's key for a row in a dataset without one. Identical rows are numbered from 1.
+func keylessKey(r row, copyNumber int) string {
+	return fmt.Sprintf("%s,%s,%s#%d", r.id, r.price, r.code, copyNumber)
+}
+
+// applied describes the files that a dataset is made of.
+type applied struct {
+	started  bool
 	snapshot time.Time
 	deltas   []delta
 }
@@ -31,116 +38,162 @@ type delta struct {
 	keys []string
 }
 
-// verdict is what a run must come to.
-type verdict struct {
+// deltasAfter reports whether a newer delta has been applied, and returns the keys of all such.
+func (a applied) deltasAfter(at time.Time) (keys []string, found bool) {
+	for _, d := range a.deltas {
+		if d.at.After(at) {
+			found = true
+			keys = append(keys, d.keys...)
+		}
+	}
+	return keys, found
+}
+
+// prediction is what a run must come to.
+type prediction struct {
 	// status is Applying for a run that is to write.
-	status ledger.Status
-	rows   rows
-	sequence
-	counts plan.Counts
-	// events are the rules that came into play.
+	status  ledger.Status
+	rows    rows
+	applied applied
+	counts  plan.Counts
+	// events name the cases that came into play.
 	events []string
 }
 
-func refused(reason string) verdict {
-	return verdict{status: ledger.Failed, events: []string{"refused: " + reason}}
+func refused(reason string) prediction {
+	return prediction{status: ledger.Failed, events: []string{"refused: " + reason}}
 }
 
-func (d *dataset) judge(c content, at time.Time, force bool) verdict {
-	var spokenFor []string
-	late, snapshot := false, c.action == job.Replace
-	for _, applied := range d.deltas {
-		if applied.at.After(at) {
-			late, spokenFor = true, append(spokenFor, applied.keys...)
-		}
-	}
+func (d *dataset) predict(c content, at time.Time, force bool) prediction {
+	snapshot := c.action == job.Replace
+	newerKeys, late := d.applied.deltasAfter(at)
 	switch {
-	case d.snapshot.After(at):
-		return verdict{status: ledger.Superseded}
+	case d.applied.snapshot.After(at):
+		return prediction{status: ledger.Superseded}
 	case late && snapshot:
 		return refused("older than a delta")
 	case c.garbled:
 		return refused("garbled")
 	}
 
-	v := verdict{status: ledger.Applying, rows: maps.Clone(d.rows), sequence: d.sequence, counts: plan.Counts{Rows: len(c.lines)}}
-	var named, rejected []string
-	for _, l := range c.lines {
+	p := prediction{status: ledger.Applying, rows: maps.Clone(d.rows), applied: d.applied, counts: plan.Counts{Rows: len(c.rows)}}
+	var accepted, rejected []string
+	for i, key := range d.keysOf(c) {
+		r := c.rows[i]
 		switch {
-		case l.key == "" || l.price == notAPrice:
-			rejected, v.events = append(rejected, l.key), append(v.events, "row rejected")
+		case key == "" || r.price == notAPrice:
+			rejected = append(rejected, key)
+			p.events = append(p.events, "row rejected")
 			continue
-		case slices.Contains(named, l.key):
+		case slices.Contains(accepted, key):
 			return refused("duplicates")
-		case slices.Contains(spokenFor, l.key):
-			v.counts.Skipped++
-			v.events = append(v.events, "late delta gave way")
+		case slices.Contains(newerKeys, key):
+			p.counts.Skipped++
+			p.events = append(p.events, "late delta gave way")
 		default:
-			v.apply(c, l)
+			p.applyRow(c, key, r)
 		}
-		named = append(named, l.key)
+		if slices.Contains(c.rows[:i], r) {
+			p.events = append(p.events, "identical rows")
+		}
+		accepted = append(accepted, key)
 	}
+	p.counts.Rejected = len(rejected)
+	// A rejected row without a key could be any of the stored ones.
 	if snapshot && !slices.Contains(rejected, "") {
-		for key := range d.rows {
-			if !slices.Contains(named, key) && !slices.Contains(rejected, key) {
-				delete(v.rows, key)
-				v.counts.Deleted++
-			}
-		}
+		p.deleteAllBut(slices.Concat(accepted, rejected))
 	}
-	switch v.counts.Rejected, v.begun = len(rejected), true; {
+
+	switch {
 	case len(rejected) > d.maxRejects:
 		return refused("rejects")
-	case snapshot && len(named) == 0 && !force:
+	case snapshot && len(accepted) == 0 && !force:
 		return refused("empty")
-	case len(d.rows) > 10 && 4*v.counts.Deleted > len(d.rows) && !force:
+	case d.losesTooMany(p.counts) && !force:
 		return refused("deletions")
 	case snapshot:
-		v.snapshot, v.deltas = at, nil
-	case len(c.lines) > 0:
-		v.deltas = append(slices.Clone(v.deltas), delta{at, named})
+		p.applied.snapshot = at
+		p.applied.deltas = nil
+	case len(c.rows) > 0:
+		p.applied.deltas = append(slices.Clone(p.applied.deltas), delta{at: at, keys: accepted})
 	}
-	return v
+	p.applied.started = true
+	return p
 }
 
-func (v *verdict) apply(c content, l line) {
-	old, exists := v.rows[l.key]
-	action, next := c.action, l.row
-	if l.price == gone {
-		action, v.events = job.Delete, append(v.events, "delete_when")
+// keysOf returns each row's key, which is empty if it has none that can be trusted.
+func (d *dataset) keysOf(c content) []string {
+	keys := make([]string, len(c.rows))
+	copies := map[row]int{}
+	for i, r := range c.rows {
+		switch {
+		case d.feed.key != noKey:
+			keys[i] = r.id
+		case r.price != notAPrice:
+			copies[r]++
+			keys[i] = keylessKey(r, copies[r])
+		}
 	}
-	if c.codeless {
+	return keys
+}
+
+func (d *dataset) losesTooMany(counts plan.Counts) bool {
+	lost := counts.Deleted
+	if d.feed.key == noKey {
+		lost -= counts.Inserted // a changed row is one of each
+	}
+	return len(d.rows) > 10 && 4*lost > len(d.rows)
+}
+
+func (p *prediction) applyRow(c content, key string, next row) {
+	old, exists := p.rows[key]
+	action := c.action
+	if next.price == gone {
+		action = job.Delete
+		p.events = append(p.events, "delete_when")
+	}
+	if c.lacksCode {
 		next.code = old.code
 	}
 	switch {
 	case exists && action == job.Insert, !exists && (action == job.Update || action == job.Delete):
-		v.counts.Skipped++
+		p.counts.Skipped++
 	case action == job.Delete:
-		delete(v.rows, l.key)
-		v.counts.Deleted++
+		delete(p.rows, key)
+		p.counts.Deleted++
 	case !exists:
-		v.rows[l.key] = next
-		v.counts.Inserted++
+		p.rows[key] = next
+		p.counts.Inserted++
 	case next != old:
-		v.rows[l.key] = next
-		v.counts.Updated++
+		p.rows[key] = next
+		p.counts.Updated++
 	default:
-		v.counts.Unchanged++
+		p.counts.Unchanged++
 	}
 }
 
-// undo gives back their old values to the keys that the run meant to change.
-func (d *dataset) undo(undone *run) verdict {
-	v := verdict{status: ledger.Applying, rows: maps.Clone(d.rows), sequence: undone.sequenceBefore}
+func (p *prediction) deleteAllBut(keys []string) {
+	for key := range p.rows {
+		if !slices.Contains(keys, key) {
+			delete(p.rows, key)
+			p.counts.Deleted++
+		}
+	}
+}
+
+// predictRollback gives back their old values to the keys that the run meant to change.
+func (d *dataset) predictRollback(undone *run) prediction {
+	p := prediction{status: ledger.Applying, rows: maps.Clone(d.rows), applied: undone.appliedBefore}
 	for key := range undone.want.rows {
-		if _, existed := undone.rowsBefore[key]; !existed {
-			delete(v.rows, key)
+		_, existed := undone.rowsBefore[key]
+		if !existed {
+			delete(p.rows, key)
 		}
 	}
 	for key, old := range undone.rowsBefore {
 		if !undone.want.rows.holds(key, old) {
-			v.rows[key] = old
+			p.rows[key] = old
 		}
 	}
-	return v
+	return p
 }

@@ -4,133 +4,141 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"math/rand/v2"
 	"time"
 
-	"github.com/zeebo/xxh3"
-
 	"sluice/shared/backoff"
-	"sluice/shared/importer"
-	"sluice/shared/ledger"
 	"sluice/shared/store"
 )
 
 var (
 	errDead   = errors.New("the process is dead")
 	errDenied = errors.New("access denied")
+
+	// noDeadline is the context of an effect, which no longer depends on its caller.
+	noDeadline = context.Background()
 )
 
 // process is one call of a function, or one command. All that it does to the world goes through call.
 type process struct {
-	*world
-	name   string
-	cancel context.CancelFunc
+	world   *world
+	name    string
+	started time.Time
+	cancel  context.CancelFunc
 
-	dead bool
-	// thaw is when a frozen process goes on.
-	thaw  time.Time
+	dead        bool
+	frozenUntil time.Time
+	// calls counts its calls by step and subject.
 	calls map[string]int
-	// listing is what it last saw on the server.
-	listing []*file
-	// markedJob means that it has written to the job's state, from when on its trigger must not be forgotten.
-	markedJob bool
-	// given and forced describe the command's file.
+	// jobs holds the version of each job that it last read, and listings what it last saw in each folder.
+	jobs     map[string]*jobFile
+	listings map[string][]*file
+	// markedJobs are those whose state it has written, from when on its trigger must not be forgotten.
+	markedJobs []string
+	// given is the file of an import by hand, and forced means --force.
 	given  *file
 	forced bool
-	// worker marks a call that writes for an execution, and abandons that command.
+	// worker marks a call that writes for an execution, and abandons the command of that name.
 	worker, abandons bool
 }
 
 // work is what a process is started for.
-type work func(context.Context, *process, *importer.Importer) error
+type work func(context.Context, *process, app) error
 
-// function does the work as Lambda would, which kills it at its deadline.
-func (w *world) function(name string, do work) (*process, error) {
+func (w *world) newProcess(name string, cancel context.CancelFunc) *process {
+	return &process{
+		world:    w,
+		name:     name,
+		started:  time.Now(),
+		cancel:   cancel,
+		calls:    map[string]int{},
+		jobs:     map[string]*jobFile{},
+		listings: map[string][]*file{},
+	}
+}
+
+// runFunction does the work as Lambda would, which kills it at its deadline.
+func (w *world) runFunction(name string, do work) (*process, error) {
 	var timeout time.Duration
-	w.locked(func() { timeout = pick(w.luck(name), w.weather.timeouts...) })
+	w.locked(func() { timeout = pick(w.random(name), w.faults.timeouts...) })
 	ctx, cancel := context.WithTimeout(context.Background(), timeout)
-	p := &process{world: w, name: name, cancel: cancel}
-	killer := time.AfterFunc(timeout, func() {
+	p := w.newProcess(name, cancel)
+	// It dies just before its context ends, since timers of one instant fire in any order.
+	killer := time.AfterFunc(timeout-time.Nanosecond, func() {
 		w.locked(func() {
 			if !p.dead {
 				p.dead = true
-				p.tell("killed at its deadline")
+				p.record("killed at its deadline")
 			}
 		})
 	})
 	defer killer.Stop()
-	return p, p.run(ctx, false, do)
+	return p, p.run(ctx, newApp(p, false), do)
 }
 
-// command does the work as the command line would, where a person may press Ctrl-C.
-func (w *world) command(name string, interruptAfter time.Duration, do work) {
+// runCommand does the work as the command line would, where a person may press Ctrl-C.
+func (w *world) runCommand(name string, interruptAfter time.Duration, do work) {
 	ctx, cancel := context.WithCancel(context.Background())
-	p := &process{world: w, name: name, cancel: cancel}
+	p := w.newProcess(name, cancel)
 	if interruptAfter > 0 {
-		defer time.AfterFunc(interruptAfter, func() { w.locked(func() { p.tell("interrupted") }); cancel() }).Stop()
+		interrupt := time.AfterFunc(interruptAfter, func() {
+			w.locked(func() { p.record("interrupted") })
+			cancel()
+		})
+		defer interrupt.Stop()
 	}
-	_ = p.run(ctx, true, do) // the checks judge what it did, not what it said
+	_ = p.run(ctx, newApp(p, true), do) // the checks judge what it did, not what it said
 }
 
-func (p *process) run(ctx context.Context, patient bool, do work) error {
+func (p *process) run(ctx context.Context, a app, do work) error {
 	defer p.cancel()
-	p.calls = map[string]int{}
-	kept := store.Store{Entries: entries{p}, Blobs: blobs{p}, Tables: tables{p}}
-	im := &importer.Importer{
-		Store: kept, Ledger: ledger.New(kept.Entries), Jobs: jobs{p}, Connect: p.connect, Distributor: machine{p}, Observer: observer{p},
-		Limits: importer.FunctionLimits, Log: slog.New(slog.DiscardHandler), TempDir: p.dir, Patient: patient,
-	}
-	im.Ledger.Jitter = func(longest time.Duration) time.Duration { return longest / 2 }
-	err := do(ctx, p, im)
-	p.locked(func() {
+	err := do(ctx, p, a)
+	p.world.locked(func() {
 		if p.dead {
 			err = errDead
 		} else if err != nil {
-			p.log("%s ended: %v", p.name, err)
+			p.world.log("%s ended: %v", p.name, err)
 		}
 	})
 	return err
 }
 
-func (p *process) tell(event string) {
-	p.reach(event)
-	p.log("%s: %s", p.name, event)
+// record logs an event, and counts it as reached.
+func (p *process) record(event string) {
+	p.world.reach(event)
+	p.world.log("%s: %s", p.name, event)
 }
 
-// luck depends on what is asked and not on who asks first, so that a seed repeats however goroutines are scheduled.
-func (w *world) luck(about string) *rand.Rand {
-	return rand.New(rand.NewPCG(w.seed, xxh3.HashString(about)))
+// query is call for an effect that has an answer, and that no fault alters.
+func query[T any](ctx context.Context, p *process, s step, subject string, effect func() (T, error)) (T, error) {
+	var answer, zero T
+	err := p.call(ctx, s, subject, func(fault, *rand.Rand) (err error) {
+		answer, err = effect()
+		return err
+	})
+	if err != nil {
+		return zero, err
+	}
+	return answer, nil
 }
 
 // call takes some time and has its effect, unless a fault comes between. The effect holds the world's lock.
 func (p *process) call(ctx context.Context, s step, subject string, effect func(fault, *rand.Rand) error) error {
-	var r *rand.Rand
-	var f fault
-	p.locked(func() {
-		about := string(s) + " " + subject
-		p.calls[about]++
-		r = p.luck(fmt.Sprint(p.name, about, p.calls[about]))
-		f = p.weather.draw(r, s)
-	})
+	w := p.world
+	f, r := p.drawFault(s, subject)
 	latency := upTo(r, 30*time.Millisecond)
 	if f == slow {
 		latency = upTo(r, 12*time.Second)
 	}
-	if err := p.pause(ctx, latency); err != nil {
+	if err := p.sleep(ctx, latency); err != nil {
 		return err
 	}
-	if f != none {
-		p.locked(func() {
-			if p.tell(fmt.Sprint(f, " at ", s)); f == p.weather.ambushes[s] {
-				delete(p.weather.ambushes, s)
-			}
-		})
-	}
-	land := func() (err error) {
-		p.locked(func() {
-			if err = effect(f, r); p.verbose {
-				p.log("%s: %s %s: %v", p.name, s, subject, err)
+	p.recordFault(f, s)
+	takeEffect := func() (err error) {
+		w.locked(func() {
+			err = effect(f, r)
+			if w.verbose {
+				w.log("%s: %s %s: %v", p.name, s, subject, err)
 			}
 		})
 		return err
@@ -149,18 +157,22 @@ func (p *process) call(ctx context.Context, s step, subject string, effect func(
 		return errDenied
 	case landsLate:
 		delay := upTo(r, 5*time.Second)
-		if deadline, _ := ctx.Deadline(); s.writesRows() {
-			delay = upTo(r, time.Until(deadline)+p.ledger.Timing.Margin)
+		if s.writesRows() {
+			deadline, _ := ctx.Deadline()
+			delay = upTo(r, time.Until(deadline)+w.ledger.Timing.Margin)
 		}
-		p.spawn(func() { time.Sleep(delay); _ = land() })
+		w.spawn(func() {
+			time.Sleep(delay)
+			_ = takeEffect()
+		})
 		return store.ErrUnanswered
 	case resent:
-		_ = land()
-		if err := p.pause(ctx, upTo(r, 3*time.Second)); err != nil {
+		_ = takeEffect()
+		if err := p.sleep(ctx, upTo(r, 3*time.Second)); err != nil {
 			return err
 		}
 	}
-	err := land()
+	err := takeEffect()
 	switch f {
 	case crashAfter:
 		return p.crash()
@@ -173,13 +185,39 @@ func (p *process) call(ctx context.Context, s step, subject string, effect func(
 	return err
 }
 
-// pause lets time pass, and more while the process is frozen. It fails if the call may no longer take effect.
-func (p *process) pause(ctx context.Context, duration time.Duration) error {
+// drawFault counts a call, and returns its fault and its source of randomness.
+func (p *process) drawFault(s step, subject string) (f fault, r *rand.Rand) {
+	p.world.locked(func() {
+		call := string(s) + " " + subject
+		p.calls[call]++
+		r = p.world.random(fmt.Sprint(p.name, call, p.calls[call]))
+		f = p.world.faults.draw(r, s)
+	})
+	return f, r
+}
+
+func (p *process) recordFault(f fault, s step) {
+	if f == none {
+		return
+	}
+	p.world.locked(func() {
+		p.record(faultAt(f, s))
+		if f == p.world.faults.once[s] {
+			delete(p.world.faults.once, s)
+		}
+	})
+}
+
+// sleep lets time pass, and more while the process is frozen. It fails if the call may no longer take effect.
+func (p *process) sleep(ctx context.Context, duration time.Duration) error {
 	_ = backoff.Sleep(ctx, duration)
 	for {
 		var dead bool
 		var frozen time.Duration
-		p.locked(func() { dead, frozen = p.dead, time.Until(p.thaw) })
+		p.world.locked(func() {
+			dead = p.dead
+			frozen = time.Until(p.frozenUntil)
+		})
 		switch {
 		case dead:
 			return errDead
@@ -191,21 +229,22 @@ func (p *process) pause(ctx context.Context, duration time.Duration) error {
 }
 
 func (p *process) crash() error {
-	p.locked(func() { p.dead = true })
+	p.world.locked(func() { p.dead = true })
 	p.cancel()
 	return errDead
 }
 
-// freeze stops all of the process. If it is writing, a rival may come at once to wait for its table.
+// freeze stops all of the process. If it is writing, another may come at once to wait for its table.
 func (p *process) freeze(ctx context.Context, r *rand.Rand) error {
-	p.locked(func() {
-		p.thaw = time.Now().Add(upTo(r, pick(r, 8*time.Second, 30*time.Second, 150*time.Second)))
-		for _, name := range []string{"main", "side"} {
-			if d := p.datasets[name]; d.active != nil && d.holder == p && r.IntN(2) == 0 {
-				rival := fmt.Sprintf("command (resume %s) %d", name, r.Uint32())
-				p.spawn(func() { p.command(rival, 0, resume(name)) })
+	w := p.world
+	w.locked(func() {
+		p.frozenUntil = time.Now().Add(upTo(r, pick(r, 8*time.Second, 30*time.Second, 150*time.Second)))
+		for _, d := range w.datasets {
+			if d.active != nil && d.lockHolder == p && oneIn(r, 2) {
+				name := fmt.Sprintf("command (resume %s) %d", d.name, r.Uint32())
+				w.spawn(func() { w.runCommand(name, 0, resumeOf(d.name)) })
 			}
 		}
 	})
-	return p.pause(ctx, 0)
+	return p.sleep(ctx, 0)
 }

@@ -7,30 +7,38 @@ import (
 	"math/rand/v2"
 	"os"
 	"slices"
-	"time"
 
 	"sluice/shared/job"
+	"sluice/shared/ledger"
 	"sluice/shared/source"
 )
 
-// connection is a process's view of the server that holds the world's files.
-type connection struct{ *process }
-
-func (p *process) connect(ctx context.Context, _ *job.Job, _ job.Secrets) (source.Source, error) {
-	return ask(ctx, p, sourceConnect, "", func() (source.Source, error) { return connection{p}, nil })
+// connection is one pass's view of the server that holds the world's files.
+type connection struct {
+	p   *process
+	job *jobFile
 }
 
-func (c connection) List(ctx context.Context, _ string) (listed []source.File, err error) {
-	err = c.call(ctx, sourceList, "", func(met fault, r *rand.Rand) error {
-		c.listing = nil
-		for _, path := range slices.Sorted(maps.Keys(c.present)) {
-			f := c.present[path]
-			f.listed = true
-			if c.listing, listed = append(c.listing, f), append(listed, f.File); f.partial {
-				c.reach("half-written file listed")
+func (p *process) connect(ctx context.Context, j *job.Job, _ job.Secrets) (source.Source, error) {
+	return query(ctx, p, sourceConnect, "", func() (source.Source, error) { return connection{p: p, job: p.jobs[j.Name]}, nil })
+}
+
+func (c connection) List(ctx context.Context, folder string) ([]source.File, error) {
+	w := c.p.world
+	var listed []source.File
+	err := c.p.call(ctx, sourceList, folder, func(met fault, r *rand.Rand) error {
+		c.p.listings[folder] = nil
+		for _, path := range slices.Sorted(maps.Keys(w.present)) {
+			f := w.present[path]
+			if f.feed.name != folder {
+				continue
 			}
+			f.listedBy[c.job.name] = true
+			c.p.listings[folder] = append(c.p.listings[folder], f)
+			listed = append(listed, f.File)
+			w.reachListed(c.job, f)
 			if met == freezeAfter { // the process is to wake with a listing that is out of date
-				c.writeOver(r, f)
+				w.overwrite(r, f)
 			}
 		}
 		return nil
@@ -38,51 +46,64 @@ func (c connection) List(ctx context.Context, _ string) (listed []source.File, e
 	return listed, err
 }
 
-func (w *world) writeOver(r *rand.Rand, f *file) {
-	if f != nil && !f.partial {
-		next := w.newFile(r, f.Path, f.action)
-		next.Modified = time.Now().Add(-upTo(r, time.Millisecond)) // the model knows no ties
-		w.put(r, next)
+// reachListed records the cases in which a pass might take a file that it must not.
+func (w *world) reachListed(j *jobFile, f *file) {
+	if f.partial {
+		w.reach("half-written file listed")
+	}
+	if slices.ContainsFunc(f.set, func(member *file) bool { return member.written.IsZero() }) {
+		w.reachIn(f.feed, "incomplete set listed")
+	}
+	for d, r := range f.runs {
+		if j.edit == "" || !j.feeds(f, d) || r.Status != ledger.Succeeded || r.Ended.After(j.stored) {
+			continue
+		}
+		w.reach(listedAfterEdit(j.edit))
+		if r.rolledBack {
+			w.reach("rolled-back file listed after an edit")
+		}
 	}
 }
 
-// pinned has its effect only on the version that was listed.
-func (c connection) pinned(ctx context.Context, s step, listed source.File, ifGone error, effect func(*file) error) error {
-	return c.call(ctx, s, listed.Path, func(f fault, r *rand.Rand) error {
-		if f == swapped {
-			c.writeOver(r, c.present[listed.Path])
+// onVersion has its effect only on the version that was listed.
+func (c connection) onVersion(ctx context.Context, s step, listed source.File, ifGone error, effect func(*file) error) error {
+	w := c.p.world
+	return c.p.call(ctx, s, listed.Path, func(met fault, r *rand.Rand) error {
+		if met == overwritten {
+			w.overwrite(r, w.present[listed.Path])
 		}
-		switch there := c.present[listed.Path]; {
-		case there == nil:
+		f := w.present[listed.Path]
+		switch {
+		case f == nil:
 			return ifGone
-		case there.Version != listed.Version:
-			c.reach("changed before " + string(s))
+		case f.Version != listed.Version:
+			w.reach("changed before " + string(s))
 			return source.ErrChanged
 		default:
-			return effect(there)
+			return effect(f)
 		}
 	})
 }
 
 func (c connection) Fetch(ctx context.Context, listed source.File, into *os.File) error {
-	return c.pinned(ctx, sourceFetch, listed, source.ErrChanged, func(f *file) error {
+	return c.onVersion(ctx, sourceFetch, listed, source.ErrChanged, func(f *file) error {
 		_, err := io.WriteString(io.NewOffsetWriter(into, 0), f.text)
 		return err
 	})
 }
 
 func (c connection) Delete(ctx context.Context, listed source.File) error {
-	return c.dispose(ctx, sourceDelete, listed, deleted)
+	return c.remove(ctx, sourceDelete, listed, deleted)
 }
 
 func (c connection) Move(ctx context.Context, listed source.File, folder string) error {
-	return c.dispose(ctx, sourceMove, listed, folder)
+	return c.remove(ctx, sourceMove, listed, destination(folder))
 }
 
-func (c connection) dispose(ctx context.Context, s step, listed source.File, fate string) error {
-	return c.pinned(ctx, s, listed, nil, func(f *file) error {
-		c.checkAction(f, fate)
-		delete(c.present, f.Path)
+func (c connection) remove(ctx context.Context, s step, listed source.File, to destination) error {
+	return c.onVersion(ctx, s, listed, nil, func(f *file) error {
+		c.p.world.checkResultAction(c.p, f, to)
+		delete(c.p.world.present, f.Path)
 		return nil
 	})
 }

@@ -9,29 +9,13 @@ import (
 	"slices"
 	"strings"
 
-	"sluice/shared/importer"
-	"sluice/shared/job"
 	"sluice/shared/ledger"
 	"sluice/shared/store"
 )
 
-// anyTime is the context of an effect, which no longer depends on its caller.
-var anyTime = context.Background()
+// The types here are a process's view of the world's store. Each call may meet a fault, and tells the checks what it did.
 
-// ask is call for an effect that has an answer, and that no fault alters.
-func ask[T any](ctx context.Context, p *process, s step, subject string, effect func() (T, error)) (T, error) {
-	var answer, nothing T
-	err := p.call(ctx, s, subject, func(fault, *rand.Rand) (err error) {
-		answer, err = effect()
-		return err
-	})
-	if err != nil {
-		return nothing, err
-	}
-	return answer, nil
-}
-
-type entries struct{ *process }
+type faultyEntries struct{ p *process }
 
 // subjectOf leaves out a holder's name, which is random.
 func subjectOf(partition, key string) string {
@@ -41,14 +25,16 @@ func subjectOf(partition, key string) string {
 	return partition + "/" + key
 }
 
-func (e entries) Get(ctx context.Context, partition, key string) (store.Entry, error) {
-	return ask(ctx, e.process, ledgerGet, subjectOf(partition, key), func() (store.Entry, error) { return e.store.Entries.Get(anyTime, partition, key) })
+func (e faultyEntries) Get(ctx context.Context, partition, key string) (store.Entry, error) {
+	return query(ctx, e.p, ledgerGet, subjectOf(partition, key), func() (store.Entry, error) {
+		return e.p.world.store.Entries.Get(noDeadline, partition, key)
+	})
 }
 
-func (e entries) List(ctx context.Context, partition string, descending bool) iter.Seq2[store.Entry, error] {
+func (e faultyEntries) List(ctx context.Context, partition string, descending bool) iter.Seq2[store.Entry, error] {
 	return func(yield func(store.Entry, error) bool) {
-		listed, err := ask(ctx, e.process, ledgerList, partition, func() (listed []store.Entry, _ error) {
-			for entry, err := range e.store.Entries.List(anyTime, partition, descending) {
+		listed, err := query(ctx, e.p, ledgerList, partition, func() (listed []store.Entry, _ error) {
+			for entry, err := range e.p.world.store.Entries.List(noDeadline, partition, descending) {
 				if err != nil {
 					return nil, err
 				}
@@ -67,27 +53,43 @@ func (e entries) List(ctx context.Context, partition string, descending bool) it
 	}
 }
 
-var swapsByPartition = map[string]step{"holders": swapHeartbeat, "jobs": swapJob, "files": swapFile, "datasets": swapDataset, "runs": swapHistory}
+var swapsByPartition = map[string]step{
+	"holders":  swapHeartbeat,
+	"jobs":     swapJob,
+	"files":    swapFile,
+	"datasets": swapDataset,
+	"runs":     swapHistory,
+}
 
-func (e entries) Swap(ctx context.Context, entry store.Entry, old string) error {
+func (e faultyEntries) Swap(ctx context.Context, entry store.Entry, old string) error {
+	w := e.p.world
 	kind, _, _ := strings.Cut(entry.Partition, "#")
-	s, landed := swapsByPartition[kind], func() {}
+	s := swapsByPartition[kind]
+	afterSwap := func() {}
 	switch kind {
 	case "jobs":
-		landed = func() { e.markedJob = true; e.checkRemembered() }
+		afterSwap = func() {
+			e.p.markedJobs = append(e.p.markedJobs, entry.Key)
+			w.checkEventsRemembered()
+		}
 	case "tables":
 		var stored struct{ Data ledger.TableState }
-		if err := json.Unmarshal(entry.Body, &stored); err != nil && entry.Version != "" {
-			return err
+		if entry.Version != "" { // or the entry is being removed
+			if err := json.Unmarshal(entry.Body, &stored); err != nil {
+				return err
+			}
 		}
-		d := e.datasets[strings.TrimPrefix(entry.Key, "external#")]
-		e.locked(func() { s = d.stepTo(stored.Data.Run) })
-		landed = func() { e.checkLock(d, stored.Data) }
+		d := w.datasetIn(strings.TrimPrefix(entry.Key, "external#"))
+		w.locked(func() { s = d.stepTo(stored.Data.Run) })
+		afterSwap = func() { w.checkLock(e.p, d, stored.Data) }
 	}
-	return e.call(ctx, s, subjectOf(entry.Partition, entry.Key), func(fault, *rand.Rand) error {
-		err := e.store.Entries.Swap(anyTime, entry, old)
+	if s == "" {
+		panic("no step stands for a swap in " + entry.Partition)
+	}
+	return e.p.call(ctx, s, subjectOf(entry.Partition, entry.Key), func(fault, *rand.Rand) error {
+		err := w.store.Entries.Swap(noDeadline, entry, old)
 		if err == nil {
-			landed()
+			afterSwap()
 		}
 		return err
 	})
@@ -102,7 +104,7 @@ func (d *dataset) stepTo(next *ledger.Run) step {
 		return swapCommit
 	case next == nil:
 		return swapClear
-	case d.active.Ended.IsZero() && !next.Ended.IsZero():
+	case !d.active.hasEnded() && !next.Ended.IsZero():
 		return swapOutcome
 	case d.active.Remaining() != next.Remaining():
 		return swapProgress
@@ -110,88 +112,107 @@ func (d *dataset) stepTo(next *ledger.Run) step {
 	return swapLock
 }
 
-type blobs struct{ *process }
+type faultyBlobs struct{ p *process }
 
-func (b blobs) Put(ctx context.Context, name string, content *io.SectionReader) error {
+var putsByFolder = map[string]step{store.FileBlobs: putFile, store.PlanBlobs: putPlan, store.CatalogBlobs: putCatalog}
+
+func (b faultyBlobs) Put(ctx context.Context, name string, content *io.SectionReader) error {
 	folder, _, _ := strings.Cut(name, "/")
-	s := map[string]step{store.FileBlobs: putFile, store.PlanBlobs: putPlan, store.CatalogBlobs: putCatalog}[folder+"/"]
-	return b.call(ctx, s, name, func(fault, *rand.Rand) error { return b.store.Blobs.Put(anyTime, name, content) })
-}
-
-func (b blobs) Open(ctx context.Context, name string, offset, length int64) (io.ReadCloser, error) {
-	return ask(ctx, b.process, blobOpen, name, func() (io.ReadCloser, error) { return b.store.Blobs.Open(anyTime, name, offset, length) })
-}
-
-func (b blobs) Retire(ctx context.Context, name string) error {
-	return b.call(ctx, blobRetire, name, func(fault, *rand.Rand) error {
-		b.checkRetired(name)
-		return b.store.Blobs.Retire(anyTime, name)
+	return b.p.call(ctx, putsByFolder[folder+"/"], name, func(fault, *rand.Rand) error {
+		return b.p.world.store.Blobs.Put(noDeadline, name, content)
 	})
 }
 
-func (b blobs) URL(name string) string { return b.store.Blobs.URL(name) }
+func (b faultyBlobs) Open(ctx context.Context, name string, offset, length int64) (io.ReadCloser, error) {
+	return query(ctx, b.p, blobOpen, name, func() (io.ReadCloser, error) {
+		return b.p.world.store.Blobs.Open(noDeadline, name, offset, length)
+	})
+}
 
-type tables struct{ *process }
+func (b faultyBlobs) Retire(ctx context.Context, name string) error {
+	return b.p.call(ctx, blobRetire, name, func(fault, *rand.Rand) error {
+		b.p.world.checkExpiry(name)
+		return b.p.world.store.Blobs.Retire(noDeadline, name)
+	})
+}
 
-func (t tables) Open(ctx context.Context, name store.TableName) (store.Table, error) {
-	opened, err := ask(ctx, t.process, tableOpen, name.Name, func() (store.Table, error) { return t.store.Tables.Open(anyTime, name) })
-	return faultyTable{opened, t.process, t.datasets[name.Name]}, err
+func (b faultyBlobs) URL(name string) string { return b.p.world.store.Blobs.URL(name) }
+
+type faultyTables struct{ p *process }
+
+func (t faultyTables) Open(ctx context.Context, name store.TableName) (store.Table, error) {
+	w := t.p.world
+	opened, err := query(ctx, t.p, tableOpen, name.Name, func() (store.Table, error) { return w.store.Tables.Open(noDeadline, name) })
+	return faultyTable{Table: opened, p: t.p, dataset: w.datasetIn(name.Name)}, err
 }
 
 // Create has two effects, as in DynamoDB: the table, and then its point-in-time recovery.
-func (t tables) Create(ctx context.Context, name store.TableName, indexes []store.Attribute) (store.Table, error) {
-	d := t.datasets[name.Name]
-	made, err := ask(ctx, t.process, tableCreate, name.Name, func() (store.Table, error) { return t.store.Tables.Create(anyTime, name, indexes) })
-	if err == nil {
-		err = t.call(ctx, tableCreate, name.Name, func(fault, *rand.Rand) error { d.recoverable = true; return nil })
+func (t faultyTables) Create(ctx context.Context, name store.TableName, indexes []store.Attribute) (store.Table, error) {
+	w := t.p.world
+	d := w.datasetIn(name.Name)
+	created, err := query(ctx, t.p, tableCreate, name.Name, func() (store.Table, error) {
+		return w.store.Tables.Create(noDeadline, name, indexes)
+	})
+	if err != nil {
+		return nil, err
 	}
-	return faultyTable{made, t.process, d}, err
+	err = t.p.call(ctx, tableCreate, name.Name, func(fault, *rand.Rand) error {
+		d.recoverable = true
+		return nil
+	})
+	return faultyTable{Table: created, p: t.p, dataset: d}, err
 }
 
 type faultyTable struct {
 	store.Table
-	*process
+	p       *process
 	dataset *dataset
 }
 
 func (t faultyTable) Scan(ctx context.Context, bytes int64, each func(store.Row) error) (float64, error) {
-	return ask(ctx, t.process, tableScan, t.dataset.name, func() (float64, error) { return t.Table.Scan(anyTime, bytes, each) })
+	return query(ctx, t.p, tableScan, t.dataset.name, func() (float64, error) { return t.Table.Scan(noDeadline, bytes, each) })
 }
 
 func (t faultyTable) Get(ctx context.Context, keys []string, each func(store.Row) error) (float64, error) {
-	return ask(ctx, t.process, tableGet, t.dataset.name, func() (float64, error) { return t.Table.Get(anyTime, keys, each) })
+	return query(ctx, t.p, tableGet, t.dataset.name, func() (float64, error) { return t.Table.Get(noDeadline, keys, each) })
 }
 
 func (t faultyTable) SetIndexes(ctx context.Context, want []store.Attribute) ([]store.Attribute, error) {
-	return ask(ctx, t.process, tableIndex, t.dataset.name, func() ([]store.Attribute, error) { return t.Table.SetIndexes(anyTime, want) })
+	return query(ctx, t.p, tableIndex, t.dataset.name, func() ([]store.Attribute, error) { return t.Table.SetIndexes(noDeadline, want) })
 }
 
 func (t faultyTable) Write(ctx context.Context, changes []store.Change) (store.Written, error) {
 	return t.send(ctx, tableWrite, changes, func(change store.Change) (store.Written, error) {
-		return t.Table.Write(anyTime, []store.Change{change})
+		return t.Table.Write(noDeadline, []store.Change{change})
 	})
 }
 
 func (t faultyTable) Patch(ctx context.Context, change store.Change) (store.Written, error) {
-	return t.send(ctx, tablePatch, []store.Change{change}, func(change store.Change) (store.Written, error) { return t.Table.Patch(anyTime, change) })
+	return t.send(ctx, tablePatch, []store.Change{change}, func(change store.Change) (store.Written, error) {
+		return t.Table.Patch(noDeadline, change)
+	})
 }
 
 // send lands the changes one by one, since a reader may look between any two. A batch that fails may land in part.
-func (t faultyTable) send(ctx context.Context, s step, changes []store.Change, write func(store.Change) (store.Written, error)) (store.Written, error) {
+func (t faultyTable) send(
+	ctx context.Context, s step, changes []store.Change, write func(store.Change) (store.Written, error),
+) (store.Written, error) {
 	var answer store.Written
 	changes = slices.Clone(changes)
-	err := t.call(ctx, s, t.dataset.name+"/"+changes[0].Key, func(f fault, r *rand.Rand) error {
+	err := t.p.call(ctx, s, t.dataset.name+"/"+changes[0].Key, func(f fault, r *rand.Rand) error {
+		landsInPart := f == unprocessed || f == lostAnswer || f == crashAfter
 		for _, change := range changes {
-			if f == throttled || (f == unprocessed || f == lostAnswer || f == crashAfter) && r.IntN(3) == 0 {
+			if f == throttled || landsInPart && oneIn(r, 3) {
 				answer.Unprocessed = append(answer.Unprocessed, change)
 				continue
 			}
-			t.checkWrite(t.dataset, change)
+			t.p.world.checkWrite(t.p, t.dataset, change)
 			written, err := write(change)
 			if err != nil {
 				return err
 			}
-			answer.Units, answer.Conflict = answer.Units+written.Units, written.Conflict
+			answer.Units += written.Units
+			answer.Conflict = written.Conflict
 		}
 		return t.Info().CheckChanges(changes...)
 	})
@@ -201,30 +222,23 @@ func (t faultyTable) send(ctx context.Context, s step, changes []store.Change, w
 	return answer, nil
 }
 
-type jobs struct{ *process }
-
-func (j jobs) Texts(ctx context.Context) (map[string][]byte, error) {
-	text, err := j.Text(ctx, jobName)
-	return map[string][]byte{jobName: text}, err
-}
-
-func (j jobs) Text(ctx context.Context, name string) ([]byte, error) {
-	return ask(ctx, j.process, jobsRead, name, func() ([]byte, error) { return j.jobText, nil })
-}
-
-func (j jobs) Secrets(ctx context.Context, name string) (job.Secrets, error) {
-	return ask(ctx, j.process, jobsRead, name, func() (job.Secrets, error) { return job.Secrets{}, nil })
-}
-
 // observer hears from every process that is alive.
-type observer struct{ *process }
+type observer struct{ p *process }
 
-func (o observer) RunEnded(_ context.Context, run ledger.Summary) error {
-	o.locked(func() { o.announced[run.ID] = o.announced[run.ID] || !o.dead })
+func (o observer) RunEnded(_ context.Context, ended ledger.Summary) error {
+	o.p.world.locked(func() {
+		if !o.p.dead {
+			o.p.world.announced[ended.ID] = true
+		}
+	})
 	return nil
 }
 
-func (o observer) Alert(_ context.Context, alert importer.Alert) error {
-	o.locked(func() { o.alerted[alert.Run] = o.alerted[alert.Run] || !o.dead })
+func (o observer) Alert(_ context.Context, a alert) error {
+	o.p.world.locked(func() {
+		if !o.p.dead {
+			o.p.world.alerted[a.Run] = true
+		}
+	})
 	return nil
 }

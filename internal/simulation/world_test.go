@@ -9,21 +9,19 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/zeebo/xxh3"
+
 	"sluice/internal/memstore"
-	"sluice/shared/job"
 	"sluice/shared/ledger"
-	"sluice/shared/record"
 	"sluice/shared/store"
 )
 
 const (
-	jobName, bucket = "feed", "inbox"
-	clockFormat     = "15:04:05.000000"
-	// A file's fate is one of these, or the folder that it is moved to.
-	stays, deleted = "", "nowhere"
+	bucket      = "inbox"
+	clockFormat = "15:04:05.000000"
 )
 
-// world is one history: a job that feeds two datasets, the stores and the server, and all that the checks know.
+// world is one history: the feeds and their jobs, the stores and the server, and all that the checks know.
 type world struct {
 	seed    uint64
 	dir     string
@@ -32,90 +30,85 @@ type world struct {
 	store  store.Store
 	ledger *ledger.Ledger
 
-	jobText              []byte
-	sftp                 bool
-	keys                 int
-	onSuccess, onFailure string
-	datasets             map[string]*dataset
+	sftp bool
+	// keyCount is how many different keys the files draw on.
+	keyCount             int
+	editsJobs            bool
+	onSuccess, onFailure destination
+	feeds                []*feed
+	datasets             []*dataset
 
-	everyone sync.WaitGroup
-	busy     atomic.Int64
+	goroutines sync.WaitGroup
+	// busy counts the goroutines that spawn has started and that have not ended.
+	busy atomic.Int64
 
-	// mutex guards the rest, and the datasets and processes. Nobody sleeps while holding it.
-	mutex   sync.Mutex
-	weather weather
-	// present holds the server's files by path, versions all that it ever had, and sent the whole ones.
-	present, versions  map[string]*file
-	sent               []*file
-	executions         map[string]*execution
+	// mutex guards the rest, and the feeds, datasets and processes. Nobody sleeps while holding it.
+	mutex  sync.Mutex
+	faults faultRates
+	jobs   []*jobFile
+	// jobNames counts the names that jobs have been given.
+	jobNames int
+	// present holds the server's files by path, and versions all that it ever had.
+	present, versions map[string]*file
+	executions        map[string]*execution
+	// announced and alerted hold the runs that the observer has heard of.
 	announced, alerted map[string]bool
 	reached            map[string]bool
-	lines              []string
+	logLines           []string
 	// violation is the first broken promise.
 	violation string
 }
 
 func newWorld(seed uint64, dir string, verbose bool) *world {
 	w := &world{
-		seed: seed, dir: dir, verbose: verbose, store: memstore.New(),
-		present: map[string]*file{}, versions: map[string]*file{}, executions: map[string]*execution{},
-		announced: map[string]bool{}, alerted: map[string]bool{}, reached: map[string]bool{},
+		seed:       seed,
+		dir:        dir,
+		verbose:    verbose,
+		store:      memstore.New(),
+		faults:     noFaults,
+		present:    map[string]*file{},
+		versions:   map[string]*file{},
+		executions: map[string]*execution{},
+		announced:  map[string]bool{},
+		alerted:    map[string]bool{},
+		reached:    map[string]bool{},
 	}
-	r := w.luck("world")
-	w.ledger, w.weather, w.sftp, w.keys = ledger.New(w.store.Entries), newWeather(r), r.IntN(3) == 0, pick(r, 6, 15, 15, 15, 15, 70)
-	w.onSuccess, w.onFailure = pick(r, stays, deleted, deleted, "done"), pick(r, stays, "failed", "failed")
-	a := &dataset{name: "main", table: store.TableName{Name: "main"}, rows: rows{}, actions: []job.Action{job.Replace, job.Upsert, job.Insert, job.Update, job.Delete}}
-	b := &dataset{name: "side", table: store.TableName{Name: "side"}, rows: rows{}, actions: []job.Action{job.Replace, job.Upsert}}
-	pick(r, a, b).maxRejects = 1
-	if r.IntN(2) == 0 {
-		b.table.External, b.actions = true, []job.Action{job.Upsert}
-		memstore.AddExternal(w.store, store.TableInfo{Name: "side", Key: []store.Attribute{{Name: "id", Kind: record.String}}})
+	w.ledger = ledger.New(w.store.Entries)
+	r := w.random("world")
+	w.sftp = oneIn(r, 3)
+	w.keyCount = pick(r, 6, 15, 15, 15, 15, 70)
+	w.editsJobs = oneIn(r, 3)
+	w.onSuccess = pick(r, stays, deleted, deleted, "done")
+	w.onFailure = pick(r, stays, "failed", "failed")
+	if w.editsJobs && oneIn(r, 2) || oneIn(r, 10) { // only a file that stays can be imported again, or by two jobs
+		w.onSuccess = stays
+		w.onFailure = stays
 	}
-	w.datasets = map[string]*dataset{"main": a, "side": b}
-	w.jobText = w.newJob(r, a, b)
-	w.log("%s", w.jobText)
+	w.addFeeds(r)
+	w.addJobs(r)
 	return w
 }
 
-func (w *world) newJob(r *rand.Rand, datasets ...*dataset) []byte {
-	results := func(fate string) string {
-		if fate == stays || fate == deleted {
-			return map[string]string{stays: `[]`, deleted: `[{"type": "delete"}]`}[fate]
-		}
-		return fmt.Sprintf(`[{"type": "move", "path": %q}]`, fate)
-	}
-	var rules []string
-	for _, d := range datasets {
-		settings := pick(r, "", `"max_write_units": 1, `, `"max_write_units": 3, `)
-		if d.table.External {
-			settings += `"table": {"name": "side"}, `
-		} else if r.IntN(3) == 0 {
-			settings += `"indexes": ["code"], `
-		}
-		for _, action := range d.actions {
-			rules = append(rules, fmt.Sprintf(`{"dataset_name": %q, %s"import_methods": {%s}, "result_actions": {"success": %s, "failure": %s}}`,
-				d.name, settings, d.method(action), results(w.onSuccess), results(w.onFailure)))
-		}
-	}
-	origin := fmt.Sprintf(`"credentials": {"type": "s3", "bucket_name": %q}`, bucket)
-	if w.sftp {
-		origin = `"schedule": "* * * * *", "credentials": {"type": "sftp", "host": "sftp.example.com", "username": "erp", "host_key": "SHA256:` + strings.Repeat("A", 43) + `"}`
-	}
-	return fmt.Appendf(nil, "{%s, \"import_rules\": [\n%s]}", origin, strings.Join(rules, ",\n"))
+// random depends on what is asked and not on who asks first, so that a seed repeats however goroutines are scheduled.
+func (w *world) random(purpose string) *rand.Rand {
+	return rand.New(rand.NewPCG(w.seed, xxh3.HashString(purpose)))
 }
 
-func (d *dataset) method(action job.Action) string {
-	settings := fmt.Sprintf(`"path": "in", "file_match_regex": "%s-.*", "id_keys": ["id"], "max_rejects": %d`, action, d.maxRejects)
-	if action != job.Delete {
-		settings += `, "columns": {"price": {"type": "number"}}`
+func pick[T any](r *rand.Rand, choices ...T) T { return choices[r.IntN(len(choices))] }
+
+func oneIn(r *rand.Rand, n int) bool { return r.IntN(n) == 0 }
+
+func upTo(r *rand.Rand, longest time.Duration) time.Duration {
+	return time.Duration(1 + r.Int64N(int64(max(longest, 1))))
+}
+
+func (w *world) datasetIn(table string) *dataset {
+	for _, d := range w.datasets {
+		if d.table.Name == table {
+			return d
+		}
 	}
-	switch action {
-	case job.Replace:
-		return `"replace_method": {` + settings + `}`
-	case job.Upsert:
-		settings += `, "delete_when": {"column": "price", "values": ["` + gone + `"]}`
-	}
-	return fmt.Sprintf(`"update_method": {"action": %q, %s}`, action, settings)
+	panic("no dataset has the table " + table)
 }
 
 func (w *world) locked(do func()) {
@@ -126,32 +119,28 @@ func (w *world) locked(do func()) {
 
 func (w *world) spawn(do func()) {
 	w.busy.Add(1)
-	w.everyone.Go(func() {
+	w.goroutines.Go(func() {
 		defer w.busy.Add(-1)
 		do()
 	})
 }
 
-func (w *world) reach(events ...string) {
-	for _, event := range events {
-		w.reached[event] = true
-	}
-}
-
 func (w *world) log(format string, args ...any) {
 	if w.violation == "" {
-		w.lines = append(w.lines, time.Now().UTC().Format(clockFormat)+" "+fmt.Sprintf(format, args...))
+		w.logLines = append(w.logLines, time.Now().UTC().Format(clockFormat)+" "+fmt.Sprintf(format, args...))
 	}
 }
 
 // violate stops the faults too, so that the history ends soon.
 func (w *world) violate(format string, args ...any) {
 	if w.violation == "" {
-		w.violation, w.weather = fmt.Sprintf(format, args...), calm
+		w.violation = fmt.Sprintf(format, args...)
+		w.faults = noFaults
 	}
 }
 
-// story sorts the log, whose lines of one instant come in any order.
-func (w *world) story() string {
-	return strings.ReplaceAll(strings.Join(slices.Sorted(slices.Values(w.lines)), "\n"), w.dir, "")
+// transcript sorts the log, whose lines of one instant come in any order.
+func (w *world) transcript() string {
+	lines := slices.Sorted(slices.Values(w.logLines))
+	return strings.ReplaceAll(strings.Join(lines, "\n"), w.dir, "")
 }

@@ -1,0 +1,58 @@
+package simulation
+
+import (
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"time"
+)
+
+// jobEdit is a change to a job that must import nothing again.
+type jobEdit struct {
+	name string
+	// apply returns the rules of each job that takes this one's place, by name, or nil if the edit does not fit the job.
+	apply func(w *world, r *rand.Rand, j *jobFile) map[string][]*rule
+}
+
+var jobEdits = []jobEdit{
+	{name: "change a setting", apply: changeSetting},
+}
+
+// editJob has a person change a job, and then run what they have stored.
+func (w *world) editJob(r *rand.Rand, event int) {
+	old := pick(r, w.jobs...)
+	edit := pick(r, jobEdits...)
+	edited := edit.apply(w, r, old)
+	if edited == nil {
+		return
+	}
+	w.log("edit of %s: %s", old.name, edit.name)
+	if edited[old.name] == nil {
+		w.deleteJob(old.name)
+	}
+	for _, name := range slices.Sorted(maps.Keys(edited)) {
+		w.storeJob(name, edited[name], edit.name)
+		w.invokePoll(fmt.Sprintf("run %s after edit %d", name, event), name)
+	}
+}
+
+// changeSetting raises a rule's max_write_units.
+func changeSetting(_ *world, r *rand.Rand, j *jobFile) map[string][]*rule {
+	changed := pick(r, j.rules...)
+	if changed.dataset.feed.oneAtATime {
+		return nil // its refused snapshots would be tried again, and wait together
+	}
+	changed.edits++
+	changed.edited = time.Now()
+	return map[string][]*rule{j.name: j.rules}
+}
+
+// withIdleRule puts a copy of one of the rules before it, for a folder without files.
+func withIdleRule(r *rand.Rand, rules []*rule) []*rule {
+	at := r.IntN(len(rules))
+	idle := *rules[at]
+	idle.folder = fmt.Sprint("idle", r.Uint32())
+	idle.idle = true
+	return slices.Insert(slices.Clone(rules), at, &idle)
+}

@@ -1,0 +1,107 @@
+package simulation
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"time"
+)
+
+// settleTime is the default of settle_seconds on SFTP.
+const settleTime = 30 * time.Second
+
+// sendFile has the sender write a file: a new one, one over an old one, or one that it has sent before.
+func (w *world) sendFile(r *rand.Rand, from *feed) {
+	if from.oneAtATime && (!from.isIdle() || w.isUploading(from)) {
+		return
+	}
+	action := pick(r, from.actions...)
+	f := from.newFile(r, from.pathOf(action, pick(r, 0, 1+len(from.sent))), action)
+	if len(from.sent) > 0 && oneIn(r, 5) {
+		at := r.IntN(len(from.sent))
+		f = from.sent[at].clone()
+		if slices.ContainsFunc(from.sent[at:], func(later *file) bool { return later.Path == f.Path && later.text != f.text }) {
+			w.reach("content came back")
+		}
+	}
+	existing := w.present[f.Path]
+	switch {
+	case existing != nil && existing.partial:
+	case oneIn(r, 5):
+		f.Modified = time.Now().Add(-upTo(r, 3*time.Minute))
+		w.put(r, f)
+	case w.sftp && oneIn(r, 2):
+		own := w.random(fmt.Sprint(r.Int()))
+		w.putPrefix(own, f, 0)
+		w.spawn(func() { w.uploadSlowly(own, f) })
+	default:
+		w.put(r, f)
+	}
+}
+
+func (w *world) isUploading(from *feed) bool {
+	for _, f := range w.present {
+		if f.feed == from && f.partial {
+			return true
+		}
+	}
+	return false
+}
+
+// uploadSlowly writes the file in pieces, which come faster than settle_seconds. It sleeps, so call it without the lock.
+func (w *world) uploadSlowly(r *rand.Rand, whole *file) {
+	pieces := 1 + r.IntN(6)
+	for i := 1; i < pieces; i++ {
+		time.Sleep(upTo(r, settleTime-time.Second))
+		w.locked(func() { w.putPrefix(r, whole, len(whole.text)*i/pieces) })
+	}
+	time.Sleep(upTo(r, settleTime-time.Second))
+	w.locked(func() { w.put(r, whole) })
+}
+
+func (w *world) putPrefix(r *rand.Rand, whole *file, length int) {
+	prefix := whole.clone()
+	prefix.text = whole.text[:length]
+	prefix.partial = true
+	w.put(r, prefix)
+}
+
+// overwrite has the sender write other content over a file.
+func (w *world) overwrite(r *rand.Rand, f *file) {
+	if f == nil || f.partial || f.feed.oneAtATime {
+		return
+	}
+	next := f.feed.newFile(r, f.Path, f.action)
+	next.Modified = time.Now().Add(-upTo(r, time.Millisecond)) // the model knows no ties
+	w.put(r, next)
+}
+
+// put makes the file the one at its path. A bucket sends an event, sometimes twice.
+func (w *world) put(r *rand.Rand, f *file) {
+	f.written = time.Now()
+	if f.Modified.IsZero() {
+		f.Modified = f.written
+	}
+	f.Size = int64(len(f.text))
+	f.Version = fmt.Sprint(len(w.versions))
+	w.present[f.Path] = f
+	w.versions[f.Version] = f
+	if !f.partial {
+		f.feed.sent = append(f.feed.sent, f)
+	}
+	w.log("%s arrived, dated %s, partial %t", f, f.Modified.UTC().Format(clockFormat), f.partial)
+	if w.verbose {
+		w.logContents(f)
+	}
+	if !w.sftp {
+		for event := range pick(r, 1, 1, 2) {
+			w.invokeUpload(fmt.Sprintf("upload %s event %d", f.Version, event), f)
+		}
+	}
+}
+
+func (w *world) logContents(f *file) {
+	for d, c := range f.contents {
+		w.log("%s has for %s: %q", f, d.name, c.csv(f.feed.key))
+	}
+}
