@@ -220,7 +220,8 @@ func TestConfirmedWritesSurviveAKill(t *testing.T) {
 			must(t, writer.Process.Kill())
 		}
 	}
-	if err = writer.Wait(); len(confirmed) < 500 {
+	err = writer.Wait()
+	if len(confirmed) < 500 {
 		t.Fatalf("the writer ended early (%v): %q", err, confirmed)
 	}
 	s, _ := opened(t, dir)
