@@ -168,7 +168,7 @@ func (r *resolver) factsOf(seen SeenColumn) columnFacts {
 	key := indexOfName(r.in.Declared.IDKeys, seen.Name)
 	facts := columnFacts{
 		name:       cmp.Or(remembered.Name, seen.Name),
-		declared:   declarationOf(r.in.Declared, seen.Name),
+		declared:   r.in.Declared.Column(seen.Name),
 		remembered: remembered,
 		evidence:   seen.Evidence,
 		isKey:      key >= 0,
@@ -208,13 +208,4 @@ func (r *resolver) changeOf(converter Converter) (Change, bool) {
 	default:
 		return Change{}, false
 	}
-}
-
-func declarationOf(shape job.Shape, name string) job.Column {
-	for stored, column := range shape.Columns {
-		if record.SameName(stored, name) {
-			return column
-		}
-	}
-	return job.Column{}
 }

@@ -9,14 +9,14 @@ import (
 	"slices"
 	"strings"
 
-	"sluice/shared/record"
-	"sluice/shared/text"
-
 	"sluice/shared/fault"
 	"sluice/shared/format"
 	"sluice/shared/format/open"
 	"sluice/shared/internal/spool"
 	"sluice/shared/job"
+	"sluice/shared/layout"
+	"sluice/shared/record"
+	"sluice/shared/text"
 )
 
 // Input is a file on the local disk.
@@ -35,8 +35,7 @@ type Input struct {
 type File struct {
 	input    Input
 	document *format.Document
-	// void tells a file of no bytes from JSON's [], which is a table without records.
-	void bool
+	size int64
 }
 
 // Sheet is a place in a file that may hold a table.
@@ -45,7 +44,7 @@ type Sheet struct {
 	Hidden bool
 
 	file   *File
-	source format.Sheet
+	content format.Sheet
 	// chosen says that the sheet was asked for, or is the only one, so whatever it holds is a table.
 	chosen bool
 	// passedOver are the other visible sheets that are not empty.
@@ -59,13 +58,21 @@ func Open(ctx context.Context, input Input) (*File, error) {
 		return nil, err
 	}
 	document, err := open.File(ctx, open.Input{
-		Path: input.Path, Name: input.Name, Reading: input.Reading, Secrets: input.Secrets, TempDir: input.TempDir, MaxBytes: input.MaxBytes,
+		Path: input.Path,
+Name: input.Name,
+Reading: input.Reading,
+Secrets: input.Secrets,
+TempDir: input.TempDir,
+MaxBytes: input.MaxBytes,
 	})
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", input.Name, err)
 	}
-	return &File{input, document, info.Size() == 0}, nil
+	return &File{input: input, document: document, size: info.Size()}, nil
 }
+
+// isEmptyList reports whether a sheet without rows is a table all the same, as JSON's [] is and a file of no bytes is not.
+func (f *File) isEmptyList(details format.Details) bool { return details.Layout == format.Named && f.size > 0 }
 
 // Close removes the temporary files.
 func (f *File) Close() error { return f.document.Close() }
@@ -75,10 +82,11 @@ func (f *File) Close() error { return f.document.Close() }
 func (f *File) Sheets() ([]Sheet, error) {
 	reading := f.input.Reading
 	var all, left []Sheet
-	for _, source := range f.document.Sheets {
-		sheet := Sheet{Name: source.Name, Hidden: source.Hidden, file: f, source: source}
+	for _, content := range f.document.Sheets {
+		sheet := Sheet{Name: content.Name, Hidden: content.Hidden, file: f, content: content}
 		sheet.chosen = reading.Sheet != "" || len(f.document.Sheets) == 1
-		if all = append(all, sheet); source.Name == "" || f.admits(source) {
+		all = append(all, sheet)
+		if content.Name == "" || f.admits(content) {
 			left = append(left, sheet)
 		}
 	}
@@ -94,12 +102,14 @@ func (f *File) Sheets() ([]Sheet, error) {
 		return nil, fault.Refusalf("%s: there is no sheet %q%s; set `sheet` to one of %s",
 			f.input.Name, reading.Sheet, suggestion(reading.Sheet, sheetNames(all)), text.List(sheetNames(all)))
 	default:
-		return nil, fault.Refusalf("%s: `worksheet_pattern` and `active_sheet_only` leave none of the sheets %s; change them", f.input.Name, text.List(sheetNames(all)))
+		return nil, fault.Refusalf("%s: `worksheet_pattern` and `active_sheet_only` leave none of the sheets %s; change them",
+			f.input.Name, text.List(sheetNames(all)))
 	}
 }
 
 func (f *File) admits(sheet format.Sheet) bool {
-	reading, base := f.input.Reading, path.Base(f.input.Name)
+	reading := f.input.Reading
+	base := path.Base(f.input.Name)
 	return (reading.Sheet == "" || record.SameName(sheet.Name, reading.Sheet)) && (sheet.Active || !reading.ActiveSheetOnly) &&
 		reading.WorksheetPattern.Admits(sheet.Name, strings.TrimSuffix(base, path.Ext(base))+"."+sheet.Name)
 }
@@ -110,21 +120,23 @@ func (f *File) OnlySheet(ctx context.Context) (Sheet, error) {
 	if err != nil {
 		return Sheet{}, err
 	}
-	var tables, notes, hidden []Sheet
 	if len(sheets) == 1 {
-		tables, sheets = sheets, nil
+		sheets[0].chosen = true
+		return sheets[0], nil
 	}
+	var tables, notes, hidden []Sheet
 	for _, sheet := range sheets {
 		if sheet.Hidden {
 			hidden = append(hidden, sheet)
 			continue
 		}
-		switch lines, _, err := sheet.peek(ctx); {
+		top, _, err := sheet.peek(ctx)
+		switch {
 		case err != nil:
 			return Sheet{}, err
-		case holdsTable(lines):
+		case layout.LooksLikeTable(top):
 			tables = append(tables, sheet)
-		case len(lines) > 0:
+		case top.End > 0:
 			notes = append(notes, sheet)
 		}
 	}
@@ -133,81 +145,65 @@ func (f *File) OnlySheet(ctx context.Context) (Sheet, error) {
 	}
 	switch {
 	case len(tables) == 0 && len(hidden) > 0:
-		return Sheet{}, fault.Refusalf("%s: every visible sheet is empty; to read a hidden one, set `sheet` to one of %s", f.input.Name, text.List(sheetNames(hidden)))
+		return Sheet{}, fault.Refusalf("%s: every visible sheet is empty; to read a hidden one, set `sheet` to one of %s",
+			f.input.Name, text.List(sheetNames(hidden)))
 	case len(tables) == 0:
 		return Sheet{}, fault.Refusalf("%s: %w: every sheet is empty", f.input.Name, ErrNoTable)
 	case len(tables) == 1:
-		tables[0].chosen, tables[0].passedOver = true, notes
+		tables[0].chosen = true
+		tables[0].passedOver = notes
 		return tables[0], nil
 	default:
-		return Sheet{}, fault.SeveralSheets.Refusalf("%s: several sheets could hold the table; set `sheet` to one of %s", f.input.Name, text.List(sheetNames(tables)))
+		return Sheet{}, fault.SeveralSheets.Refusalf("%s: several sheets could hold the table; set `sheet` to one of %s",
+			f.input.Name, text.List(sheetNames(tables)))
 	}
 }
-
-var errSeenEnough = errors.New("seen enough")
 
 // HoldsTable reports whether Read would find a table in the sheet, rather than nothing or only notes.
 // It reads just the top of a long sheet.
 func (s Sheet) HoldsTable(ctx context.Context) (bool, error) {
-	lines, details, err := s.peek(ctx)
+	top, details, err := s.peek(ctx)
 	reading := s.file.input.Reading
 	switch {
 	case err != nil:
 		return false, err
 	case details == nil: // notes are never that long
 		return true, nil
-	case len(lines) == 0:
-		return details.Layout == format.Named && !s.file.void, nil
+	case top.End == 0:
+		return s.file.isEmptyList(*details), nil
 	case s.chosen || reading.HeaderRow != nil || reading.Trailer != "":
 		return true, nil
 	default:
-		return holdsTable(lines) || slices.ContainsFunc(details.Tables, func(t format.DeclaredTable) bool { return t.HeaderRows > 0 }), nil
+		hasExcelTable := slices.ContainsFunc(details.Tables, func(t format.DeclaredTable) bool { return t.HeaderRows > 0 })
+		return hasExcelTable || layout.LooksLikeTable(top), nil
 	}
 }
 
-// peek returns the sheet's first rows, and its details if it is so short that it was read to its end.
-func (s Sheet) peek(ctx context.Context) ([]line, *format.Details, error) {
+var errBlockFull = errors.New("the block is full")
+
+// peek returns the sheet's first block, and its details if it is so short that it was read to its end.
+func (s Sheet) peek(ctx context.Context) (spool.Block, *format.Details, error) {
 	var builder spool.Builder
-	details, err := s.source.Rows(ctx, func(row format.Row) error {
-		if builder.Add(row) {
-			return errSeenEnough
+	details, err := s.content.Rows(ctx, func(row format.Row) error {
+		if full := builder.Add(row); full {
+			return errBlockFull
 		}
 		return nil
 	})
-	lines := linesOf(builder.Take(), 0, windowRows)
 	switch {
-	case errors.Is(err, errSeenEnough):
-		return lines, nil, nil
+	case errors.Is(err, errBlockFull):
+		return builder.Take(), nil, nil
 	case err != nil:
-		return nil, nil, fmt.Errorf("%s: %w", s.title(), err)
+		return spool.Block{}, nil, fmt.Errorf("%s: %w", s.source(), err)
 	default:
-		return lines, &details, nil
+		return builder.Take(), &details, nil
 	}
 }
 
-// holdsTable tells a table from a cover or a page of notes.
-func holdsTable(lines []line) bool {
-	prose := 0
-	for _, l := range lines {
-		switch {
-		case l.isLabelled() || l.filled == 1 && (isSentence(l.lead()) || noteStart.MatchString(l.lead()) || noteHeading.MatchString(l.lead())):
-			prose++
-		case l.filled > 1:
-			return true
-		}
-	}
-	return len(lines) > 1 && prose*2 < len(lines)
-}
+func (s Sheet) source() layout.Source { return layout.Source{File: s.file.input.Name, Sheet: s.Name} }
 
-// title names the sheet for a message.
-func (s Sheet) title() string {
-	if s.Name == "" {
-		return s.file.input.Name
-	}
-	return fmt.Sprintf("%s, sheet %q", s.file.input.Name, s.Name)
-}
-
-func sheetNames(sheets []Sheet) (names []string) {
+func sheetNames(sheets []Sheet) []string {
+	var names []string
 	for _, sheet := range sheets {
 		names = append(names, sheet.Name)
 	}

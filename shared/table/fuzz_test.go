@@ -5,10 +5,9 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"sluice/shared/schema"
-
 	"sluice/shared/fault"
 	"sluice/shared/record"
+	"sluice/shared/schema"
 	"sluice/shared/table"
 )
 

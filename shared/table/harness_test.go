@@ -10,15 +10,14 @@ import (
 	"strings"
 	"testing"
 
-	"sluice/shared/schema"
-	"sluice/shared/store"
-
-	gocmp "github.com/google/go-cmp/cmp"
 	"github.com/xuri/excelize/v2"
+	gocmp "github.com/google/go-cmp/cmp"
 
 	"sluice/shared/fault"
 	"sluice/shared/job"
 	"sluice/shared/record"
+	"sluice/shared/schema"
+	"sluice/shared/store"
 	"sluice/shared/table"
 )
 

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"sluice/shared/schema"
-
 	"sluice/shared/table"
 )
 

@@ -6,10 +6,9 @@ import (
 	"strconv"
 	"strings"
 
-	"sluice/shared/schema"
-
 	"sluice/shared/format"
 	"sluice/shared/internal/spool"
+	"sluice/shared/layout"
 	"sluice/shared/text"
 )
 
@@ -20,8 +19,8 @@ func suggestion(name string, candidates []string) string {
 	return ""
 }
 
-// few keeps a list of warnings short.
-func few(warnings []string) []string {
+// limitWarnings keeps a list of warnings short.
+func limitWarnings(warnings []string) []string {
 	const shown = 20
 	if len(warnings) <= shown {
 		return warnings
@@ -29,47 +28,43 @@ func few(warnings []string) []string {
 	return append(warnings[:shown:shown], fmt.Sprintf("and %s like those", text.Count(len(warnings)-shown, "more warning")))
 }
 
-// textsOf returns the cells as a person would see them.
-func textsOf(cells []format.Cell) []string {
-	texts := make([]string, len(cells))
-	for i, cell := range cells {
-		texts[i] = schema.CellText(cell)
-	}
-	return texts
-}
+// leftOutRows sums up the rows that are left out, by reason.
+type leftOutRows []leftOutGroup
 
-// leftOut sums up the rows that are left out, by reason.
-type leftOut []omission
-
-type omission struct {
+type leftOutGroup struct {
 	reason, example string
 	count           int
-	numbers         []string
+	// numbers are those of the first rows.
+	numbers []string
 }
 
-func (l *leftOut) add(row *spool.Row, reason string) {
-	at := slices.IndexFunc(*l, func(o omission) bool { return o.reason == reason })
+func (l *leftOutRows) add(row *spool.Row, reason string) {
+	const listed = 10
+	at := slices.IndexFunc(*l, func(group leftOutGroup) bool { return group.reason == reason })
 	if at < 0 {
+		first := slices.IndexFunc(row.Cells, func(cell format.Cell) bool { return cell.Kind != format.Empty })
 		at = len(*l)
-		*l = append(*l, omission{reason: reason, example: text.Quote(lineOf(*row).lead())})
+		*l = append(*l, leftOutGroup{reason: reason, example: text.Quote(row.Cell(first).Text)})
 	}
-	o := &(*l)[at]
-	if o.count++; o.count <= 10 {
-		o.numbers = append(o.numbers, strconv.Itoa(row.Number))
+	group := &(*l)[at]
+	group.count++
+	if group.count <= listed {
+		group.numbers = append(group.numbers, strconv.Itoa(row.Number))
 	}
 }
 
-func (l leftOut) summary(p *part) (warnings []string) {
-	for _, o := range l {
-		rows := p.unit()
-		if o.count > 1 {
+func (l *leftOutRows) warnings(source layout.Source) []string {
+	var warnings []string
+	for _, group := range *l {
+		rows := source.Unit()
+		if group.count > 1 {
 			rows += "s"
 		}
-		rows += " " + strings.Join(o.numbers, ", ")
-		if more := o.count - len(o.numbers); more > 0 {
+		rows += " " + strings.Join(group.numbers, ", ")
+		if more := group.count - len(group.numbers); more > 0 {
 			rows += fmt.Sprintf(" and %d more", more)
 		}
-		warnings = append(warnings, fmt.Sprintf("%s: left out %s (%s): %s", p.sheet.title(), rows, o.example, o.reason))
+		warnings = append(warnings, fmt.Sprintf("%s: left out %s (%s): %s", source, rows, group.example, group.reason))
 	}
 	return warnings
 }

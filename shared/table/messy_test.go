@@ -59,16 +59,18 @@ func checkMessySheet(t *rapid.T, dir string) {
 	}}
 	file := &File{input: Input{Name: "in", Reading: reading, TempDir: dir}, document: &format.Document{}}
 	options := Options{Shape: job.Shape{IDKeys: rapid.SampledFrom([][]string{nil, nil, {"id"}}).Draw(t, "keys")}}
-	read, err := Read(t.Context(), []Sheet{{Name: name, file: file, source: source, chosen: true}}, options)
+	read, err := Read(t.Context(), []Sheet{{Name: name, file: file, content: source, chosen: true}}, options)
 	if fault.IsRefusal(err) {
 		return
 	} else if err != nil {
 		t.Fatal(err)
 	}
 	defer read.Close()
-	p, yielded, kept, previous := read.parts[0], 0, 0, 0
+	p := read.parts[0]
+	var yielded, kept, previous int
 	err = read.Rows(t.Context(), func(row *Row) error {
-		if yielded++; row.Disposition != LeftOut {
+		yielded++
+		if row.Disposition != LeftOut {
 			kept++
 		}
 		if row.Number <= previous || row.Disposition == LeftOut && len(read.Warnings) == 0 {
@@ -77,7 +79,7 @@ func checkMessySheet(t *rapid.T, dir string) {
 		previous = row.Number
 		return nil
 	})
-	if header := p.headerEnd - p.headerFirst; err != nil || yielded+header != p.count || kept != p.rows {
-		t.Fatalf("%d rows yielded and %d in the header, of %d; %d kept, %d counted: %v", yielded, header, p.count, kept, p.rows, err)
+	if header := p.layout.HeaderEnd - p.layout.HeaderFirst; err != nil || yielded+header != p.sheet.Rows.Len() || kept != p.stats.rows {
+		t.Fatalf("%d rows yielded and %d in the header, of %d; %d kept, %d counted: %v", yielded, header, p.sheet.Rows.Len(), kept, p.stats.rows, err)
 	}
 }

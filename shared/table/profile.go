@@ -9,12 +9,11 @@ import (
 	"slices"
 	"strconv"
 
-	"sluice/shared/schema"
-	"sluice/shared/text"
-
 	"github.com/zeebo/xxh3"
 
 	"sluice/shared/record"
+	"sluice/shared/schema"
+	"sluice/shared/text"
 )
 
 const (
@@ -26,7 +25,8 @@ const (
 	shownSize = 100
 )
 
-// profiler makes a column's profile in bounded memory.
+// profiler makes a column's profile in bounded memory. It counts distinct values by adaptive sampling,
+// which unlike HyperLogLog is exact for a small column, and takes the variance by Welford's method.
 type profiler struct {
 	kind         record.Kind
 	capacity     int
@@ -49,7 +49,8 @@ type profiler struct {
 func newProfilers(columns []schema.Column) []profiler {
 	profilers := make([]profiler, len(columns))
 	for i, column := range columns {
-		profilers[i] = profiler{kind: column.Type.Kind(), capacity: min(mostKept, keptInAll/len(columns)), hashes: map[uint64]struct{}{}}
+		capacity := min(mostKept, keptInAll/len(columns))
+		profilers[i] = profiler{kind: column.Type.Kind(), capacity: capacity, hashes: map[uint64]struct{}{}}
 	}
 	return profilers
 }
@@ -60,7 +61,8 @@ func (p *profiler) add(value record.Value) {
 		return
 	}
 	p.count++
-	if hash := xxh3.HashString(value.Text); bits.TrailingZeros64(hash) >= p.distinctLevel {
+	hash := xxh3.HashString(value.Text)
+	if bits.TrailingZeros64(hash) >= p.distinctLevel {
 		if _, seen := p.hashes[hash]; !seen {
 			p.addDistinct(hash, value)
 		}
@@ -80,7 +82,8 @@ func (p *profiler) add(value record.Value) {
 }
 
 func (p *profiler) addDistinct(hash uint64, value record.Value) {
-	if p.hashes[hash] = struct{}{}; len(p.samples) < samples {
+	p.hashes[hash] = struct{}{}
+	if len(p.samples) < samples {
 		p.samples = append(p.samples, text.Clip(value.String(), shownSize))
 	}
 	if len(p.hashes) > p.capacity {
@@ -92,10 +95,12 @@ func (p *profiler) addDistinct(hash uint64, value record.Value) {
 func (p *profiler) addNumber(text string) {
 	number, _ := strconv.ParseFloat(text, 64)
 	if p.count == 1 || number < p.lowest || number == p.lowest && compareExactly(text, p.least) < 0 {
-		p.lowest, p.least = number, append(p.least[:0], text...)
+		p.lowest = number
+p.least = append(p.least[:0], text...)
 	}
 	if p.count == 1 || number > p.highest || number == p.highest && compareExactly(text, p.most) > 0 {
-		p.highest, p.most = number, append(p.most[:0], text...)
+		p.highest = number
+p.most = append(p.most[:0], text...)
 	}
 	step := number - p.mean
 	p.mean += step / float64(p.count)
@@ -103,7 +108,8 @@ func (p *profiler) addNumber(text string) {
 	if bits.LeadingZeros64(p.random.Uint64()) < p.keptLevel {
 		return
 	}
-	if p.kept = append(p.kept, number); len(p.kept) > p.capacity {
+	p.kept = append(p.kept, number)
+	if len(p.kept) > p.capacity {
 		p.keptLevel++
 		p.kept = slices.DeleteFunc(p.kept, func(float64) bool { return p.random.Uint64()&1 == 0 })
 	}
@@ -129,7 +135,8 @@ func (p *profiler) profile() schema.Profile {
 	}
 	if n := len(p.kept); n > 0 {
 		slices.Sort(p.kept)
-		profile.Mean, profile.Median = rounded(p.mean), rounded((p.kept[(n-1)/2]+p.kept[n/2])/2)
+		profile.Mean = rounded(p.mean)
+profile.Median = rounded((p.kept[(n-1)/2]+p.kept[n/2])/2)
 	}
 	if p.kind == record.Number && p.count > 1 {
 		profile.StdDev = rounded(math.Sqrt(p.squares / float64(p.count-1)))

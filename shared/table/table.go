@@ -1,9 +1,8 @@
-// Package table turns rows of cells into typed records: it finds the header and
-// the footer, types each column from all its values, and checks every row.
+// Package table turns a file's sheets into typed, checked rows.
 //
-// Read copies a sheet's rows to a spool and gathers evidence of each column's
-// type. The first and last rows give the frame: where the records start and end.
-// Rows then replays the spool through one rule for each column.
+// Read copies a sheet's rows to a spool and gathers the evidence of each column's type. Package layout
+// says where the records are, and package schema what their columns and types are. Rows then replays
+// the spool through one converter for each column.
 package table
 
 import (
@@ -12,33 +11,17 @@ import (
 	"fmt"
 	"slices"
 
-	"sluice/shared/schema"
-
 	"sluice/shared/fault"
 	"sluice/shared/format"
 	"sluice/shared/internal/spool"
 	"sluice/shared/job"
+	"sluice/shared/layout"
 	"sluice/shared/record"
+	"sluice/shared/schema"
 )
 
 // ErrNoTable is wrapped by the refusal for a sheet or file in which there is not even a header.
-var ErrNoTable = errors.New("no table")
-
-// Options says how to shape the records.
-type Options struct {
-	// Shape has the IDKeys that schema.ResolveKey returned.
-	Shape job.Shape
-	// Remembered is the dataset so far. Its spellings, types and notations hold unless Shape declares others.
-	Remembered schema.Catalog
-	// UserTable is nil unless the records go to a table that the user made.
-	UserTable *schema.UserTable
-	// KeysOnly reads and checks only the key columns, as a file of deletions needs.
-	KeysOnly bool
-	// Profile asks for Table.Profiles.
-	Profile bool
-	// MaxRows refuses a table of more rows. Zero is no limit.
-	MaxRows int
-}
+var ErrNoTable = layout.ErrNoTable
 
 // Table is the typed content of a sheet, or of several that are parts of one whole.
 type Table struct {
@@ -60,9 +43,8 @@ type Table struct {
 	options Options
 	spool   spool.File
 	parts   []*part
-	// rules match Columns, and keys are the indexes of Keys in both.
-	rules []schema.Converter
-	keys  []int
+	// converters match Columns.
+	converters []schema.Converter
 }
 
 // UnterminatedValue is a value that nothing follows, not even a line end, so that a cut inside it would not show.
@@ -84,46 +66,60 @@ func Read(ctx context.Context, sheets []Sheet, options Options) (*Table, error) 
 }
 
 func (t *Table) read(ctx context.Context, sheets []Sheet) error {
-	columns := &columnSet{table: t, byName: map[string]int{}}
-	rows := 0
+	columns := columnSet{indexes: map[string]int{}}
+	limit := rowLimit{max: t.options.MaxRows}
 	for i, sheet := range sheets {
-		p := &part{sheet: sheet, index: i, reading: sheet.file.input.Reading, options: &t.options, spool: &t.spool}
-		t.parts = append(t.parts, p)
-		found, err := p.read(ctx, rows)
+		p, own, err := readPart(ctx, i, sheet, t.spool.NewSheet(), &t.options, limit)
 		if errors.Is(err, ErrNoTable) && len(sheets) > 1 {
 			// Not wrapped, as one empty part does not make the whole empty.
 			return fault.Refusalf("a part is missing its table: %s", err.Error())
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
-		if err := columns.add(p, found); err != nil {
-			return err
+		positions, differing := columns.add(own)
+		if i > 0 {
+			if err := checkSameColumns(t.parts[0], p, differing); err != nil {
+				return err
+			}
 		}
-		rows += p.rows
+		p.positions = positions
+		t.parts = append(t.parts, p)
+		limit.used += p.stats.rows
 		t.addProperties(sheet.file.document.Properties)
-		t.addProperties(p.properties)
+		t.addProperties(p.layout.Properties)
 	}
-	t.Range = t.parts[0].area()
-	doubts, err := columns.settle(ctx)
+	t.Range = t.parts[0].area
+
+	typeWarnings, err := t.resolveSchema(ctx, schema.Seen{
+		Columns:  columns.columns,
+		Workbook: sheets[0].Name != "",
+		Place:    func(row schema.RowRef) string { return t.Place(row.Part, row.Number) },
+	})
 	if err != nil {
 		return err
 	}
-	t.noteEnds()
 	var leftOut, others []string
 	for _, p := range t.parts {
-		leftOut, others = append(leftOut, p.leftOut.summary(p)...), append(others, p.warnings...)
+		addedLater := len(t.Columns) - len(p.positions)
+		p.positions = append(p.positions, slices.Repeat([]int{-1}, addedLater)...)
+		leftOut = append(leftOut, p.stats.leftOut.warnings(p.sheet.Source)...)
+		others = append(others, p.warnings...)
 	}
-	t.Warnings = slices.Concat(few(leftOut), few(others), few(doubts))
+	t.Warnings = slices.Concat(limitWarnings(leftOut), limitWarnings(others), limitWarnings(typeWarnings))
+	t.findLineEnds()
 	return nil
 }
 
-func (t *Table) noteEnds() {
+// findLineEnds sets LineEnded and Unterminated.
+func (t *Table) findLineEnds() {
 	t.LineEnded = true
 	for _, p := range t.parts {
-		open := p.details.OpenLine
-		t.LineEnded = t.LineEnded && p.details.Layout == format.Delimited && open == 0
-		if last := slices.Index(p.sources, p.fields-1); open > 0 && open == p.bottom && last >= 0 {
-			t.Unterminated = append(t.Unterminated, UnterminatedValue{p.index, open, t.Columns[last].Name})
+		openLine := p.sheet.Details.OpenLine
+		t.LineEnded = t.LineEnded && p.layout.Kind == format.Delimited && openLine == 0
+		lastColumn := slices.Index(p.positions, p.layout.Fields-1)
+		if openLine > 0 && openLine == p.stats.lastNumber && lastColumn >= 0 {
+			t.Unterminated = append(t.Unterminated, UnterminatedValue{Part: p.index, Number: openLine, Column: t.Columns[lastColumn].Name})
 		}
 	}
 }
@@ -161,10 +157,7 @@ func (t *Table) resolveSchema(ctx context.Context, seen schema.Seen) ([]string, 
 	}
 	t.Schema = result.Schema
 	t.Changes = result.Changes
-	t.rules = result.Converters
-	for _, key := range t.Keys {
-		t.keys = append(t.keys, slices.IndexFunc(t.Columns, func(c schema.Column) bool { return c.Name == key }))
-	}
+	t.converters = result.Converters
 	return result.Warnings, nil
 }
 
@@ -179,7 +172,7 @@ func (t *Table) Description() schema.Description {
 		Unterminated: len(t.Unterminated) > 0,
 	}
 	if len(t.parts) > 0 {
-		description.Sheet = t.parts[0].sheet.Name
+		description.Sheet = t.parts[0].sheet.Source.Sheet
 	}
 	return description
 }
@@ -189,38 +182,9 @@ func (t *Table) Place(part, number int) string {
 	if part >= len(t.parts) {
 		return fmt.Sprintf("line %d", number)
 	}
-	return t.parts[part].place(number)
+	return t.parts[part].sheet.Source.Place(number)
 }
 
 // Close removes the temporary files.
 func (t *Table) Close() error { return t.spool.Close() }
 
-// Disposition is what became of a row.
-type Disposition uint8
-
-// The dispositions.
-const (
-	Record   Disposition = iota
-	Deletion             // a record that delete_when marks; only its key is checked
-	Rejected
-	LeftOut // a title, note, total, trailer or property, or a row past last_row
-)
-
-// Row is one row of the file.
-type Row struct {
-	Disposition Disposition
-	Fate        Disposition // TRANSITIONAL: the same as Disposition
-	// Part is the index of the row's sheet among those read, and Number its line or row there.
-	Part, Number int
-	// Key is record.JoinKey of the key columns. It is empty without key columns, and in a
-	// rejected or left-out row whose key cannot be trusted.
-	Key string
-	// Values match Table.Columns in a Record. A Deletion has only its key columns.
-	Values []record.Value
-	// Unmentioned has the indexes in Table.Columns, ascending, of the columns that a Record of JSON or XML does not mention,
-	// as against those that it gives as null or empty. It is always empty for delimited text and worksheets.
-	Unmentioned []int
-	// Reason and Cells say why a row is rejected or left out, with the column and the remedy, and what it held.
-	Reason string
-	Cells  []string
-}

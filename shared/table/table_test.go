@@ -11,13 +11,12 @@ import (
 	"strings"
 	"testing"
 
-	"sluice/shared/job"
-	"sluice/shared/schema"
-
 	gocmp "github.com/google/go-cmp/cmp"
 
 	"sluice/shared/fault"
+	"sluice/shared/job"
 	"sluice/shared/record"
+	"sluice/shared/schema"
 	"sluice/shared/table"
 )
 

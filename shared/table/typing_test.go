@@ -6,9 +6,8 @@ import (
 	"testing"
 	"time"
 
-	"sluice/shared/schema"
-
 	"sluice/shared/record"
+	"sluice/shared/schema"
 	"sluice/shared/table"
 )
 

@@ -1,0 +1,163 @@
+// Package layout finds where the table is in a sheet: its header and names, its first and last
+// records, and the titles, totals, notes and trailer around them.
+//
+// Detect looks at the first and last rows, and at the others only to check totals. Its result, a Layout,
+// is plain data. Rows are given by their index in the spool, and columns by their position in a row.
+package layout
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"sluice/shared/format"
+	"sluice/shared/internal/spool"
+	"sluice/shared/record"
+	"sluice/shared/text"
+)
+
+// ErrNoTable is wrapped by the refusal for a sheet or file in which there is not even a header.
+var ErrNoTable = errors.New("no table")
+
+// WindowRows is how far into a sheet its header, and how far from its end its footer, is looked for.
+const WindowRows = 200
+
+// Layout is where a table stands in its sheet.
+type Layout struct {
+	// The header's rows are from HeaderFirst up to HeaderEnd, and the records are from First up to End.
+	HeaderFirst, HeaderEnd, First, End int
+	// HeaderTop and HeaderBottom are the numbers of the header's first and last rows, or 0.
+	HeaderTop, HeaderBottom int
+	// The columns are at the positions from Left up to Right.
+	Left, Right int
+	// ExcelTable says that those are the bounds of an Excel table.
+	ExcelTable bool
+
+	// Header is the header's last row, or nil. Names are what its rows, or the format, call each position.
+	Header []format.Cell
+	Names  []string
+
+	// Kind and Delimiter are the format's. Fields is how many a row of delimited text must have.
+	Kind      format.Layout
+	Delimiter string
+	Fields    int
+	// Ruled says that a line is drawn under the header, as in a printed report.
+	Ruled bool
+	// Titles are the lines above the header, without their digits and spaces. Each page may repeat them.
+	Titles []string
+
+	// Excluded has the reasons for single rows that are left out, and PastEnd the reason for the others from End on.
+	Excluded map[int]string
+	PastEnd  string
+
+	// Properties come from the rows that hold a label and a value.
+	Properties []record.Field
+	// CutShort is why the file seems cut short, if it does.
+	CutShort string
+	Trailer  Trailer
+	Warnings []string
+}
+
+// The reasons for leaving a row out that several rules give.
+const (
+	aboveHeader = "above the header, which `header_row` can name"
+	belowTable  = "a note below the table, which `last_row` can take in"
+	pastLastRow = "past `last_row`"
+	totalsRow   = "a totals row"
+)
+
+// RowClass is what a row is, as far as that shows without reading its values.
+type RowClass uint8
+
+// The classes of row.
+const (
+	Record RowClass = iota
+	Malformed
+	LeftOut
+)
+
+// IsHeader reports whether the row is part of the header.
+func (l *Layout) IsHeader(row *spool.Row) bool {
+	return row.Index >= l.HeaderFirst && row.Index < l.HeaderEnd
+}
+
+// Classify says what a row outside the header is, and why if it is no Record.
+// Middle.AllRecords must rule out each case here.
+func (l *Layout) Classify(row *spool.Row) (RowClass, string) {
+	if len(l.Excluded) > 0 {
+		if reason, found := l.Excluded[row.Index]; found {
+			return LeftOut, reason
+		}
+	}
+	cells := row.Cells
+	switch {
+	case row.Index < l.First:
+		return LeftOut, aboveHeader
+	case row.Index >= l.End:
+		return LeftOut, l.PastEnd
+	case row.Fault != "":
+		return Malformed, row.Fault
+	case repeatsHeader(cells, l.Header), l.Ruled && len(cells) == 1 && len(l.Header) == 1 && cells[0].Text == l.Header[0].Text:
+		return LeftOut, "the header again"
+	case l.Ruled && areRulers(cells):
+		return LeftOut, "a rule"
+	case l.Kind == format.Delimited && (len(cells) != l.Fields || len(cells) > l.Right && isFilled(cells[l.Right:])):
+		return l.classifyRagged(cells)
+	case l.ExcelTable && !isFilled(cells[min(l.Left, len(cells)):min(l.Right, len(cells))]):
+		return LeftOut, "beside the Excel table"
+	default:
+		return Record, ""
+	}
+}
+
+// classifyRagged takes a row of delimited text that has too few or too many fields.
+func (l *Layout) classifyRagged(cells []format.Cell) (RowClass, string) {
+	expected := l.Fields
+	switch {
+	case isComment(cells[0].Text):
+		return LeftOut, "a comment"
+	case len(cells) == 1 && slices.Contains(l.Titles, stemOf(cells[0].Text)):
+		return LeftOut, "the title again"
+	case len(cells) < expected:
+		return Malformed, fmt.Sprintf("it has %s where the table has %d; "+
+			"add the missing ones, even if empty, and quote any value that holds a line break", text.Count(len(cells), "field"), expected)
+	case len(cells) == expected:
+		expected = l.Right
+	}
+	return Malformed, fmt.Sprintf("it has %d fields where the table has %d; quote any value that holds %q", len(cells), expected, l.Delimiter)
+}
+
+// repeatsHeader reports whether a row is the header again, as on each page of a report or in files that were joined.
+func repeatsHeader(cells, header []format.Cell) bool {
+	if len(cells) != len(header) || len(header) < 2 {
+		return false
+	}
+	for i := len(cells) - 1; i > 0; i-- {
+		if cells[i].Text != header[i].Text {
+			return false
+		}
+	}
+	return strings.TrimPrefix(cells[0].Text, "\ufeff") == header[0].Text
+}
+
+// name returns what the header calls that position, if anything.
+func (l *Layout) name(position int) string {
+	if position >= len(l.Names) {
+		return ""
+	}
+	return l.Names[position]
+}
+
+// Range returns the table's cells in the manner of a spreadsheet, such as A4:F120, given the number of its last row.
+func (l *Layout) Range(columns []Column, bottom int) string {
+	if l.Kind == format.Named || bottom == 0 {
+		return ""
+	}
+	left, right := 0, 0
+	if len(columns) > 0 {
+		left = columns[0].Position
+		right = columns[len(columns)-1].Position
+	}
+	return fmt.Sprintf("%s%d:%s%d", format.ColumnLetters(left), max(l.HeaderTop, 1), format.ColumnLetters(right), bottom)
+}

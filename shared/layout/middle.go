@@ -1,0 +1,61 @@
+package layout
+
+import (
+	"math"
+	"slices"
+
+	"sluice/shared/format"
+	"sluice/shared/internal/spool"
+)
+
+// Middle sums up the rows between a long sheet's first and last blocks while it is read, before its Layout is known.
+// Nearly always they are all plain records, and then nothing has to read them again. The zero Middle has no rows.
+type Middle struct {
+	// The rows are from First up to End.
+	First, End int
+
+	// header is a guess.
+	header []format.Cell
+	// irregular says that a row is malformed, or has the header's names.
+	irregular                bool
+	fewestFields, mostFields int
+	mayHaveSubtotals         bool
+}
+
+// NewMiddle returns a Middle that starts after a sheet's first block.
+func NewMiddle(first spool.Block, hints Hints) Middle {
+	lines := linesOf(first.Copy(0, WindowRows))
+	header := lines[findHeader(lines, hints.Expected)]
+	return Middle{First: first.End, End: first.End, header: header.row.Cells, fewestFields: math.MaxInt}
+}
+
+// Add takes the next row.
+func (m *Middle) Add(row *spool.Row) {
+	m.End = row.Index + 1
+	m.irregular = m.irregular || row.Fault != "" || repeatsHeader(row.Cells, m.header) || isReorderedHeader(row.Cells, m.header)
+	m.mayHaveSubtotals = m.mayHaveSubtotals || mayBeSubtotal(row.Cells)
+	m.fewestFields = min(m.fewestFields, len(row.Cells))
+	m.mostFields = max(m.mostFields, len(row.Cells))
+}
+
+// AllRecords reports whether Layout.Classify is sure to take each of the rows for a Record.
+// filledOutside says whether any has a value outside the positions from left up to right.
+func (m *Middle) AllRecords(l *Layout, filledOutside func(left, right int) bool) bool {
+	for index := range l.Excluded {
+		if index >= m.First && index < m.End {
+			return false
+		}
+	}
+	switch {
+	case m.irregular || l.Ruled:
+		return false
+	case m.First < l.First || m.End > l.End:
+		return false
+	case l.Header != nil && !slices.Equal(l.Header, m.header):
+		return false
+	case l.Kind == format.Delimited && (m.fewestFields != l.Fields || m.mostFields != l.Fields || filledOutside(0, l.Right)):
+		return false
+	default:
+		return !l.ExcelTable || !filledOutside(l.Left, l.Right)
+	}
+}

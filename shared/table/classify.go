@@ -1,0 +1,65 @@
+package table
+
+import (
+	"slices"
+	"strings"
+
+	"sluice/shared/format"
+	"sluice/shared/internal/spool"
+	"sluice/shared/layout"
+	"sluice/shared/schema"
+	"sluice/shared/text"
+)
+
+// classifier gives a row its disposition, as far as that shows without converting its values.
+type classifier struct {
+	layout  *layout.Layout
+	options *Options
+	// flag is the position of delete_when's column, or -1.
+	flag int
+}
+
+func newClassifier(source layout.Source, found *layout.Layout, options *Options) (classifier, error) {
+	c := classifier{layout: found, options: options, flag: -1}
+	name := options.Shape.DeleteWhen.Column
+	hasNoNames := found.Kind == format.Named && found.First == found.End
+	if name == "" || hasNoNames {
+		return c, nil
+	}
+	name = options.nameInFile(name)
+	c.flag = found.PositionOf(name)
+	if c.flag < 0 {
+		return c, errMissingColumn(source, found, requiredColumn{name: name, setting: "delete_when.column"}, found.Names)
+	}
+	return c, nil
+}
+
+// classify also returns the reason for a row that is rejected or left out.
+func (c *classifier) classify(row *spool.Row) (Disposition, string) {
+	class, reason := c.layout.Classify(row)
+	switch {
+	case class == layout.LeftOut:
+		return LeftOut, reason
+	case class == layout.Malformed:
+		return Rejected, reason
+	case c.flag >= 0:
+		return c.classifyByFlag(row.Cell(c.flag))
+	default:
+		return Record, ""
+	}
+}
+
+func (c *classifier) classifyByFlag(flag format.Cell) (Disposition, string) {
+	shape := &c.options.Shape
+	marks := func(value string) bool { return strings.EqualFold(strings.TrimSpace(value), flag.Text) }
+	switch {
+	case slices.ContainsFunc(shape.DeleteWhen.Values, marks):
+		return Deletion, ""
+	case schema.ClassOf(flag) == schema.ClassError && !isNull(flag, shape.NullValues):
+		return Rejected, "column " + text.Quote(shape.DeleteWhen.Column) + ": " + schema.CellError(flag).Error()
+	case c.options.KeysOnly:
+		return LeftOut, "not marked by `delete_when`"
+	default:
+		return Record, ""
+	}
+}
