@@ -35,7 +35,7 @@ type Input struct {
 type File struct {
 	input    Input
 	document *format.Document
-	size int64
+	size     int64
 }
 
 // Sheet is a place in a file that may hold a table.
@@ -43,7 +43,7 @@ type Sheet struct {
 	Name   string
 	Hidden bool
 
-	file   *File
+	file    *File
 	content format.Sheet
 	// chosen says that the sheet was asked for, or is the only one, so whatever it holds is a table.
 	chosen bool
@@ -58,12 +58,12 @@ func Open(ctx context.Context, input Input) (*File, error) {
 		return nil, err
 	}
 	document, err := open.File(ctx, open.Input{
-		Path: input.Path,
-Name: input.Name,
-Reading: input.Reading,
-Secrets: input.Secrets,
-TempDir: input.TempDir,
-MaxBytes: input.MaxBytes,
+		Path:     input.Path,
+		Name:     input.Name,
+		Reading:  input.Reading,
+		Secrets:  input.Secrets,
+		TempDir:  input.TempDir,
+		MaxBytes: input.MaxBytes,
 	})
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", input.Name, err)
@@ -72,7 +72,9 @@ MaxBytes: input.MaxBytes,
 }
 
 // isEmptyList reports whether a sheet without rows is a table all the same, as JSON's [] is and a file of no bytes is not.
-func (f *File) isEmptyList(details format.Details) bool { return details.Layout == format.Named && f.size > 0 }
+func (f *File) isEmptyList(details format.Details) bool {
+	return details.Layout == format.Named && f.size > 0
+}
 
 // Close removes the temporary files.
 func (f *File) Close() error { return f.document.Close() }

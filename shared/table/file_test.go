@@ -9,7 +9,7 @@ import (
 func TestHoldsTable(t *testing.T) {
 	file, _, err := example{sheet: func(b *book) {
 		b.at("A1", cells{"This workbook lists the stock that we hold."})
-		b.next("Stock").at("A1", stockRows...)
+		b.next("Stock").at("A1", cells{"sku", "qty"}, cells{"A", 1})
 		b.next("Empty")
 	}}.open(t)
 	if err != nil {
@@ -28,7 +28,8 @@ func TestHoldsTable(t *testing.T) {
 }
 
 func TestSeveralSheetsHaveTheirCode(t *testing.T) {
-	_, err := example{sheet: func(b *book) { b.at("A1", stockRows...).next("More").at("A1", stockRows...) }}.read(t)
+	rows := []cells{{"sku", "qty"}, {"A", 1}}
+	_, err := example{sheet: func(b *book) { b.at("A1", rows...).next("More").at("A1", rows...) }}.read(t)
 	if !fault.IsRefusal(err) || fault.CodeOf(err) != fault.SeveralSheets {
 		t.Errorf("got %v, with the code %q", err, fault.CodeOf(err))
 	}

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/xuri/excelize/v2"
 	gocmp "github.com/google/go-cmp/cmp"
+	"github.com/xuri/excelize/v2"
 
 	"sluice/shared/fault"
 	"sluice/shared/job"

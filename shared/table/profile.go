@@ -96,11 +96,11 @@ func (p *profiler) addNumber(text string) {
 	number, _ := strconv.ParseFloat(text, 64)
 	if p.count == 1 || number < p.lowest || number == p.lowest && compareExactly(text, p.least) < 0 {
 		p.lowest = number
-p.least = append(p.least[:0], text...)
+		p.least = append(p.least[:0], text...)
 	}
 	if p.count == 1 || number > p.highest || number == p.highest && compareExactly(text, p.most) > 0 {
 		p.highest = number
-p.most = append(p.most[:0], text...)
+		p.most = append(p.most[:0], text...)
 	}
 	step := number - p.mean
 	p.mean += step / float64(p.count)
@@ -136,7 +136,7 @@ func (p *profiler) profile() schema.Profile {
 	if n := len(p.kept); n > 0 {
 		slices.Sort(p.kept)
 		profile.Mean = rounded(p.mean)
-profile.Median = rounded((p.kept[(n-1)/2]+p.kept[n/2])/2)
+		profile.Median = rounded((p.kept[(n-1)/2] + p.kept[n/2]) / 2)
 	}
 	if p.kind == record.Number && p.count > 1 {
 		profile.StdDev = rounded(math.Sqrt(p.squares / float64(p.count-1)))

@@ -11,8 +11,8 @@ import (
 	"testing"
 	"time"
 
-	"pgregory.net/rapid"
 	gocmp "github.com/google/go-cmp/cmp"
+	"pgregory.net/rapid"
 
 	"sluice/shared/record"
 	"sluice/shared/table"

@@ -14,7 +14,6 @@ import (
 	"sluice/shared/fault"
 	"sluice/shared/format"
 	"sluice/shared/internal/spool"
-	"sluice/shared/job"
 	"sluice/shared/layout"
 	"sluice/shared/record"
 	"sluice/shared/schema"
@@ -187,4 +186,3 @@ func (t *Table) Place(part, number int) string {
 
 // Close removes the temporary files.
 func (t *Table) Close() error { return t.spool.Close() }
-

@@ -88,4 +88,3 @@ func TestUnmentionedColumnsOfALongFile(t *testing.T) {
 		t.Error("some rows have the columns of others")
 	}
 }
-
