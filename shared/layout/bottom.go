@@ -26,7 +26,8 @@ func (d *detector) findBottom(ctx context.Context) error {
 		width = medianFilled(lines)
 	}
 	if width < 2 {
-		if start := footerOfList(lines, len(head)); start < len(lines) && !layout.ExcelTable {
+		start := footerOfList(lines, len(head))
+		if start < len(lines) && !layout.ExcelTable {
 			layout.End = lines[start].row.Index
 		}
 		return nil

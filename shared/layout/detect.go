@@ -107,7 +107,8 @@ func (d *detector) endAt(number int, reason string) error {
 // findExcelTable returns the Excel table to read, if there is one.
 func (d *detector) findExcelTable() (*format.DeclaredTable, error) {
 	tables := d.sheet.Details.Tables
-	if row := d.hints.HeaderRow; row != nil {
+	row := d.hints.HeaderRow
+	if row != nil {
 		tables = slices.DeleteFunc(slices.Clone(tables), func(t format.DeclaredTable) bool {
 			return t.Range.Top != *row || t.HeaderRows == 0
 		})
@@ -161,7 +162,8 @@ func (l *Layout) addProperties(lines []line) {
 		if excluded || !pair.isPair() || pair.first > left || pair.row.Fault != "" || isComment(pair.firstText()) {
 			continue
 		}
-		if field, ok := schema.Property(pair.firstText(), pair.row.Cells[pair.first+1]); ok {
+		field, ok := schema.Property(pair.firstText(), pair.row.Cells[pair.first+1])
+		if ok {
 			l.Properties = append(l.Properties, field)
 			l.Excluded[pair.row.Index] = "a label and its value, kept as a property"
 		}

@@ -99,7 +99,8 @@ func isRemarkInList(lines []line, i int) bool {
 	if i == 0 || l.afterBlank || l.filled != 2 || l.countNameLike() > 0 {
 		return false
 	}
-	if previous := lines[i-1]; previous.filled != 1 || isComment(previous.firstText()) {
+	previous := lines[i-1]
+	if previous.filled != 1 || isComment(previous.firstText()) {
 		return false
 	}
 	rows := rowsUnder(lines, i)

@@ -86,7 +86,8 @@ func (l *Layout) IsHeader(row *spool.Row) bool {
 // Middle.AllRecords must rule out each case here.
 func (l *Layout) Classify(row *spool.Row) (RowClass, string) {
 	if len(l.Excluded) > 0 {
-		if reason, found := l.Excluded[row.Index]; found {
+		reason, found := l.Excluded[row.Index]
+		if found {
 			return LeftOut, reason
 		}
 	}

@@ -96,7 +96,8 @@ func commonestWidth(lines []line, eligible func(line) bool, preferred int) int {
 	}
 	best := preferred
 	for _, l := range lines {
-		if width := len(l.row.Cells); counts[width] > counts[best] {
+		width := len(l.row.Cells)
+		if counts[width] > counts[best] {
 			best = width
 		}
 	}

@@ -80,7 +80,8 @@ func (d *detector) guessHeader(lines []line) error {
 // useHeader makes one of the lines the header, with those that are merged to it.
 // A header that was guessed may also have a row of names above it, and one of units below.
 func (d *detector) useHeader(lines []line, at int, guessed bool) error {
-	if row := lines[at].row; row.Fault != "" {
+	row := lines[at].row
+	if row.Fault != "" {
 		return fault.Refusalf("%s: the header is malformed: %s", d.sheet.Source.Place(row.Number), row.Fault)
 	}
 	layout := d.layout

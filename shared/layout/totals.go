@@ -118,7 +118,8 @@ func (t *totalsDetector) add(row *spool.Row) {
 	}
 	t.inGroup++
 	for i, cell := range row.Cells {
-		if value, ok := t.amountOf(cell); ok {
+		value, ok := t.amountOf(cell)
+		if ok {
 			t.columns[i].whole.add(value)
 			t.columns[i].group.add(value)
 		}

@@ -26,7 +26,8 @@ func mayBeSubtotal(cells []format.Cell) bool {
 	label := -1
 	hasGap := false
 	for i := range cells {
-		switch kind := cells[i].Kind; {
+		kind := cells[i].Kind
+		switch {
 		case kind == format.Empty:
 			hasGap = true
 		case label < 0 && isStars(cells[i].Text):

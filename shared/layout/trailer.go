@@ -43,7 +43,8 @@ func findTrailer(sheet *Sheet, setting string) (Trailer, error) {
 				continue
 			}
 			trailer := Trailer{Number: last.row.Number}
-			if group := max(pattern.SubexpIndex("count"), 1); group < len(match) {
+			group := max(pattern.SubexpIndex("count"), 1)
+			if group < len(match) {
 				trailer.Count = match[group]
 			}
 			return trailer, nil

@@ -156,7 +156,8 @@ func (c Catalog) IndexKeys() ([]store.Attribute, error) {
 	var keys []store.Attribute
 	for _, name := range c.Indexes {
 		column, _ := c.Column(name)
-		switch kind := column.Type.Kind(); kind {
+		kind := column.Type.Kind()
+		switch kind {
 		case record.Absent:
 		case record.String, record.Number:
 			keys = append(keys, store.Attribute{Name: column.Name, Kind: kind})

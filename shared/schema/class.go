@@ -62,7 +62,7 @@ func classifyText(text string) (Class, spelling) {
 		if number.Scan(text) {
 			return ClassNumber, spelling{fits: number.Fits, code: number.Code, integer: number.Whole}
 		}
-	} else if _, ok := parseBool(text); ok {
+	} else if isBool(text) {
 		return ClassBoolean, spelling{}
 	}
 	var date notation.Moment
@@ -82,6 +82,11 @@ func classifyText(text string) (Class, spelling) {
 	default:
 		return ClassDate, written
 	}
+}
+
+func isBool(text string) bool {
+	_, ok := parseBool(text)
+	return ok
 }
 
 func parseBool(text string) (value, ok bool) {

@@ -33,9 +33,13 @@ type Converter struct {
 
 // applyNotation sets the converter up for its column's Notation.
 func (c *Converter) applyNotation() {
-	if at := max(slices.Index(markNames[:], c.Notation), slices.Index(orderNames[:], c.Notation)); at >= 0 {
+	at := max(slices.Index(markNames[:], c.Notation), slices.Index(orderNames[:], c.Notation))
+	if at >= 0 {
 		c.choice = notation.Choice(at)
-	} else if declared, err := notation.ParseFormat(c.Notation); err == nil {
+		return
+	}
+	declared, err := notation.ParseFormat(c.Notation)
+	if err == nil {
 		c.format = declared
 		c.choice = declared.Order
 	}
@@ -109,7 +113,8 @@ func (c *Converter) toString(cell format.Cell) (record.Value, error) {
 	result := cell.Text
 	switch cell.Kind {
 	case format.Number:
-		if number, err := record.ParseNumber(result); err == nil {
+		number, err := record.ParseNumber(result)
+		if err == nil {
 			result = number.Text
 		}
 	case format.List, format.Map:

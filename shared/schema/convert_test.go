@@ -33,7 +33,8 @@ func TestConvert(t *testing.T) {
 		{record.Value{Kind: record.Binary, Text: "x"}, numbers, record.Value{}},
 	} {
 		got, err := schema.Convert(c.from, c.to)
-		if fails := c.want.Kind == record.Absent; fails != (err != nil) || !fails && got != c.want {
+		fails := c.want.Kind == record.Absent
+		if fails != (err != nil) || !fails && got != c.want {
 			t.Errorf("Convert(%v, %+v) = %v, %v; want %v", c.from, c.to, got, err, c.want)
 		}
 	}

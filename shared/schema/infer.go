@@ -72,7 +72,8 @@ func (t *columnTyper) infer() record.Type {
 func (t *columnTyper) warnOfMisfits(best candidate, areFew bool) {
 	e := t.evidence
 	if !areFew {
-		if first := e.classes[ClassText]; notation.IsAmount(first.text) {
+		first := e.classes[ClassText]
+		if notation.IsAmount(first.text) {
 			t.warnKeptAsText(first, "has a sign that a number cannot keep",
 				"; export bare numbers, or set `columns.%s.type` to string if text is right")
 		}

@@ -63,7 +63,8 @@ func pairWithAttributes(keys []string, info store.TableInfo) ([]string, error) {
 	}
 	paired := slices.Clone(keys)
 	for i, attribute := range attributes {
-		if at := indexOfName(paired, attribute); at >= 0 {
+		at := indexOfName(paired, attribute)
+		if at >= 0 {
 			paired[at] = paired[i]
 			paired[i] = attribute
 		}

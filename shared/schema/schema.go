@@ -119,7 +119,8 @@ func Resolve(ctx context.Context, in Input) (Result, error) {
 				result.Schema.Keys[i] = converter.Name
 			}
 		}
-		if change, changed := r.changeOf(converter); changed {
+		change, changed := r.changeOf(converter)
+		if changed {
 			result.Changes = append(result.Changes, change)
 		}
 		if typed.warning != "" {
@@ -181,7 +182,8 @@ func (r *resolver) factsOf(seen SeenColumn) columnFacts {
 	if len(r.in.Seen.Columns) == 0 && remembered.Type != "" {
 		facts.declared = job.Column{}
 	}
-	if attribute, found := r.keyAttribute(key); found {
+	attribute, found := r.keyAttribute(key)
+	if found {
 		facts.attributeType = typeOfKind[attribute.Kind]
 		if remembered.Name == "" && record.SameName(attribute.Name, seen.Name) {
 			facts.name = attribute.Name

@@ -141,7 +141,8 @@ func TestOnlyADeclarationRetypes(t *testing.T) {
 			if got.Schema.Columns[0] != c.want {
 				t.Errorf("got the column %+v, want %+v", got.Schema.Columns[0], c.want)
 			}
-			if diff := cmp.Diff(c.changes, got.Changes); diff != "" {
+			diff := cmp.Diff(c.changes, got.Changes)
+			if diff != "" {
 				t.Errorf("changes (-want +got):\n%s", diff)
 			}
 		})
@@ -181,7 +182,8 @@ func TestNewColumnsFollowTheUsersTable(t *testing.T) {
 		Keys:          []string{"PK"},
 		KeyAttributes: []string{"PK"},
 	}
-	if diff := cmp.Diff(want, got.Schema); err != nil || diff != "" {
+	diff := cmp.Diff(want, got.Schema)
+	if err != nil || diff != "" {
 		t.Fatalf("%v (-want +got):\n%s", err, diff)
 	}
 
@@ -232,14 +234,17 @@ func TestNextCatalog(t *testing.T) {
 	file := func(columns ...schema.Column) schema.Description {
 		return schema.Description{Schema: schema.Schema{Keys: []string{"id"}, Columns: columns}}
 	}
-	if diff := cmp.Diff([]schema.Column{textID, quantity, note}, before.With(file(note, textID), false).Known()); diff != "" {
+	diff := cmp.Diff([]schema.Column{textID, quantity, note}, before.With(file(note, textID), false).Known())
+	if diff != "" {
 		t.Errorf("after a delta (-want +got):\n%s", diff)
 	}
-	if diff := cmp.Diff([]schema.Column{note, textID}, before.With(file(note, textID), true).Known()); diff != "" {
+	diff = cmp.Diff([]schema.Column{note, textID}, before.With(file(note, textID), true).Known())
+	if diff != "" {
 		t.Errorf("after a snapshot (-want +got):\n%s", diff)
 	}
 	for _, snapshot := range []bool{false, true} {
-		if diff := cmp.Diff(before, before.With(file(textID), snapshot)); diff != "" {
+		diff := cmp.Diff(before, before.With(file(textID), snapshot))
+		if diff != "" {
 			t.Errorf("after an empty file (-want +got):\n%s", diff)
 		}
 	}

@@ -132,7 +132,8 @@ func (t *columnTyper) resolveNotation() {
 	c := &t.converter
 	switch c.Type {
 	case record.TypeNumber:
-		if mark, declared := markOfDecimal[t.decimal]; declared {
+		mark, declared := markOfDecimal[t.decimal]
+		if declared {
 			c.choice = mark
 			c.Notation = markNames[mark]
 		} else {

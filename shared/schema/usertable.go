@@ -73,7 +73,8 @@ func (a attributeTypes) add(name string, found record.Type) {
 // column returns the attribute of exactly that name, or else the first that is record.SameName.
 // If there is none, the column keeps its name and has no type.
 func (a attributeTypes) column(name string) Column {
-	if exact, found := a[name]; found {
+	exact, found := a[name]
+	if found {
 		return Column{Name: name, Type: exact}
 	}
 	best := name

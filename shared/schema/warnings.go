@@ -58,7 +58,8 @@ func (t *columnTyper) warnIfAmbiguous() {
 			"has either a decimal mark or a thousands separator",
 			"; set `decimal` to \".\" or \",\" and `columns.%s.type` to number")
 	case ambiguousDates:
-		if short := e.classes[ClassShortYear]; short.count > 0 {
+		short := e.classes[ClassShortYear]
+		if short.count > 0 {
 			t.warnKeptAsText(short, "has a year of two digits", "; set `columns.%s.format`, for example to DD/MM/YY")
 			return
 		}

@@ -92,7 +92,8 @@ func (f *File) Sheets() ([]Sheet, error) {
 			left = append(left, sheet)
 		}
 	}
-	if exact := slices.IndexFunc(left, func(s Sheet) bool { return s.Name == reading.Sheet }); exact >= 0 {
+	exact := slices.IndexFunc(left, func(s Sheet) bool { return s.Name == reading.Sheet })
+	if exact >= 0 {
 		return left[exact : exact+1], nil
 	}
 	switch {
@@ -187,7 +188,8 @@ var errBlockFull = errors.New("the block is full")
 func (s Sheet) peek(ctx context.Context) (spool.Block, *format.Details, error) {
 	var builder spool.Builder
 	details, err := s.content.Rows(ctx, func(row format.Row) error {
-		if full := builder.Add(row); full {
+		full := builder.Add(row)
+		if full {
 			return errBlockFull
 		}
 		return nil

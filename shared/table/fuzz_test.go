@@ -43,7 +43,8 @@ func FuzzRead(f *testing.F) {
 			}
 		}
 		eachRow(t, read, func(row *table.Row) {
-			if kept := row.Disposition == table.Record || row.Disposition == table.Deletion; kept == (row.Reason != "") || kept && len(read.Keys) > 0 && row.Key == "" {
+			kept := row.Disposition == table.Record || row.Disposition == table.Deletion
+			if kept == (row.Reason != "") || kept && len(read.Keys) > 0 && row.Key == "" {
 				t.Fatalf("the row is %+v", row)
 			}
 			for i, value := range row.Values {

@@ -70,10 +70,12 @@ func (e example) check(t *testing.T) {
 		return
 	}
 	lines, reasons := describe(t, read)
-	if diff := gocmp.Diff(linesOf(e.want), lines); diff != "" {
+	diff := gocmp.Diff(linesOf(e.want), lines)
+	if diff != "" {
 		t.Errorf("rows (-want +got):\n%s\n%q", diff, reasons)
 	}
-	if said := strings.Join(append(reasons, read.Warnings...), "\n"); !regexp.MustCompile(e.says).MatchString(said) {
+	said := strings.Join(append(reasons, read.Warnings...), "\n")
+	if !regexp.MustCompile(e.says).MatchString(said) {
 		t.Errorf("nothing matches /%s/ in:\n%s", e.says, said)
 	}
 	for _, warning := range read.Warnings {
@@ -81,14 +83,16 @@ func (e example) check(t *testing.T) {
 			t.Errorf("unexpected warning: %s", warning)
 		}
 	}
-	if got := unbraced(read.Properties); got != e.properties && (e.sheet == nil || e.properties != "" && !strings.HasSuffix(got, e.properties)) {
+	got := unbraced(read.Properties)
+	if got != e.properties && (e.sheet == nil || e.properties != "" && !strings.HasSuffix(got, e.properties)) {
 		t.Errorf("properties are %s, want %s", got, e.properties)
 	}
 }
 
 func linesOf(text string) (lines []string) {
 	for line := range strings.Lines(text) {
-		if line = strings.TrimSpace(line); line != "" {
+		line = strings.TrimSpace(line)
+		if line != "" {
 			lines = append(lines, line)
 		}
 	}
@@ -101,7 +105,9 @@ func (e example) open(t testing.TB) (*table.File, job.Method, error) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	method, dir, name := *rule.Methods.Update, t.TempDir(), cmp.Or(e.as, "in.csv")
+	method := *rule.Methods.Update
+	dir := t.TempDir()
+	name := cmp.Or(e.as, "in.csv")
 	content := []byte(e.text)
 	if e.sheet != nil {
 		name, content = "in.xlsx", workbook(t, e.sheet)

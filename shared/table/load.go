@@ -67,7 +67,8 @@ func sendBlocks(ctx context.Context, source format.Sheet, blocks chan<- spool.Bl
 		}
 	}
 	details, err := source.Rows(ctx, func(row format.Row) error {
-		if full := builder.Add(row); full {
+		full := builder.Add(row)
+		if full {
 			return send()
 		}
 		return nil

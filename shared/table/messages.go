@@ -13,7 +13,8 @@ import (
 )
 
 func suggestion(name string, candidates []string) string {
-	if nearest := text.Nearest(name, candidates); nearest != "" {
+	nearest := text.Nearest(name, candidates)
+	if nearest != "" {
 		return fmt.Sprintf(" (did you mean %s?)", text.Quote(nearest))
 	}
 	return ""
@@ -61,7 +62,8 @@ func (l *leftOutRows) warnings(source layout.Source) []string {
 			rows += "s"
 		}
 		rows += " " + strings.Join(group.numbers, ", ")
-		if more := group.count - len(group.numbers); more > 0 {
+		more := group.count - len(group.numbers)
+		if more > 0 {
 			rows += fmt.Sprintf(" and %d more", more)
 		}
 		warnings = append(warnings, fmt.Sprintf("%s: left out %s (%s): %s", source, rows, group.example, group.reason))

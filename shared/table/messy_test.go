@@ -79,7 +79,8 @@ func checkMessySheet(t *rapid.T, dir string) {
 		previous = row.Number
 		return nil
 	})
-	if header := p.layout.HeaderEnd - p.layout.HeaderFirst; err != nil || yielded+header != p.sheet.Rows.Len() || kept != p.stats.rows {
+	header := p.layout.HeaderEnd - p.layout.HeaderFirst
+	if err != nil || yielded+header != p.sheet.Rows.Len() || kept != p.stats.rows {
 		t.Fatalf("%d rows yielded and %d in the header, of %d; %d kept, %d counted: %v", yielded, header, p.sheet.Rows.Len(), kept, p.stats.rows, err)
 	}
 }

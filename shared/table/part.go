@@ -103,7 +103,8 @@ func (p *part) sheetWarnings(passedOver []Sheet) []string {
 			source, text.List(sheetNames(passedOver))))
 	}
 	warnings = append(warnings, p.layout.Warnings...)
-	if merged, found := p.layout.MergedOverRecords(p.sheet.Details.Merged, p.stats.lastNumber); found {
+	merged, found := p.layout.MergedOverRecords(p.sheet.Details.Merged, p.stats.lastNumber)
+	if found {
 		warnings = append(warnings, fmt.Sprintf("%s: the cell in column %s is merged over several rows, and only the first gets its value; "+
 			"unmerge it and fill each row", source.Place(merged.Top), format.ColumnLetters(merged.Left-1)))
 	}

@@ -63,7 +63,8 @@ func (p *profiler) add(value record.Value) {
 	p.count++
 	hash := xxh3.HashString(value.Text)
 	if bits.TrailingZeros64(hash) >= p.distinctLevel {
-		if _, seen := p.hashes[hash]; !seen {
+		_, seen := p.hashes[hash]
+		if !seen {
 			p.addDistinct(hash, value)
 		}
 	}
@@ -133,7 +134,8 @@ func (p *profiler) profile() schema.Profile {
 	if p.distinctLevel > 0 {
 		profile.Estimated = append(profile.Estimated, "distinct")
 	}
-	if n := len(p.kept); n > 0 {
+	n := len(p.kept)
+	if n > 0 {
 		slices.Sort(p.kept)
 		profile.Mean = rounded(p.mean)
 		profile.Median = rounded((p.kept[(n-1)/2] + p.kept[n/2]) / 2)

@@ -44,7 +44,8 @@ func TestRuleInTheMiddleOfALongList(t *testing.T) {
 	half := strings.Repeat("Bolt,1.5\n", 50_000)
 	read := mustRead(t, example{text: "name,qty\n----,---\n" + half + "----,---\n" + half})
 	lines, _ := describe(t, read)
-	if got := strings.Count(strings.Join(lines, "\n"), `"qty":1.5`); got != 100_000 || len(lines) != got+2 {
+	got := strings.Count(strings.Join(lines, "\n"), `"qty":1.5`)
+	if got != 100_000 || len(lines) != got+2 {
 		t.Errorf("got %d numbers in %d rows, want 100000 and two rules", got, len(lines))
 	}
 }

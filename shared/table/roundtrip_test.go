@@ -202,7 +202,8 @@ func (g grid) sheet(above, below [][]string) func(*book) {
 			number++
 			for i, d := range row {
 				cell := fmt.Sprintf("%c%d", 'A'+i, number)
-				if b.at(cell, cells{d.native}); strings.HasPrefix(g.names[i], "day") {
+				b.at(cell, cells{d.native})
+				if strings.HasPrefix(g.names[i], "day") {
 					b.asDates(cell, cell)
 				} else if strings.HasPrefix(g.names[i], "at") {
 					b.style(cell, cell, "yyyy-mm-dd hh:mm:ss")
@@ -241,7 +242,8 @@ func TestEveryFormatGivesTheSameRecords(t *testing.T) {
 					got = append(got, row.Reason+objectOf(row.Values, func(i int) string { return read.Columns[i].Name }))
 				}
 			})
-			if diff := gocmp.Diff(objects, got); diff != "" {
+			diff := gocmp.Diff(objects, got)
+			if diff != "" {
 				r.Fatalf("%s (-want +got):\n%s\n%q\n%s", e.as, diff, read.Warnings, g.csv(l, above, below))
 			}
 		}

@@ -17,7 +17,8 @@ type evidenceCollector struct {
 }
 
 func (e *evidenceCollector) add(row *spool.Row) {
-	if missing := len(row.Cells) - len(e.columns); missing > 0 {
+	missing := len(row.Cells) - len(e.columns)
+	if missing > 0 {
 		e.columns = append(e.columns, make([]schema.Evidence, missing)...)
 	}
 	ref := schema.RowRef{Part: e.part, Number: row.Number}

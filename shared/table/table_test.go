@@ -68,7 +68,8 @@ func TestKeys(t *testing.T) {
 		"bad rows": {example{text: "id,a\n1,x\n2,3,4\n4.00638E+12,1\n,1\n5,1\n", set: append(id, "columns.a.type=number")}, []string{"1", "", "", "", "5"}},
 		"left out": {example{text: "id,a\n1,1\n2,2\n", set: append(id, "last_row=2")}, []string{"1", "2"}},
 	} {
-		if got := keysOf(c.example); !slices.Equal(got, c.want) {
+		got := keysOf(c.example)
+		if !slices.Equal(got, c.want) {
 			t.Errorf("%s: the keys are %q, want %q", name, got, c.want)
 		}
 	}
@@ -112,7 +113,8 @@ func TestSheets(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	if want := []string{`in.xlsx, sheet "May", row 2 A1:B2`, `in.xlsx, sheet "Lists", row 2 A1:B2`}; !slices.Equal(withTable, want) {
+	want := []string{`in.xlsx, sheet "May", row 2 A1:B2`, `in.xlsx, sheet "Lists", row 2 A1:B2`}
+	if !slices.Equal(withTable, want) {
 		t.Errorf("the tables are %q, want %q", withTable, want)
 	}
 }
@@ -121,7 +123,8 @@ func TestPartsAreTypedTogether(t *testing.T) {
 	first := example{text: "day,n\n05/06/2024,1\n"}
 	read := mustRead(t, first, example{as: "two.csv", text: "N,Day\n02,25/06/2024\n"})
 	lines, _ := describe(t, read)
-	if diff := gocmp.Diff([]string{`"day":"2024-06-05","n":"1"`, `"day":"2024-06-25","n":"02"`}, lines); diff != "" || read.Place(1, 2) != "two.csv, line 2" {
+	diff := gocmp.Diff([]string{`"day":"2024-06-05","n":"1"`, `"day":"2024-06-25","n":"02"`}, lines)
+	if diff != "" || read.Place(1, 2) != "two.csv, line 2" {
 		t.Errorf("%s %s", diff, read.Place(1, 2))
 	}
 	for text, want := range map[string]string{"day,m\n05/06/2024,1\n": `only one of them has "n", "m"`, "": "missing its table"} {
@@ -190,17 +193,19 @@ func TestProfile(t *testing.T) {
 		{Empty: 1, Distinct: 2, Min: "a", Max: "b", Samples: []string{"b", "a"}},
 		{Distinct: 3, Min: "-2", Max: "10", Mean: new(4.0), Median: new(4.0), StdDev: new(4.8989794855664), Samples: []string{"10", "4", "-2"}},
 	}
-	if diff := gocmp.Diff(want, profilesOf("s,n\nb,10\na,4\n,4\nb,-2\n")); diff != "" {
+	diff := gocmp.Diff(want, profilesOf("s,n\nb,10\na,4\n,4\nb,-2\n"))
+	if diff != "" {
 		t.Error(diff)
 	}
-	if p := profilesOf("n\n0.10000000000000000002\n0.10000000000000000001\n")[0]; p.Min != "0.10000000000000000001" || p.Max != "0.10000000000000000002" {
+	p := profilesOf("n\n0.10000000000000000002\n0.10000000000000000001\n")[0]
+	if p.Min != "0.10000000000000000001" || p.Max != "0.10000000000000000002" {
 		t.Errorf("the extremes are not exact: %+v", p)
 	}
 	var long strings.Builder
 	for i := range 50_000 {
 		fmt.Fprint(&long, "\n", i)
 	}
-	p := profilesOf("n" + long.String())[0]
+	p = profilesOf("n" + long.String())[0]
 	if math.Abs(float64(p.Distinct)-50_000) > 2500 || math.Abs(*p.Median-25_000) > 1500 || *p.Mean != 24999.5 || !slices.Equal(p.Estimated, []string{"distinct", "median"}) {
 		t.Errorf("%+v, median %v, mean %v", p, *p.Median, *p.Mean)
 	}
@@ -211,7 +216,8 @@ func TestEmpty(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if lines, _ := describe(t, empty); lines != nil || empty.Columns[0].Name != empty.Keys[0] || empty.Place(0, 1) == "" || empty.Close() != nil {
+	lines, _ := describe(t, empty)
+	if lines != nil || empty.Columns[0].Name != empty.Keys[0] || empty.Place(0, 1) == "" || empty.Close() != nil {
 		t.Errorf("%+v has the rows %q", empty, lines)
 	}
 }
@@ -245,7 +251,8 @@ func TestStoppingLeavesNoFiles(t *testing.T) {
 	if err := read.Close(); err != nil {
 		t.Fatal(err)
 	}
-	if left, _ := os.ReadDir(temporary); len(left) > 0 {
+	left, _ := os.ReadDir(temporary)
+	if len(left) > 0 {
 		t.Errorf("left behind: %v", left)
 	}
 }

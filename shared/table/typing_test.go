@@ -23,7 +23,8 @@ type column struct {
 func checkColumns(t *testing.T, columns []column) {
 	for _, c := range columns {
 		name, rest := "x", c.texts
-		if before, after, named := strings.Cut(c.texts, "="); named && before != "" {
+		before, after, named := strings.Cut(c.texts, "=")
+		if named && before != "" {
 			name, rest = before, after
 		}
 		e := example{text: "row\t" + name + "\n", as: "in.tsv", set: append(c.set, "header_row=1"), says: c.says}
@@ -45,7 +46,8 @@ func checkColumns(t *testing.T, columns []column) {
 		}
 		t.Run(c.name, func(t *testing.T) {
 			e.check(t)
-			if got := mustRead(t, e).Columns[1]; c.becomes.Type != "" && got != c.becomes {
+			got := mustRead(t, e).Columns[1]
+			if c.becomes.Type != "" && got != c.becomes {
 				t.Errorf("the column is %+v, want %+v", got, c.becomes)
 			}
 		})

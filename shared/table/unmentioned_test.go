@@ -68,7 +68,8 @@ func TestUnmentionedColumns(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			if diff := cmp.Diff(c.want, unmentioned(t, c.parts...)); diff != "" {
+			diff := cmp.Diff(c.want, unmentioned(t, c.parts...))
+			if diff != "" {
 				t.Errorf("(-want +got):\n%s", diff)
 			}
 		})
