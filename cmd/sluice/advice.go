@@ -5,23 +5,20 @@ import (
 	"errors"
 	"slices"
 
+	"sluice/shared/advice"
 	"sluice/shared/dataset"
 	"sluice/shared/fault"
-	"sluice/shared/importer"
+	"sluice/shared/run"
 	"sluice/shared/text"
 )
-
-func step(purpose string, arguments ...string) importer.Step {
-	return importer.Step{Purpose: purpose, Arguments: arguments}
-}
 
 // advisedError is an error that says what to run next.
 type advisedError struct {
 	error
-	steps []importer.Step
+	steps []advice.Step
 }
 
-func advise(err error, steps ...importer.Step) error {
+func advise(err error, steps ...advice.Step) error {
 	if err == nil || len(steps) == 0 {
 		return err
 	}
@@ -33,17 +30,17 @@ func (e advisedError) Unwrap() error { return e.error }
 // explain prints the error that ended the command, and the next steps.
 func (a *app) explain(ctx context.Context, err error) {
 	interrupted := ctx.Err() != nil && (errors.Is(err, ctx.Err()) || errors.Is(err, context.Cause(ctx)))
-	var unfinished *importer.UnfinishedError
+	var unfinished *run.UnfinishedError
 	var advised advisedError
 	var unknown *dataset.UnknownError
-	var steps []importer.Step
+	var steps []advice.Step
 	switch {
 	case errors.As(err, &unfinished):
-		steps = importer.AfterInterruption(unfinished.Run)
+		steps = advice.ForUnfinishedRun(unfinished.Run)
 	case errors.As(err, &advised) && !interrupted:
 		steps = advised.steps
 	case errors.As(err, &unknown) && listings[unknown.Kind] != nil:
-		steps = append(steps, step("list them", listings[unknown.Kind]...))
+		steps = append(steps, advice.New("list them", listings[unknown.Kind]...))
 	}
 	a.console.flushWarnings(err.Error())
 	switch {
@@ -58,23 +55,11 @@ func (a *app) explain(ctx context.Context, err error) {
 }
 
 // afterRefusedConnection returns the next steps for a stored job whose login or host key is wrong. A job file is put right in place.
-func afterRefusedConnection(name string, err error) []importer.Step {
-	var purpose string
-	var flags []string
-	switch {
-	case isJobFile(name):
-		return nil
-	case fault.CodeOf(err) == fault.LoginRefused:
-		purpose, flags = "store the right secrets", []string{"--secrets", "SECRETS_FILE"}
-	case fault.CodeOf(err) == fault.WrongHostKey:
-		purpose, flags = "take the server's key once its owner has confirmed it", []string{"--accept-host-key"}
-	default:
+func afterRefusedConnection(name string, err error) []advice.Step {
+	if isJobFile(name) {
 		return nil
 	}
-	return []importer.Step{
-		step("print the job file, if you do not have it", "job", "show", name),
-		step(purpose, append([]string{"job", "put", "JOB_FILE", "--name", name}, flags...)...),
-	}
+	return advice.ForRefusedConnection(name, fault.CodeOf(err))
 }
 
 // mentionStack is for an empty embedded store, which may be in use only because --stack was forgotten.
@@ -104,9 +89,9 @@ func (a *app) storeFlags() (flags []string) {
 }
 
 // suggest prints commands that work on the store in use.
-func (a *app) suggest(steps ...importer.Step) {
+func (a *app) suggest(steps ...advice.Step) {
 	for _, step := range steps {
-		command := dataset.Command(step, a.storeFlags()...)
+		command := step.Command(a.storeFlags()...)
 		if slices.Contains(step.Arguments, "--help") {
 			command = step.Command()
 		}

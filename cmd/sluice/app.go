@@ -8,7 +8,6 @@ import (
 	"os"
 
 	"sluice/shared/dataset"
-	"sluice/shared/importer"
 	"sluice/shared/scratch"
 	"sluice/shared/stack"
 )
@@ -37,14 +36,7 @@ func newApp() *app {
 }
 
 func (a *app) options() stack.Options {
-	return stack.Options{Profile: a.profile, Region: a.region, Log: a.log}
-}
-
-// importerWithoutStore returns an importer without a store.
-func (a *app) importerWithoutStore() *importer.Importer {
-	im := stack.NewWithoutStore(a.options())
-	im.Progress = a.console.show
-	return im
+	return stack.Options{Profile: a.profile, Region: a.region, Log: a.log, Progress: a.console.show}
 }
 
 // backend opens the store in use, and has it closed when the command ends.
@@ -53,7 +45,6 @@ func (a *app) backend(ctx context.Context, create bool) (*stack.Backend, error) 
 	if err != nil {
 		return nil, err
 	}
-	backend.Importer.Progress = a.console.show
 	a.closers = append(a.closers, backend.Close)
 	return backend, nil
 }

@@ -17,7 +17,7 @@ type console struct {
 	terminal, colored bool
 
 	mu       sync.Mutex
-	progress progress
+	progress progressLine
 	// pending are the errors that were logged, which the command may yet end with.
 	pending []loggedError
 }

@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"sluice/shared/advice"
 	"sluice/shared/dataset"
 	"sluice/shared/fault"
-	"sluice/shared/importer"
 	"sluice/shared/report"
 	"sluice/shared/text"
 )
@@ -35,7 +35,7 @@ func (a *app) datasetsCommand() *cobra.Command {
 			return jsonLines(a.out, statuses)
 		case len(statuses) == 0:
 			a.console.say("There are no datasets in %s.", a.storeName())
-			a.suggest(step("make one", "import", "FILE", "--dataset", "NAME"))
+			a.suggest(advice.New("make one", "import", "FILE", "--dataset", "NAME"))
 			a.mentionStack()
 		default:
 			a.printStatuses(statuses)
@@ -46,7 +46,7 @@ func (a *app) datasetsCommand() *cobra.Command {
 
 func (a *app) printStatuses(statuses []dataset.Status) {
 	var rows [][]string
-	var steps []importer.Step
+	var steps []advice.Step
 	for _, s := range statuses {
 		var notes []string
 		if s.Catalogued {
@@ -54,21 +54,21 @@ func (a *app) printStatuses(statuses []dataset.Status) {
 		}
 		if s.Unfinished != nil {
 			notes = append(notes, "unfinished: "+text.Count(s.Unfinished.Remaining, "change")+" left")
-			steps = append(steps, importer.StepOn("finish "+s.Unfinished.Run, "resume", s.Dataset))
+			steps = append(steps, advice.On("finish "+s.Unfinished.Run, "resume", s.Dataset))
 		}
 		if s.FailingJob != "" && s.Unfinished == nil {
 			notes = append(notes, "job failing: "+s.FailingJob)
-			steps = append(steps, step("see why "+s.FailingJob+" is failing", "job", "list"))
+			steps = append(steps, advice.New("see why "+s.FailingJob+" is failing", "job", "list"))
 		}
 		if s.Overdue {
 			notes = append(notes, "overdue since "+formatTime(s.Due))
-			steps = append(steps, step("see why "+s.Dataset+" has had no file", "job", "check", s.Job))
+			steps = append(steps, advice.New("see why "+s.Dataset+" has had no file", "job", "check", s.Job))
 		}
 		n := len(s.Refusals)
 		if n > 0 {
 			latest := s.Refusals[n-1]
 			notes = append(notes, "refused: "+latest.File+ifAny(n-1, "earlier"))
-			steps = append(steps, importer.StepOn("see why "+latest.File+" was refused", "show", latest.Run))
+			steps = append(steps, advice.On("see why "+latest.File+" was refused", "show", latest.Run))
 		}
 		rows = append(rows, []string{s.Dataset, text.Grouped(s.Rows), formatTime(s.Imported), s.LastRun, string(s.LastStatus), strings.Join(notes, "; ")})
 	}
@@ -131,7 +131,7 @@ func (a *app) reportCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		sources := report.Sources{Datasets: backend.Datasets(), Jobs: backend.Jobs, StateMachine: backend.StateMachine}
+		sources := report.Sources{Datasets: backend.Datasets(), Jobs: backend.Jobs, StateMachine: backend.Runner.StateMachine}
 		err = a.writeTo(path, func(out io.Writer) error { return report.Write(ctx, out, sources, time.Now(), a.storeFlags()...) })
 		if err != nil || isStdout(path) {
 			return err

@@ -16,8 +16,8 @@ import (
 
 	"sluice/shared/dataset"
 	"sluice/shared/fault"
-	"sluice/shared/importer"
 	"sluice/shared/job"
+	"sluice/shared/progress"
 	"sluice/shared/text"
 )
 
@@ -49,7 +49,7 @@ func (a *app) exportCommand() *cobra.Command {
 			}
 			exported, err = opened.Export(ctx, out, format, func(records int) {
 				if !isStdout(path) {
-					a.console.show(importer.Progress{Phase: "exporting", Subject: opened.Stored.Name, Done: records, Total: opened.Stored.Rows})
+					a.console.show(progress.Event{Phase: "exporting", Subject: opened.Stored.Name, Done: records, Total: opened.Stored.Rows})
 				}
 			})
 			return err

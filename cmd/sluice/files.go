@@ -9,10 +9,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"sluice/shared/advice"
 	"sluice/shared/dataset"
 	"sluice/shared/fault"
-	"sluice/shared/importer"
+	"sluice/shared/input"
 	"sluice/shared/job"
+	"sluice/shared/run"
 	"sluice/shared/table"
 )
 
@@ -30,7 +32,7 @@ func addFileFlags(command *cobra.Command, f *fileFlags) {
 	flags.StringVar(&f.secrets, "secrets", "", "a secrets `file` with the key for PGP")
 }
 
-func (f *fileFlags) file(path string, action job.Action) (file importer.LocalFile, err error) {
+func (f *fileFlags) file(path string, action job.Action) (file input.Local, err error) {
 	if _, err := os.Stat(path); err != nil {
 		return file, unreadable(path, err)
 	}
@@ -78,14 +80,14 @@ func addDryRun(command *cobra.Command, dryRun *bool) {
 	command.Flags().BoolVar(dryRun, "dry-run", false, "show the counts, sample changes and cost, and change nothing")
 }
 
-func addImportOptions(command *cobra.Command, options *importer.Options) {
+func addImportOptions(command *cobra.Command, options *run.Options) {
 	addDryRun(command, &options.DryRun)
 	command.Flags().BoolVar(&options.Force, "force", false, "lift the guards against an empty file, many deletions, missing columns and changed padding")
 }
 
 func (a *app) importCommand() *cobra.Command {
 	var flags fileFlags
-	var options importer.Options
+	var options run.Options
 	var dataset, action string
 	command := a.command(&cobra.Command{
 		Use:   "import FILE",
@@ -100,13 +102,13 @@ func (a *app) importCommand() *cobra.Command {
 		}
 		file.Rule.Dataset = dataset
 		if strings.TrimSpace(dataset) == "" {
-			return advise(fault.Settingsf("--dataset is missing; name the dataset that the file feeds"), step("see examples", "import", "--help"))
+			return advise(fault.Settingsf("--dataset is missing; name the dataset that the file feeds"), advice.New("see examples", "import", "--help"))
 		}
 		backend, err := a.backend(ctx, !options.DryRun)
 		if err != nil {
 			return err
 		}
-		return a.reportResults(backend.Importer.Import(ctx, file, options))
+		return a.reportResults(backend.Runner.Import(ctx, file, options))
 	})
 	command.Flags().StringVar(&dataset, "dataset", "", "the dataset's `name`, which may hold {file}, {folder} or {sheet} (required)")
 	command.Flags().StringVar(&action, "action", "",
@@ -129,7 +131,7 @@ func (a *app) readCommand() *cobra.Command {
 			return err
 		}
 		var lines *dataset.Lines
-		summary, err := a.importerWithoutStore().Read(ctx, file, func(t *table.Table, row *table.Row) error {
+		summary, err := run.Read(ctx, file, a.console.show, func(t *table.Table, row *table.Row) error {
 			if lines == nil {
 				var names []string
 				for _, column := range t.Columns {

@@ -5,7 +5,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"sluice/shared/importer"
 	"sluice/shared/ledger"
 	"sluice/shared/text"
 )
@@ -46,7 +45,7 @@ func (a *app) runsCommand() *cobra.Command {
 			return err
 		case a.json:
 			for _, run := range runs {
-				_ = a.out.json(lineOf(importer.Result{Summary: run}))
+				_ = a.out.json(lineOf(run, nil))
 			}
 		case len(runs) == 0:
 			a.console.say("There are no runs in %s.", a.storeName())

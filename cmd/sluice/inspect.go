@@ -14,10 +14,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"sluice/shared/changeset"
 	"sluice/shared/dataset"
-	"sluice/shared/importer"
 	"sluice/shared/inspect"
-	"sluice/shared/plan"
+	"sluice/shared/progress"
 	"sluice/shared/text"
 )
 
@@ -33,8 +33,8 @@ func (a *app) inspectCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		a.console.show(importer.Progress{Phase: importer.Reading, Subject: file.Path})
-		tables, err := inspect.File(ctx, inspectInput(file))
+		a.console.show(progress.Event{Phase: progress.Reading, Subject: file.Path})
+		tables, err := inspect.File(ctx, file)
 		if err != nil {
 			return err
 		}
@@ -57,11 +57,6 @@ func (a *app) inspectCommand() *cobra.Command {
 	})
 	addFileFlags(command, &flags)
 	return command
-}
-
-func inspectInput(file importer.LocalFile) inspect.Input {
-	limits := importer.CommandLineLimits
-	return inspect.Input{Path: file.Path, Rule: file.Rule, Secrets: file.Secrets, MaxRows: limits.Rows, MaxBytes: limits.Bytes}
 }
 
 func (a *app) printTable(t inspect.Table) {
@@ -114,8 +109,8 @@ func (a *app) printTable(t inspect.Table) {
 	}
 }
 
-func (a *app) printNote(note plan.Note, inFull bool) {
-	a.out.line("  %s: %s", note.Fate, note)
+func (a *app) printNote(note changeset.Note, inFull bool) {
+	a.out.line("  %s: %s", note.Kind, note)
 	cells := strings.Join(note.Cells, " | ")
 	if !inFull {
 		cells = truncateLine(strings.TrimRight(cells, " |"))

@@ -9,10 +9,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"sluice/shared/advice"
 	"sluice/shared/dataset"
-	"sluice/shared/importer"
 	"sluice/shared/inspect"
 	"sluice/shared/job"
+	"sluice/shared/progress"
 	"sluice/shared/text"
 )
 
@@ -43,8 +44,8 @@ func (a *app) jobInitCommand() *cobra.Command {
 			return err
 		}
 		file.Rule.Dataset = dataset
-		a.console.show(importer.Progress{Phase: importer.Reading, Subject: file.Path})
-		draft, found, err := inspect.Draft(ctx, inspectInput(file))
+		a.console.show(progress.Event{Phase: progress.Reading, Subject: file.Path})
+		draft, found, err := inspect.Draft(ctx, file)
 		if err != nil {
 			return err
 		}
@@ -110,7 +111,7 @@ func (a *app) jobListCommand() *cobra.Command {
 			return jsonLines(a.out, jobs)
 		case len(jobs) == 0:
 			a.console.say("There are no jobs in %s.", a.storeName())
-			a.suggest(step("store one", "job", "put", "FILE"))
+			a.suggest(advice.New("store one", "job", "put", "FILE"))
 			a.mentionStack()
 		default:
 			a.printJobs(jobs)
@@ -138,7 +139,7 @@ func (a *app) printJobs(jobs []dataset.JobStatus) {
 	for _, j := range jobs {
 		if j.Error != "" {
 			a.console.warnLines(j.Job + " is failing: " + j.Error)
-			a.suggest(step("test it", "job", "check", j.Job))
+			a.suggest(advice.New("test it", "job", "check", j.Job))
 		}
 	}
 }

@@ -7,7 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"sluice/shared/importer"
+	"sluice/shared/inbox"
+	"sluice/shared/progress"
 	"sluice/shared/text"
 )
 
@@ -23,8 +24,8 @@ func (a *app) jobCheckCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		a.console.show(importer.Progress{Phase: "listing the files of", Subject: chosen.Job.Name})
-		result, err := backend.Importer.Check(ctx, chosen.Job, chosen.JobSecrets)
+		a.console.show(progress.Event{Phase: "listing the files of", Subject: chosen.Job.Name})
+		result, err := inbox.Check(ctx, backend.Poller.Connect, chosen.Job, chosen.JobSecrets)
 		if err != nil {
 			return advise(err, afterRefusedConnection(args[0], err)...)
 		}
@@ -38,7 +39,7 @@ func (a *app) jobCheckCommand() *cobra.Command {
 	return command
 }
 
-func (a *app) printCheck(result importer.Checkup) {
+func (a *app) printCheck(result inbox.CheckResult) {
 	var times []string
 	for _, next := range result.NextRuns {
 		times = append(times, next.Format(timeLayout)) // in the job's own zone

@@ -12,6 +12,7 @@ import (
 
 	"sluice/shared/dataset"
 	"sluice/shared/fault"
+	"sluice/shared/format/pgp"
 	"sluice/shared/job"
 	"sluice/shared/jobstore"
 	"sluice/shared/stack"
@@ -89,12 +90,20 @@ func (a *app) chooseJob(ctx context.Context, argument, secretsPath string, write
 		chosen.JobSecrets, err = secretsOver(secretsPath, stored)
 	}
 	chosen.Base = backend.Jobs
-	backend.Importer.Jobs = chosen
+	backend.Poller.Jobs = chosen
 	return backend, chosen, err
 }
 
 // secretsOver reads a secrets file, and takes from the stored secrets each value that it masks.
 func secretsOver(path string, stored func() (job.Secrets, error)) (job.Secrets, error) {
+	secrets, err := unmaskedSecrets(path, stored)
+	if err != nil {
+		return job.Secrets{}, err
+	}
+	return secrets, pgp.Secrets{PrivateKey: secrets.PGPPrivateKey, Passphrase: secrets.PGPPassphrase}.Check()
+}
+
+func unmaskedSecrets(path string, stored func() (job.Secrets, error)) (job.Secrets, error) {
 	given, err := readSecrets(path)
 	if err != nil || given.Over(job.Secrets{}) == given {
 		return given, err

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"sluice/shared/advice"
 	"sluice/shared/fault"
 	"sluice/shared/job"
 	"sluice/shared/jobstore"
@@ -52,7 +53,7 @@ func (a *app) jobPutCommand() *cobra.Command {
 		if err := backend.Jobs.Put(ctx, j, secrets); err != nil {
 			return err
 		}
-		if err := backend.Importer.JobChanged(ctx, j.Name); err != nil {
+		if err := backend.Ledger.JobChanged(ctx, j.Name); err != nil {
 			return err
 		}
 		return a.sayStored(ctx, j, args[0])
@@ -106,7 +107,7 @@ func (a *app) sayStored(ctx context.Context, j *job.Job, path string) error {
 	case !next.IsZero():
 		a.console.say("It next runs at %s.", next.Format(timeLayout))
 	}
-	a.suggest(step("test it", "job", "check", j.Name), step("run it now", "run", j.Name))
+	a.suggest(advice.New("test it", "job", "check", j.Name), advice.New("run it now", "run", j.Name))
 	return nil
 }
 
@@ -121,8 +122,8 @@ func (a *app) askForHostKey(ctx context.Context, j *job.Job, path string) {
 	} else {
 		a.console.warn("%s, and the server could not be asked for its keys: %v", missing, err)
 	}
-	a.suggest(step("take the key that the server shows", "job", "put", path, "--name", j.Name, "--accept-host-key"))
+	a.suggest(advice.New("take the key that the server shows", "job", "put", path, "--name", j.Name, "--accept-host-key"))
 	if err != nil && a.stack != "" {
-		a.suggest(step("see its keys from the stack's address", "run", j.Name, "--remote"))
+		a.suggest(advice.New("see its keys from the stack's address", "run", j.Name, "--remote"))
 	}
 }

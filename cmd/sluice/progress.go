@@ -8,15 +8,15 @@ import (
 	"github.com/mattn/go-runewidth"
 	"golang.org/x/term"
 
-	"sluice/shared/importer"
+	"sluice/shared/progress"
 	"sluice/shared/text"
 )
 
 const redrawEvery = 200 * time.Millisecond
 
-// progress is the line at the bottom of a terminal.
-type progress struct {
-	importer.Progress
+// progressLine is the line at the bottom of a terminal.
+type progressLine struct {
+	progress.Event
 	// since is when the phase began, and doneBefore how much was done by then.
 	since      time.Time
 	doneBefore int
@@ -26,7 +26,7 @@ type progress struct {
 }
 
 // show sets what the line says from its next redrawing on. So a short command never draws one.
-func (c *console) show(now importer.Progress) {
+func (c *console) show(now progress.Event) {
 	if !c.terminal {
 		return
 	}
@@ -37,7 +37,7 @@ func (c *console) show(now importer.Progress) {
 		p.Done = max(p.Done, now.Done)
 		return
 	}
-	p.Progress = now
+	p.Event = now
 	p.since = time.Now()
 	p.doneBefore = now.Done
 	if p.redraw == nil {
@@ -59,7 +59,7 @@ func (c *console) redraw() {
 func (c *console) hideProgress() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.progress.Progress = importer.Progress{}
+	c.progress.Event = progress.Event{}
 	c.draw("")
 }
 
@@ -77,7 +77,7 @@ func (c *console) draw(line string) {
 	c.progress.drawn = width
 }
 
-func (p *progress) line(elapsed time.Duration) string {
+func (p *progressLine) line(elapsed time.Duration) string {
 	line := fmt.Sprintf("%s %s", p.Phase, text.EscapeTerminal(p.Subject, ""))
 	if p.Total == 0 {
 		return fmt.Sprintf("%s (%s)", line, elapsed.Round(time.Second))

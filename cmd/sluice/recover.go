@@ -5,12 +5,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"sluice/shared/advice"
 	"sluice/shared/dataset"
-	"sluice/shared/importer"
+	"sluice/shared/run"
 )
 
 func (a *app) retryCommand() *cobra.Command {
-	var options importer.Options
+	var options run.Options
 	command := a.command(&cobra.Command{
 		Use:   "retry RUN",
 		Short: "Import a refused file again from its kept copy, under its job's settings as they are now",
@@ -24,7 +25,7 @@ func (a *app) retryCommand() *cobra.Command {
 		if _, err := backend.Datasets().Run(ctx, args[0]); err != nil {
 			return err
 		}
-		return a.reportResults(backend.Importer.Retry(ctx, args[0], options))
+		return a.reportResults(backend.Poller.Retry(ctx, args[0], options))
 	})
 	addImportOptions(command, &options)
 	return command
@@ -40,7 +41,7 @@ func (a *app) resumeCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		results, err := backend.Importer.Resume(ctx, args[0])
+		results, err := backend.Runner.Resume(ctx, args[0])
 		if err == nil && len(results) == 0 {
 			a.console.say("%s has no unfinished run.", args[0])
 		}
@@ -58,7 +59,7 @@ func (a *app) abandonCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		results, dismissed, err := backend.Importer.Abandon(ctx, args[0])
+		results, dismissed, err := backend.Runner.Abandon(ctx, args[0])
 		if err := a.reportResults(results, err); err != nil {
 			return err
 		}
@@ -71,7 +72,7 @@ func (a *app) abandonCommand() *cobra.Command {
 			}
 		}
 		if len(results) > 0 {
-			a.suggest(importer.StepOn("undo what it has written", "rollback", args[0]))
+			a.suggest(advice.On("undo what it has written", "rollback", args[0]))
 		} else if len(dismissed) == 0 {
 			a.console.say("%s has no unfinished run and no refused file.", args[0])
 		}
@@ -80,7 +81,7 @@ func (a *app) abandonCommand() *cobra.Command {
 }
 
 func (a *app) rollbackCommand() *cobra.Command {
-	var options importer.Options
+	var options run.Options
 	command := a.command(&cobra.Command{
 		Use:   "rollback DATASET",
 		Short: "Undo the latest run that changed a dataset; a second rollback undoes the first",
@@ -91,7 +92,7 @@ func (a *app) rollbackCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return a.reportResults(backend.Importer.Rollback(ctx, args[0], options))
+		return a.reportResults(backend.Runner.Rollback(ctx, args[0], options))
 	})
 	addDryRun(command, &options.DryRun)
 	return command

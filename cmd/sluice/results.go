@@ -7,11 +7,11 @@ import (
 	"slices"
 	"strings"
 
+	"sluice/shared/advice"
 	"sluice/shared/dataset"
-	"sluice/shared/importer"
-	"sluice/shared/job"
 	"sluice/shared/ledger"
 	"sluice/shared/record"
+	"sluice/shared/run"
 	"sluice/shared/store"
 	"sluice/shared/text"
 )
@@ -35,10 +35,10 @@ type runLine struct {
 	Cost   *float64         `json:"estimated_cost_usd,omitempty"`
 }
 
-func lineOf(result importer.Result) runLine {
-	line := runLine{Summary: result.Summary}
+func lineOf(summary ledger.Summary, sample []store.Change) runLine {
+	line := runLine{Summary: summary}
 	line.Warnings = append([]string{}, line.Warnings...)
-	for _, change := range result.Sample {
+	for _, change := range sample {
 		line.Sample = append(line.Sample, dataset.ChangeOf(change))
 	}
 	if line.Status == ledger.Planned {
@@ -52,10 +52,10 @@ func costOf(run ledger.Summary) float64 {
 }
 
 // reportResults prints the runs that a call of the importer made, sets the exit status by them, and passes its error on.
-func (a *app) reportResults(results []importer.Result, err error) error {
+func (a *app) reportResults(results []run.Result, err error) error {
 	for _, result := range results {
 		if a.json {
-			_ = a.out.json(lineOf(result))
+			_ = a.out.json(lineOf(result.Summary, result.Sample))
 		} else {
 			a.printResult(result)
 		}
@@ -85,14 +85,14 @@ func (a *app) reportOutcome(run ledger.Summary, final error) {
 		return
 	}
 	if run.Rejected > run.Conflicts {
-		a.suggest(importer.StepOn("see the rejected rows", "show", run.ID))
+		a.suggest(advice.On("see the rejected rows", "show", run.ID))
 	}
 	if run.Status == ledger.Failed {
-		a.suggest(importer.Retries(run)...)
+		a.suggest(advice.Retries(run)...)
 	}
 }
 
-func (a *app) printResult(result importer.Result) {
+func (a *app) printResult(result run.Result) {
 	a.printRun(result.Summary)
 	if result.Status != ledger.Planned {
 		return
@@ -114,7 +114,7 @@ func (a *app) printResult(result importer.Result) {
 // printRun prints what a run was, and its counts.
 func (a *app) printRun(run ledger.Summary) {
 	what := fmt.Sprintf("%s into %s (%s)", sourceOf(run), run.Dataset, run.Action)
-	if run.Action == ledger.Rollback {
+	if run.Action == ledger.ActionRollback {
 		what = fmt.Sprintf("rollback of %s (%s)", run.Undoes, run.File)
 	}
 	if run.ID != "" {
@@ -148,7 +148,7 @@ func countsOf(run ledger.Summary) string {
 		return "nothing has been changed"
 	case run.Status != ledger.Succeeded && run.Status != ledger.Planned:
 		counts = "its plan, not all written, is for " + counts
-	case run.Action == job.Catalog:
+	case run.Action == ledger.ActionCatalog:
 		return rows + " catalogued, none stored"
 	}
 	return counts + ifAny(run.Skipped, "skipped") + ifAny(run.Rejected, "rejected") + ifAny(run.LeftOut, "left out")

@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"sluice/shared/advice"
 	"sluice/shared/dataset"
 	"sluice/shared/fault"
-	"sluice/shared/importer"
 )
 
 // version is set by the linker in a release.
@@ -104,8 +104,8 @@ func (a *app) command(command *cobra.Command, work func(ctx context.Context, arg
 	return command
 }
 
-func helpFor(command *cobra.Command) importer.Step {
-	return step("see the usage and examples", append(strings.Fields(command.CommandPath())[1:], "--help")...)
+func helpFor(command *cobra.Command) advice.Step {
+	return advice.New("see the usage and examples", append(strings.Fields(command.CommandPath())[1:], "--help")...)
 }
 
 // chooseStore lets --dir win over SLUICE_STACK.

@@ -6,8 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"sluice/shared/advice"
 	"sluice/shared/fault"
-	"sluice/shared/importer"
+	"sluice/shared/inbox"
+	"sluice/shared/run"
 )
 
 func (a *app) runCommand() *cobra.Command {
@@ -30,16 +32,16 @@ func (a *app) runCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		pass := backend.Importer.Pass
+		pass := backend.Poller.Pass
 		if dryRun {
-			pass = backend.Importer.DryPass
+			pass = backend.Poller.DryPass
 		}
 		check := []string{"job", "check", args[0]}
 		if secrets != "" {
 			check = append(check, "--secrets", secrets)
 		}
 		results, err := pass(ctx, chosen.Job.Name)
-		return a.reportPass(args[0], results, err, step("see what the job finds", check...))
+		return a.reportPass(args[0], results, err, advice.New("see what the job finds", check...))
 	})
 	addJobSecrets(command, &secrets)
 	addDryRun(command, &dryRun)
@@ -64,17 +66,17 @@ func (a *app) runRemote(ctx context.Context, name string) error {
 	}
 	results, err := backend.RunRemote(ctx, name)
 	if ctx.Err() != nil {
-		return advise(errors.New("stopped waiting; the stack goes on with the job"), step("see how it ends", "runs"))
+		return advise(errors.New("stopped waiting; the stack goes on with the job"), advice.New("see how it ends", "runs"))
 	}
-	return a.reportPass(name, results, err, step("see its settings", "job", "show", name))
+	return a.reportPass(name, results, err, advice.New("see its settings", "job", "show", name))
 }
 
-func (a *app) reportPass(name string, results []importer.Result, err error, next importer.Step) error {
+func (a *app) reportPass(name string, results []run.Result, err error, next advice.Step) error {
 	steps := afterRefusedConnection(name, err)
 	switch {
 	case steps != nil:
 		err = advise(err, steps...)
-	case errors.Is(err, importer.ErrPaused):
+	case errors.Is(err, inbox.ErrPaused):
 		a.console.say("The job %s is paused, so nothing was imported. Set enabled to true to go on.", name)
 		err = nil
 	case err == nil && len(results) == 0:

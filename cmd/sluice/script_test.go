@@ -20,8 +20,8 @@ import (
 
 	"sluice/internal/awstest"
 	"sluice/internal/sftptest"
-	"sluice/shared/importer"
 	"sluice/shared/record"
+	"sluice/shared/scheduler"
 	"sluice/shared/store"
 )
 
@@ -150,7 +150,7 @@ func startStack(t *testing.T, env *testscript.Env) {
 	// Another process that makes the pass stands in for the poll function.
 	variables := env.Vars
 	s.Intercept(func(call awstest.Call, w http.ResponseWriter, r *http.Request, next http.Handler) {
-		var request importer.Call
+		var request scheduler.Call
 		if call.Operation != "Invoke" || json.Unmarshal(call.Body, &request) != nil {
 			next.ServeHTTP(w, r)
 			return

@@ -11,10 +11,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"sluice/shared/advice"
+	"sluice/shared/changeset"
 	"sluice/shared/dataset"
-	"sluice/shared/importer"
 	"sluice/shared/ledger"
-	"sluice/shared/plan"
 	"sluice/shared/store"
 	"sluice/shared/text"
 )
@@ -59,12 +59,12 @@ func (a *app) showCommand() *cobra.Command {
 }
 
 // nextSteps returns what a person can do about a run that is unfinished, or refused and not dealt with.
-func nextSteps(run ledger.Run, opened *dataset.Dataset) []importer.Step {
+func nextSteps(run ledger.Run, opened *dataset.Dataset) []advice.Step {
 	switch {
 	case run.Ended.IsZero():
-		return importer.AfterInterruption(run.Summary)
+		return advice.ForUnfinishedRun(run.Summary)
 	case slices.ContainsFunc(opened.Stored.Refusals, func(r ledger.Refusal) bool { return r.Run == run.ID }):
-		return importer.AfterRefusal(run.Summary, opened.Active != nil)
+		return advice.ForOpenRefusal(run.Summary, opened.Active != nil)
 	default:
 		return nil
 	}
@@ -129,19 +129,19 @@ func (a *app) showChanges(run ledger.Run, changes iter.Seq2[store.Change, error]
 	return nil
 }
 
-func (a *app) showNotes(run ledger.Run, notes iter.Seq2[plan.Note, error], all bool) error {
+func (a *app) showNotes(run ledger.Run, notes iter.Seq2[changeset.Note, error], all bool) error {
 	if run.Notes != "" {
 		a.out.heading("Rows not stored")
 	}
-	seen := map[plan.Fate]int{}
+	seen := map[changeset.NoteKind]int{}
 	var shown, total int
 	for note, err := range notes {
 		if err != nil {
 			return err
 		}
 		total++
-		seen[note.Fate]++
-		if all || seen[note.Fate] <= shownOfAKind {
+		seen[note.Kind]++
+		if all || seen[note.Kind] <= shownOfAKind {
 			a.printNote(note, all)
 			shown++
 		}
@@ -157,8 +157,8 @@ func (a *app) printMore(shown, total int, noun string) {
 }
 
 // showAsJSON prints one object, in pieces, since a run may have millions of changes.
-func (a *app) showAsJSON(run ledger.Run, changes iter.Seq2[store.Change, error], notes iter.Seq2[plan.Note, error]) error {
-	summary, err := marshal(lineOf(importer.Result{Summary: run.Summary}))
+func (a *app) showAsJSON(run ledger.Run, changes iter.Seq2[store.Change, error], notes iter.Seq2[changeset.Note, error]) error {
+	summary, err := marshal(lineOf(run.Summary, nil))
 	if err != nil {
 		return err
 	}
@@ -166,7 +166,7 @@ func (a *app) showAsJSON(run ledger.Run, changes iter.Seq2[store.Change, error],
 	if err := jsonArray(a.out, "changes", changes, dataset.ChangeOf); err != nil {
 		return err
 	}
-	if err := jsonArray(a.out, "notes", notes, func(note plan.Note) plan.Note { return note }); err != nil {
+	if err := jsonArray(a.out, "notes", notes, func(note changeset.Note) changeset.Note { return note }); err != nil {
 		return err
 	}
 	_, err = a.out.WriteString("}\n")

@@ -18,8 +18,8 @@ import (
 	"github.com/klauspost/compress/gzip"
 
 	"sluice/internal/awstest"
-	"sluice/shared/importer"
 	"sluice/shared/ledger"
+	"sluice/shared/run"
 )
 
 // capped is a function that has a gigabyte of memory and polls an SFTP server.
@@ -83,7 +83,7 @@ func sizeOf(dir string) (size int64) {
 func BenchmarkLargestFile(b *testing.B) {
 	defer debug.SetGCPercent(debug.SetGCPercent(25)) // the simulator holds the whole table
 	const alphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789"
-	in := input{shape: shape{"largest", append([]column{{"notes", false, words(alphabet, 12)}}, suppliers.columns...)}, rows: importer.FunctionLimits.Rows}
+	in := input{shape: shape{"largest", append([]column{{"notes", false, words(alphabet, 12)}}, suppliers.columns...)}, rows: run.Function.Limits.Rows}
 	c := newCapped(b)
 	for _, step := range []struct {
 		what string
@@ -107,7 +107,7 @@ func BenchmarkRefusals(b *testing.B) {
 		what, name, says string
 		write            func(io.Writer)
 	}{
-		{"too many rows", "rows.csv.gz", "rows", func(w io.Writer) { fmt.Fprint(w, "id,v\n"); repeat(w, "%d,x\n", 2*importer.FunctionLimits.Rows) }},
+		{"too many rows", "rows.csv.gz", "rows", func(w io.Writer) { fmt.Fprint(w, "id,v\n"); repeat(w, "%d,x\n", 2*run.Function.Limits.Rows) }},
 		{"3 GB unpacked", "bytes.csv.gz", "limit", func(w io.Writer) { fmt.Fprint(w, "id,v\n"); repeat(w, "%d,"+strings.Repeat("x", 1<<10)+"\n", 3<<20) }},
 		{"a million columns", "columns.csv.gz", "columns", func(w io.Writer) { fmt.Fprint(w, "id"); repeat(w, ",%.0x", million); fmt.Fprint(w, "\n1\n") }},
 		{"a million levels of nesting", "levels.json.gz", "nest", func(w io.Writer) { fmt.Fprint(w, `[{"id": 1, "v": `); repeat(w, `{"%d":`, million) }},

@@ -154,8 +154,8 @@ func (b *bed) handled(server *sftptest.Server, files int) {
 	records := ledger.New(dynamo.New(b.aws.Config, b.stack, "").Entries)
 	for _, file := range listed {
 		done := ledger.File{}.Next(file.Path, file.Version, file.Modified, time.Now())
-		done.Outcomes = []ledger.Outcome{{Slot: "d#update_method#1", Dataset: "d", Number: 1, Status: ledger.Succeeded}}
-		_, err := records.NoteFile(b.Context(), "feed", ledger.File{}, done)
+		done.Outcomes = []ledger.Outcome{{MethodID: "d#update_method#1", Dataset: "d", Number: 1, Status: ledger.Succeeded}}
+		_, err := records.PutFile(b.Context(), "feed", ledger.File{}, done)
 		must(b.B, err)
 	}
 }

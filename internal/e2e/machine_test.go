@@ -22,8 +22,8 @@ import (
 	"github.com/sivchari/kumo"
 
 	"sluice/internal/awstest"
-	"sluice/shared/importer"
 	"sluice/shared/ledger"
+	"sluice/shared/run"
 	"sluice/shared/stack"
 )
 
@@ -127,14 +127,14 @@ func TestTheStateMachineFinishesWhatAPollHasNoTimeFor(t *testing.T) {
 	var tasks, unfinished atomic.Int64
 	statuses := d.startMachine(func(task []byte) ([]byte, error) {
 		timeout := 4 * time.Second // too short for a share of the puts
-		if decode[importer.Task](task).Writers == 0 {
+		if decode[run.Task](task).Writers == 0 {
 			timeout = time.Minute
 		}
 		if tasks.Add(1) == 1 {
 			return nil, io.ErrUnexpectedEOF
 		}
 		answer, err := d.invokeFor(timeout, "apply", string(task))
-		if err == nil && !decode[importer.Task](answer).Done {
+		if err == nil && !decode[run.Task](answer).Done {
 			unfinished.Add(1)
 		}
 		return answer, err
@@ -184,12 +184,12 @@ func TestATaskOfAnExecutionThatHasLostItsRunIsDone(t *testing.T) {
 	d := deploy(t)
 	answer, err := d.invoke("apply", sample("apply"))
 	check(t, err)
-	equal(t, "done", decode[importer.Task](answer).Done, true)
+	equal(t, "done", decode[run.Task](answer).Done, true)
 	_, err = d.invoke("apply", sample("poll"))
 	mentions(t, err, "must be a task")
 }
 
-func summaries(results []importer.Result) (runs []ledger.Summary) {
+func summaries(results []run.Result) (runs []ledger.Summary) {
 	for _, result := range results {
 		runs = append(runs, result.Summary)
 	}

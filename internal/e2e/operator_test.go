@@ -7,8 +7,10 @@ import (
 	"testing"
 
 	"sluice/internal/awstest"
-	"sluice/shared/importer"
+	"sluice/shared/inbox"
 	"sluice/shared/job"
+	"sluice/shared/jobstore"
+	"sluice/shared/run"
 )
 
 func TestARemoteRunReturnsItsRunsAndItsFaults(t *testing.T) {
@@ -33,7 +35,7 @@ func TestARemoteRunReturnsItsRunsAndItsFaults(t *testing.T) {
 	mentions(t, err, d.name+"-poll", "allow dynamodb:BatchWriteItem")
 
 	d.putJob("paused", d.inboxJob(suppliers(""), `"enabled": false`), nil)
-	for name, want := range map[string]error{"paused": importer.ErrPaused, "typo": importer.ErrNoJob} {
+	for name, want := range map[string]error{"paused": inbox.ErrPaused, "typo": jobstore.ErrNotFound} {
 		if _, err := remotely(name); !errors.Is(err, want) {
 			t.Errorf("%s: got %v, want %v", name, err, want)
 		}
@@ -87,10 +89,10 @@ func TestTheOperatorsPolicyIsEnoughToRunAJobFromTheCommandLine(t *testing.T) {
 	d.put("delta-1.csv", "id,name\n1,Old\n")
 	d.put("delta-2.csv", "name\nNo key\n")
 	d.put("full.csv", "id,name\n1,New\n")
-	must(d.backend.Importer.Pass(t.Context(), "suppliers"))
+	must(d.backend.Poller.Pass(t.Context(), "suppliers"))
 	d.put("full2.csv", "id,name\n1,Wrong\n")
-	must(d.backend.Importer.Pass(t.Context(), "suppliers"))
-	must(d.backend.Importer.Rollback(t.Context(), "suppliers", importer.Options{}))
+	must(d.backend.Poller.Pass(t.Context(), "suppliers"))
+	must(d.backend.Runner.Rollback(t.Context(), "suppliers", run.Options{}))
 	equal(t, "the table", d.names("suppliers"), map[string]string{"1": "New"})
 	check(t, d.backend.Jobs.Remove(t.Context(), "suppliers"))
 }

@@ -59,7 +59,7 @@ func TestEachTroubleAlertsOnceWithItsNextCommand(t *testing.T) {
 	d.failTwice("erp", "allow dynamodb:BatchWriteItem")
 	d.oneAlert("run stalled: suppliers", "allow dynamodb:BatchWriteItem", d.command("resume suppliers"), d.command("abandon suppliers"))
 	allow()
-	must(d.backend.Importer.Resume(t.Context(), "suppliers"))
+	must(d.backend.Runner.Resume(t.Context(), "suppliers"))
 	equal(t, "after the alert's command", d.names("suppliers"), map[string]string{"1": "Rossum"})
 	d.poll("erp")
 
@@ -92,7 +92,7 @@ func TestBadSecretsAreNotQuoted(t *testing.T) {
 	} {
 		must(secretsmanager.NewFromConfig(d.aws.Config).PutSecretValue(t.Context(),
 			&secretsmanager.PutSecretValueInput{SecretId: new(d.name + "/jobs/erp"), SecretString: &text}))
-		check(t, d.backend.Importer.JobChanged(t.Context(), "erp"))
+		check(t, d.backend.Ledger.JobChanged(t.Context(), "erp"))
 		_, err := d.invoke("poll", pollEvent("erp"))
 		mentions(t, err, cause)
 		d.oneAlert("job failing", cause)

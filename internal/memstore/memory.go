@@ -58,7 +58,7 @@ func (e *entries) List(ctx context.Context, partition string, descending bool) i
 	}
 }
 
-func (e *entries) Swap(ctx context.Context, entry store.Entry, old string) error {
+func (e *entries) CompareAndSwap(ctx context.Context, entry store.Entry, old string) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
@@ -129,7 +129,7 @@ func (b *blobs) Open(ctx context.Context, name string, offset, length int64) (io
 	return io.NopCloser(io.NewSectionReader(strings.NewReader(content), offset, length)), nil
 }
 
-func (b *blobs) Retire(ctx context.Context, name string) error {
+func (b *blobs) MarkForExpiry(ctx context.Context, name string) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}

@@ -18,7 +18,7 @@ func TestOnlyRetiredBlobsExpire(t *testing.T) {
 	s := memstore.New()
 	storetest.PutBlob(t, s.Blobs, "plans/done", "")
 	storetest.PutBlob(t, s.Blobs, "plans/open", "")
-	if err := s.Blobs.Retire(t.Context(), "plans/done"); err != nil {
+	if err := s.Blobs.MarkForExpiry(t.Context(), "plans/done"); err != nil {
 		t.Fatal(err)
 	}
 	left := memstore.ExpireRetired(s)

@@ -166,7 +166,7 @@ func (t *table) Patch(ctx context.Context, change store.Change) (written store.W
 		if patchApplies(change, stored, exists) {
 			written.Units, err = t.write(c, wholeRowChange(change, stored))
 		} else {
-			written = store.Written{Units: 1, Conflict: !change.Landed(stored, exists)}
+			written = store.Written{Units: 1, Conflict: !change.IsApplied(stored, exists)}
 		}
 		return err
 	})

@@ -10,51 +10,57 @@ import (
 	"time"
 
 	"sluice/internal/memstore"
-	"sluice/shared/importer"
+	"sluice/shared/inbox"
+	"sluice/shared/input"
 	"sluice/shared/job"
+	"sluice/shared/jobstore"
 	"sluice/shared/ledger"
+	"sluice/shared/notify"
+	runpkg "sluice/shared/run"
+	"sluice/shared/scheduler"
 	"sluice/shared/store"
 )
 
 // Only this file builds and calls the code under test.
 
 type (
-	executionInput = importer.Execution
-	task           = importer.Task
-	alert          = importer.Alert
+	executionInput = runpkg.Execution
+	task           = runpkg.Task
+	alert          = notify.Alert
 )
 
-var errNoJob = importer.ErrNoJob
+var errNoJob = jobstore.ErrNotFound
 
 // app is Sluice as one process has it.
-type app struct{ importer *importer.Importer }
+type app struct {
+	runner *runpkg.Runner
+	poller *inbox.Poller
+}
 
 // newApp connects Sluice to the process's faulty stores. A command waits for locks, and a function does not.
 func newApp(p *process, waitForLocks bool) app {
 	faulty := store.Store{Entries: faultyEntries{p: p}, Blobs: faultyBlobs{p: p}, Tables: faultyTables{p: p}}
 	book := ledger.New(faulty.Entries)
 	book.Jitter = func(longest time.Duration) time.Duration { return longest / 2 }
-	return app{importer: &importer.Importer{
-		Store:       faulty,
-		Ledger:      book,
-		Jobs:        faultyJobs{p: p},
-		Connect:     p.connect,
-		Distributor: stateMachine{p: p},
-		Observer:    observer{p: p},
-		Limits:      importer.FunctionLimits,
-		Log:         slog.New(slog.DiscardHandler),
-		TempDir:     p.world.dir,
-		Patient:     waitForLocks,
-	}}
+	runner := &runpkg.Runner{
+		Store:        faulty,
+		Ledger:       book,
+		Runtime:      runpkg.Runtime{Limits: input.FunctionLimits, Scheduled: !waitForLocks},
+		Log:          slog.New(slog.DiscardHandler),
+		TempDir:      p.world.dir,
+		StateMachine: stateMachine{p: p},
+		Publisher:    observer{p: p},
+	}
+	return app{runner: runner, poller: &inbox.Poller{Runner: runner, Jobs: faultyJobs{p: p}, Connect: p.connect}}
 }
 
 // newPlainApp can only import and roll back, on a store without faults.
 func newPlainApp(dir string) app {
 	plain := memstore.New()
-	return app{importer: &importer.Importer{
+	return app{runner: &runpkg.Runner{
 		Store:   plain,
 		Ledger:  ledger.New(plain.Entries),
-		Limits:  importer.FunctionLimits,
+		Runtime: runpkg.Function,
 		Log:     slog.New(slog.DiscardHandler),
 		TempDir: dir,
 	}}
@@ -62,7 +68,7 @@ func newPlainApp(dir string) app {
 
 // pass does nothing for a job that has been renamed meanwhile.
 func (a app) pass(ctx context.Context, jobName string) error {
-	_, err := a.importer.Pass(ctx, jobName)
+	_, err := a.poller.Pass(ctx, jobName)
 	if errors.Is(err, errNoJob) {
 		return nil
 	}
@@ -70,44 +76,49 @@ func (a app) pass(ctx context.Context, jobName string) error {
 }
 
 func (a app) uploaded(ctx context.Context, path string) error {
-	_, err := a.importer.Uploaded(ctx, []importer.Object{{Bucket: bucket, Key: path}})
+	_, err := a.poller.Uploaded(ctx, []inbox.Object{{Bucket: bucket, Key: path}})
 	return err
 }
 
 // tick calls invoke with either a job to poll or a dataset to resume.
 func (a app) tick(ctx context.Context, at time.Time, invoke func(ctx context.Context, jobName, dataset string) error) error {
-	return a.importer.Tick(ctx, at, func(ctx context.Context, call importer.Call) error {
-		return invoke(ctx, call.Job, call.Resume)
-	})
+	ticker := scheduler.Scheduler{
+		Ledger:     a.runner.Ledger,
+		Jobs:       a.poller.Jobs,
+		Notifier:   a.runner.Notifier(),
+		Executions: a.runner.StateMachine,
+		Invoke:     func(ctx context.Context, call scheduler.Call) error { return invoke(ctx, call.Job, call.Resume) },
+	}
+	return ticker.Tick(ctx, at)
 }
 
 func (a app) importFile(ctx context.Context, path string, rule job.Rule, force bool) error {
-	_, err := a.importer.Import(ctx, importer.LocalFile{Path: path, Rule: rule}, importer.Options{Force: force})
+	_, err := a.runner.Import(ctx, input.Local{Path: path, Rule: rule}, runpkg.Options{Force: force})
 	return err
 }
 
 func (a app) retry(ctx context.Context, runID string, force bool) error {
-	_, err := a.importer.Retry(ctx, runID, importer.Options{Force: force})
+	_, err := a.poller.Retry(ctx, runID, runpkg.Options{Force: force})
 	return err
 }
 
 func (a app) resume(ctx context.Context, dataset string) error {
-	_, err := a.importer.Resume(ctx, dataset)
+	_, err := a.runner.Resume(ctx, dataset)
 	return err
 }
 
 func (a app) abandon(ctx context.Context, dataset string) error {
-	_, _, err := a.importer.Abandon(ctx, dataset)
+	_, _, err := a.runner.Abandon(ctx, dataset)
 	return err
 }
 
 func (a app) rollback(ctx context.Context, dataset string) error {
-	_, err := a.importer.Rollback(ctx, dataset, importer.Options{})
+	_, err := a.runner.Rollback(ctx, dataset, runpkg.Options{})
 	return err
 }
 
 func (a app) apply(ctx context.Context, t task) (task, error) {
-	return a.importer.Apply(ctx, t)
+	return a.runner.Apply(ctx, t)
 }
 
 // warmUp has Sluice make its shared compressors outside any synctest bubble, since their channels would belong to that bubble.

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"time"
 
+	"sluice/shared/changeset"
 	"sluice/shared/job"
 	"sluice/shared/ledger"
-	"sluice/shared/plan"
 )
 
 // fileChecks see each run of a file as it is committed. It has its prediction, and is not yet among its file's runs.
@@ -146,7 +146,7 @@ func checkCounts(w *world, r *run) {
 	}
 	places := map[string]bool{}
 	if r.Notes != "" {
-		for note, err := range plan.Notes(noDeadline, w.store.Blobs, r.Notes) {
+		for note, err := range changeset.Notes(noDeadline, w.store.Blobs, r.Notes) {
 			if err != nil {
 				w.violate("promise 6: %v", err)
 			}

@@ -50,7 +50,7 @@ func (w *world) checkRecorded(r *run) {
 
 func (w *world) checkCommit(r *run) {
 	d := r.dataset
-	if r.Action == ledger.Rollback {
+	if r.Action == ledger.ActionRollback {
 		w.checkRollback(r)
 	} else {
 		w.checkImport(r)
@@ -138,7 +138,7 @@ func (w *world) checkEnd(p *process, r *run) {
 	if !wrote {
 		return
 	}
-	if !maps.Equal(r.rowsBefore, r.want.rows) || !d.applied.started || r.Action == ledger.Rollback {
+	if !maps.Equal(r.rowsBefore, r.want.rows) || !d.applied.started || r.Action == ledger.ActionRollback {
 		d.lastChange = r
 	}
 	d.applied = r.want.applied
@@ -158,7 +158,7 @@ func (w *world) reachEnd(p *process, r *run) {
 	case r.Status == ledger.Failed && r.isFromPass():
 		w.reachIn(from, "file refused")
 	case r.Status != ledger.Succeeded:
-	case r.Action == ledger.Rollback:
+	case r.Action == ledger.ActionRollback:
 		w.reachIn(from, "rolled back")
 	case r.isFromPass():
 		w.reachImported(r)

@@ -32,7 +32,7 @@ func (w *world) runHistory() {
 
 	// A pass that takes nothing on trust finds nothing to import again.
 	for _, j := range w.jobs {
-		_ = w.ledger.AskForPass(noDeadline, j.name)
+		_ = w.ledger.RequestPass(noDeadline, j.name)
 		w.runCommand("last run of "+j.name, 0, passOf(j.name))
 	}
 	w.goroutines.Wait()

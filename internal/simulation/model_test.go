@@ -6,9 +6,9 @@ import (
 	"slices"
 	"time"
 
+	"sluice/shared/changeset"
 	"sluice/shared/job"
 	"sluice/shared/ledger"
-	"sluice/shared/plan"
 )
 
 // The model says what a file must do to a dataset. It shares no logic with the importer.
@@ -55,7 +55,7 @@ type prediction struct {
 	status  ledger.Status
 	rows    rows
 	applied applied
-	counts  plan.Counts
+	counts  changeset.Counts
 	// events name the cases that came into play.
 	events []string
 }
@@ -76,7 +76,7 @@ func (d *dataset) predict(c content, at time.Time, force bool) prediction {
 		return refused("garbled")
 	}
 
-	p := prediction{status: ledger.Applying, rows: maps.Clone(d.rows), applied: d.applied, counts: plan.Counts{Rows: len(c.rows)}}
+	p := prediction{status: ledger.Applying, rows: maps.Clone(d.rows), applied: d.applied, counts: changeset.Counts{Rows: len(c.rows)}}
 	var accepted, rejected []string
 	for i, key := range d.keysOf(c) {
 		r := c.rows[i]
@@ -137,7 +137,7 @@ func (d *dataset) keysOf(c content) []string {
 	return keys
 }
 
-func (d *dataset) losesTooMany(counts plan.Counts) bool {
+func (d *dataset) losesTooMany(counts changeset.Counts) bool {
 	lost := counts.Deleted
 	if d.feed.key == noKey {
 		lost -= counts.Inserted // a changed row is one of each

@@ -61,7 +61,7 @@ var swapsByPartition = map[string]step{
 	"runs":     swapHistory,
 }
 
-func (e faultyEntries) Swap(ctx context.Context, entry store.Entry, old string) error {
+func (e faultyEntries) CompareAndSwap(ctx context.Context, entry store.Entry, old string) error {
 	w := e.p.world
 	kind, _, _ := strings.Cut(entry.Partition, "#")
 	s := swapsByPartition[kind]
@@ -87,7 +87,7 @@ func (e faultyEntries) Swap(ctx context.Context, entry store.Entry, old string) 
 		panic("no step stands for a swap in " + entry.Partition)
 	}
 	return e.p.call(ctx, s, subjectOf(entry.Partition, entry.Key), func(fault, *rand.Rand) error {
-		err := w.store.Entries.Swap(noDeadline, entry, old)
+		err := w.store.Entries.CompareAndSwap(noDeadline, entry, old)
 		if err == nil {
 			afterSwap()
 		}
@@ -129,10 +129,10 @@ func (b faultyBlobs) Open(ctx context.Context, name string, offset, length int64
 	})
 }
 
-func (b faultyBlobs) Retire(ctx context.Context, name string) error {
+func (b faultyBlobs) MarkForExpiry(ctx context.Context, name string) error {
 	return b.p.call(ctx, blobRetire, name, func(fault, *rand.Rand) error {
 		b.p.world.checkExpiry(name)
-		return b.p.world.store.Blobs.Retire(noDeadline, name)
+		return b.p.world.store.Blobs.MarkForExpiry(noDeadline, name)
 	})
 }
 

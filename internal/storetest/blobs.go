@@ -61,9 +61,9 @@ func shortBlob(t *testing.T, s Subject) {
 
 func retire(t *testing.T, s Subject) {
 	const name = store.PlanBlobs + "retire/1"
-	must(t, s.Blobs.Retire(t.Context(), name))
+	must(t, s.Blobs.MarkForExpiry(t.Context(), name))
 	PutBlob(t, s.Blobs, name, "plan")
-	must(t, s.Blobs.Retire(t.Context(), name))
-	must(t, s.Blobs.Retire(t.Context(), name))
+	must(t, s.Blobs.MarkForExpiry(t.Context(), name))
+	must(t, s.Blobs.MarkForExpiry(t.Context(), name))
 	equal(t, "a retired plan", ReadBlob(t, s.Blobs, name, 0, -1), "plan")
 }

@@ -28,7 +28,7 @@ func swap(t *testing.T, s Subject) {
 		if step.next != "" {
 			entry.Body = fmt.Appendf(nil, `{"é":"<\n%s>"}`, step.next)
 		}
-		wantError(t, fmt.Sprint("step ", i), s.Entries.Swap(t.Context(), entry, step.old), step.want)
+		wantError(t, fmt.Sprint("step ", i), s.Entries.CompareAndSwap(t.Context(), entry, step.old), step.want)
 		if step.want == nil {
 			stored = entry
 		}
@@ -43,7 +43,7 @@ func racingSwaps(t *testing.T, s Subject) {
 	var winners atomic.Int32
 	for i := range 8 {
 		racers.Go(func() {
-			err := s.Entries.Swap(t.Context(), store.Entry{Partition: "race", Key: "k", Version: fmt.Sprint(i), Body: []byte("{}")}, "")
+			err := s.Entries.CompareAndSwap(t.Context(), store.Entry{Partition: "race", Key: "k", Version: fmt.Sprint(i), Body: []byte("{}")}, "")
 			if err == nil {
 				winners.Add(1)
 			} else if !errors.Is(err, store.ErrConflict) {
@@ -68,7 +68,7 @@ func listKeys(t *testing.T, s Subject, partition string, descending bool) (keys 
 func checkListing(t *testing.T, s Subject, partition string, keys []string, body string) {
 	t.Helper()
 	for _, key := range keys {
-		must(t, s.Entries.Swap(t.Context(), store.Entry{Partition: partition, Key: key, Version: "v" + key, Body: []byte(body)}, ""))
+		must(t, s.Entries.CompareAndSwap(t.Context(), store.Entry{Partition: partition, Key: key, Version: "v" + key, Body: []byte(body)}, ""))
 	}
 	slices.Sort(keys)
 	equal(t, "ascending", listKeys(t, s, partition, false), keys)
@@ -86,7 +86,7 @@ func list(t *testing.T, s Subject) {
 	checkListing(t, s, "lis", nil, "")
 	for entry, err := range s.Entries.List(t.Context(), "list", false) {
 		must(t, err)
-		must(t, s.Entries.Swap(t.Context(), store.Entry{Partition: "list", Key: entry.Key}, entry.Version))
+		must(t, s.Entries.CompareAndSwap(t.Context(), store.Entry{Partition: "list", Key: entry.Key}, entry.Version))
 		if entry.Key == "b" {
 			break
 		}
@@ -97,7 +97,7 @@ func list(t *testing.T, s Subject) {
 func largeEntries(t *testing.T, s Subject) {
 	body := `"` + strings.Repeat("x", store.MaxBody-2) + `"`
 	checkListing(t, s, "large", []string{"1", "2", "3", "4"}, body)
-	err := s.Entries.Swap(t.Context(), store.Entry{Partition: "large", Key: "5", Version: "v", Body: []byte(body + " ")}, "")
+	err := s.Entries.CompareAndSwap(t.Context(), store.Entry{Partition: "large", Key: "5", Version: "v", Body: []byte(body + " ")}, "")
 	if err == nil || !strings.Contains(err.Error(), "large/5") {
 		t.Errorf("an entry over the limit: %v", err)
 	}

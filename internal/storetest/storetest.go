@@ -145,7 +145,7 @@ func cancelled(t *testing.T, s Subject) {
 	ignore := func(store.Row) error { return nil }
 	change := store.Change{Op: store.Insert, Key: "a"}
 	for name, err := range map[string]error{
-		"Swap":      s.Entries.Swap(ctx, store.Entry{Partition: "cancelled", Key: "a", Version: "1", Body: []byte("{}")}, ""),
+		"Swap":      s.Entries.CompareAndSwap(ctx, store.Entry{Partition: "cancelled", Key: "a", Version: "1", Body: []byte("{}")}, ""),
 		"Get entry": second(s.Entries.Get(ctx, "cancelled", "a")),
 		"Put":       s.Blobs.Put(ctx, "files/cancelled", section("a")),
 		"Open":      second(s.Tables.Open(ctx, store.TableName{Name: "cancelled"})),

@@ -9,11 +9,10 @@ import (
 	"slices"
 	"strings"
 
-	"sluice/shared/catalog"
 	"sluice/shared/ledger"
 	"sluice/shared/record"
+	"sluice/shared/schema"
 	"sluice/shared/store"
-	"sluice/shared/table"
 	"sluice/shared/text"
 )
 
@@ -47,7 +46,7 @@ func (e *UnknownError) Error() string {
 type Dataset struct {
 	// Stored is the ledger's record of the dataset.
 	Stored  ledger.Dataset
-	Catalog catalog.Catalog
+	Catalog schema.Catalog
 	// Active is the run that is writing to it, or was interrupted.
 	Active *ledger.Run
 
@@ -65,7 +64,7 @@ func (r Reader) Open(ctx context.Context, name string) (*Dataset, error) {
 		return nil, err
 	}
 	d := &Dataset{Stored: stored, Active: active, store: r.Store}
-	if d.Stored.Settled == 0 && d.Active == nil {
+	if d.Stored.LastRecordedRun == 0 && d.Active == nil {
 		names, err := r.Names(ctx)
 		if err != nil {
 			return nil, err
@@ -76,7 +75,7 @@ func (r Reader) Open(ctx context.Context, name string) (*Dataset, error) {
 		// The first run has made the table, and some of its rows are there.
 		d.Stored.State = d.Active.After
 	}
-	d.Catalog, err = catalog.Load(ctx, r.Store.Blobs, d.Stored.Catalog)
+	d.Catalog, err = schema.LoadCatalog(ctx, r.Store.Blobs, d.Stored.Catalog)
 	return d, err
 }
 
@@ -162,21 +161,21 @@ func (r Reader) Visible(ctx context.Context) ([]ledger.Dataset, map[string]ledge
 		active[state.Run.Dataset] = state
 	}
 	datasets, err := r.Ledger.Datasets(ctx)
-	datasets = slices.DeleteFunc(datasets, func(d ledger.Dataset) bool { return d.Settled == 0 && active[d.Name].Run == nil })
+	datasets = slices.DeleteFunc(datasets, func(d ledger.Dataset) bool { return d.LastRecordedRun == 0 && active[d.Name].Run == nil })
 	slices.SortFunc(datasets, func(a, b ledger.Dataset) int { return strings.Compare(a.Name, b.Name) })
 	return datasets, active, err
 }
 
 // Column is a catalog's column as users are shown it: with a type field even before it has held a value.
 type Column struct {
-	Name     string         `json:"name"`
-	Type     record.Type    `json:"type"`
-	Notation string         `json:"notation,omitempty"`
-	Profile  *table.Profile `json:"profile,omitempty"`
+	Name     string          `json:"name"`
+	Type     record.Type     `json:"type"`
+	Notation string          `json:"notation,omitempty"`
+	Profile  *schema.Profile `json:"profile,omitempty"`
 }
 
 // Columns returns the catalog's columns, in order.
-func Columns(c catalog.Catalog) []Column {
+func Columns(c schema.Catalog) []Column {
 	columns := make([]Column, len(c.Columns))
 	for i, column := range c.Columns {
 		columns[i] = Column{Name: column.Name, Type: column.Type, Notation: column.Notation, Profile: column.Profile}

@@ -16,23 +16,24 @@ import (
 	"sluice/internal/memstore"
 	"sluice/shared/dataset"
 	"sluice/shared/fault"
-	"sluice/shared/importer"
+	"sluice/shared/input"
 	"sluice/shared/job"
 	"sluice/shared/ledger"
 	"sluice/shared/record"
+	"sluice/shared/run"
 	"sluice/shared/store"
 )
 
-// fixture is an importer on a store in memory.
+// fixture is a runner on a store in memory.
 type fixture struct {
 	*testing.T
-	im *importer.Importer
+	runner *run.Runner
 }
 
 func newFixture(t *testing.T) fixture {
 	s := memstore.New()
-	return fixture{t, &importer.Importer{
-		Store: s, Ledger: ledger.New(s.Entries), Jobs: jobs{}, Limits: importer.CommandLineLimits, Log: slog.New(slog.DiscardHandler),
+	return fixture{t, &run.Runner{
+		Store: s, Ledger: ledger.New(s.Entries), Runtime: run.CommandLine, Log: slog.New(slog.DiscardHandler),
 	}}
 }
 
@@ -57,13 +58,13 @@ func (b fixture) load(name, content string, sets ...string) ledger.Summary {
 	rule, err := job.ParseSet("", sets)
 	b.check(err)
 	rule.Dataset = "d"
-	results, err := b.im.Import(b.Context(), importer.LocalFile{Path: path, Rule: rule}, importer.Options{})
+	results, err := b.runner.Import(b.Context(), input.Local{Path: path, Rule: rule}, run.Options{})
 	b.check(err)
 	return results[0].Summary
 }
 
 func (b fixture) reader() dataset.Reader {
-	return dataset.Reader{Store: b.im.Store, Ledger: b.im.Ledger}
+	return dataset.Reader{Store: b.runner.Store, Ledger: b.runner.Ledger}
 }
 
 func (b fixture) open() *dataset.Dataset {
@@ -76,7 +77,7 @@ func (b fixture) open() *dataset.Dataset {
 // insert writes a row as another application would.
 func (b fixture) insert(key string, fields ...record.Field) {
 	b.Helper()
-	table, err := b.im.Store.Tables.Open(b.Context(), b.open().Stored.Table)
+	table, err := b.runner.Store.Tables.Open(b.Context(), b.open().Stored.Table)
 	b.check(err)
 	_, err = table.Write(b.Context(), []store.Change{{Op: store.Insert, Key: key, After: record.NewItem(fields)}})
 	b.check(err)
@@ -138,16 +139,16 @@ func TestFind(t *testing.T) {
 func TestStatuses(t *testing.T) {
 	b := newFixture(t)
 	const feed = `{"enabled": %v, "credentials": {"type": "local"}, "import_rules": [{"dataset_name": %q, "expect_every": "1h", "import_methods": {"replace_method": {}}}]}`
-	b.im.Jobs = jobs{"fed": fmt.Appendf(nil, feed, true, "d"), "new": fmt.Appendf(nil, feed, true, "awaited"), "off": fmt.Appendf(nil, feed, false, "resting"), "bad": []byte("{")}
-	b.check(errors.Join(b.im.JobChanged(t.Context(), "new"), b.im.JobChanged(t.Context(), "off")))
-	b.check(b.im.Ledger.Number(t.Context(), &ledger.Run{Summary: ledger.Summary{Dataset: "never committed"}}))
+	stored := jobs{"fed": fmt.Appendf(nil, feed, true, "d"), "new": fmt.Appendf(nil, feed, true, "awaited"), "off": fmt.Appendf(nil, feed, false, "resting"), "bad": []byte("{")}
+	b.check(errors.Join(b.runner.Ledger.JobChanged(t.Context(), "new"), b.runner.Ledger.JobChanged(t.Context(), "off")))
+	b.check(b.runner.Ledger.AssignID(t.Context(), &ledger.Run{Summary: ledger.Summary{Dataset: "never committed"}}))
 	b.load("a.csv", "id,v\n1,a\n")
 	b.load("b.csv", "id,v\n")
 	for later, want := range map[time.Duration][]string{
 		0:             {"d: 1 rows, 1 refused, overdue false"},
 		2 * time.Hour: {"awaited: 0 rows, 0 refused, overdue true", "d: 1 rows, 1 refused, overdue true"},
 	} {
-		statuses, err := b.reader().Statuses(t.Context(), b.im.Jobs, time.Now().Add(later))
+		statuses, err := b.reader().Statuses(t.Context(), stored, time.Now().Add(later))
 		b.check(err)
 		var got []string
 		for _, s := range statuses {
@@ -167,7 +168,7 @@ func TestDatasetWithoutRecords(t *testing.T) {
 		t.Errorf("after only a refusal: %v", err)
 	}
 	b.load("a.csv", "id,v\n1,a\n")
-	_, err := b.im.Rollback(t.Context(), "d", importer.Options{})
+	_, err := b.runner.Rollback(t.Context(), "d", run.Options{})
 	b.check(err)
 	for _, format := range dataset.ExportFormats {
 		text, err := b.export(format)
@@ -181,7 +182,7 @@ func TestChangesExpire(t *testing.T) {
 	b := newFixture(t)
 	run, err := b.reader().Run(t.Context(), b.load("a.csv", "id,v\n1,a\n").ID)
 	b.check(err)
-	memstore.ExpireRetired(b.im.Store)
+	memstore.ExpireRetired(b.runner.Store)
 	for _, err = range b.reader().Changes(t.Context(), run) {
 	}
 	if !errors.Is(err, dataset.ErrExpired) {

@@ -9,8 +9,8 @@ import (
 
 	"sluice/shared/fault"
 	"sluice/shared/record"
+	"sluice/shared/schema"
 	"sluice/shared/store"
-	"sluice/shared/table"
 )
 
 // Get returns the record whose key columns have those values, as a person typed them.
@@ -84,7 +84,7 @@ func (d *Dataset) field(name, text string) (record.Field, error) {
 	case column.Type == record.TypeList || column.Type == record.TypeMap:
 		return record.Field{}, fault.Settingsf("the column %q holds a %s, which cannot be looked up; name another", column.Name, column.Type)
 	}
-	value, err := table.Convert(record.StringOf(text), column)
+	value, err := schema.Convert(record.StringOf(text), column)
 	if err != nil {
 		// Convert's own remedy is for a file's cell.
 		return record.Field{}, fault.Settingsf("%q is not a %s, as the column %q holds; write it as `export` prints it", text, column.Type, column.Name)

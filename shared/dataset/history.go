@@ -8,8 +8,8 @@ import (
 	"regexp"
 	"slices"
 
+	"sluice/shared/changeset"
 	"sluice/shared/ledger"
-	"sluice/shared/plan"
 	"sluice/shared/record"
 	"sluice/shared/store"
 	"sluice/shared/text"
@@ -71,7 +71,7 @@ func (r Reader) Changes(ctx context.Context, run ledger.Run) iter.Seq2[store.Cha
 		if run.Plan.Len() == 0 {
 			return
 		}
-		changes, err := plan.Open(ctx, r.Store.Blobs, run.Plan)
+		changes, err := changeset.Open(ctx, r.Store.Blobs, run.Plan)
 		if err != nil {
 			yield(store.Change{}, expired(err, "changes", run))
 			return
@@ -81,12 +81,12 @@ func (r Reader) Changes(ctx context.Context, run ledger.Run) iter.Seq2[store.Cha
 }
 
 // Notes yields the rows that a run rejected, skipped or left out.
-func (r Reader) Notes(ctx context.Context, run ledger.Run) iter.Seq2[plan.Note, error] {
-	return func(yield func(plan.Note, error) bool) {
+func (r Reader) Notes(ctx context.Context, run ledger.Run) iter.Seq2[changeset.Note, error] {
+	return func(yield func(changeset.Note, error) bool) {
 		if run.Notes == "" {
 			return
 		}
-		for note, err := range plan.Notes(ctx, r.Store.Blobs, run.Notes) {
+		for note, err := range changeset.Notes(ctx, r.Store.Blobs, run.Notes) {
 			if !yield(note, expired(err, "rejected, skipped and left-out rows", run)) {
 				return
 			}

@@ -7,10 +7,10 @@ import (
 	"strings"
 	"time"
 
-	"sluice/shared/importer"
 	"sluice/shared/job"
 	"sluice/shared/jobstore"
 	"sluice/shared/ledger"
+	"sluice/shared/scheduler"
 )
 
 // Status is how a dataset is doing. Its JSON is part of the command line's contract.
@@ -65,7 +65,7 @@ func (r Reader) Statuses(ctx context.Context, jobStore jobstore.Reader, now time
 		if j.settings == nil || j.Paused {
 			continue
 		}
-		for name, due := range importer.Deadlines(j.settings, j.since, datasets) {
+		for name, due := range scheduler.Deadlines(j.settings, j.since, datasets) {
 			status, known := statuses[name]
 			if !known {
 				status = statusOf(ledger.Dataset{Name: name}, nil)
@@ -136,7 +136,7 @@ func (r Reader) Jobs(ctx context.Context, jobStore jobstore.Reader, now time.Tim
 	var jobs []JobStatus
 	for _, name := range slices.Sorted(maps.Keys(texts)) {
 		state := states[name]
-		status := JobStatus{Job: name, Datasets: []string{}, LastPass: state.PassedAt, Error: state.Fault, since: state.Since}
+		status := JobStatus{Job: name, Datasets: []string{}, LastPass: state.PassedAt, Error: state.Error, since: state.Since}
 		j, err := job.Parse(name, texts[name])
 		if err != nil {
 			status.Error = err.Error()

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strings"
 
+	"sluice/shared/input"
 	"sluice/shared/job"
 	"sluice/shared/table"
 )
@@ -20,7 +21,7 @@ var (
 
 // Draft returns a job that replaces a dataset with files like the sample, from the sample's own folder,
 // and what it found in the sample. Without a key in the sample's settings it takes the suggested one.
-func Draft(ctx context.Context, sample Input) (_ *job.Job, found Table, err error) {
+func Draft(ctx context.Context, sample input.Local) (_ *job.Job, found Table, err error) {
 	err = withFile(ctx, sample, func(file *table.File, in inspection) error {
 		sheet, err := file.OnlySheet(ctx)
 		if err == nil {

@@ -9,12 +9,15 @@ import (
 	"path/filepath"
 	"strings"
 
-	"sluice/shared/catalog"
+	"sluice/shared/changeset"
 	"sluice/shared/dataset"
 	"sluice/shared/fault"
+	"sluice/shared/guard"
+	"sluice/shared/input"
 	"sluice/shared/job"
 	"sluice/shared/plan"
 	"sluice/shared/record"
+	"sluice/shared/schema"
 	"sluice/shared/scratch"
 	"sluice/shared/table"
 )
@@ -24,17 +27,6 @@ const (
 	// notesKept is for each of the rejected rows and those left out.
 	notesKept = 20
 )
-
-// Input is a local file, and how to read it.
-type Input struct {
-	Path string
-	// Rule has one method, whose settings apply.
-	Rule    job.Rule
-	Secrets job.Secrets
-	// MaxRows and MaxBytes limit the file, unpacked.
-	MaxRows  int
-	MaxBytes int64
-}
 
 // Table is what one sheet holds. Its JSON is part of the command line's contract.
 type Table struct {
@@ -53,8 +45,8 @@ type Table struct {
 	Properties   map[string]json.RawMessage `json:"properties"`
 	Sample       []Record                   `json:"sample"`
 	// Notes are the first of the rows rejected or left out.
-	Notes    []plan.Note `json:"notes"`
-	Warnings []string    `json:"warnings"`
+	Notes    []changeset.Note `json:"notes"`
+	Warnings []string         `json:"warnings"`
 	// Error is why an import would be refused. There are no Columns if the sheet could not be read.
 	Error string `json:"error"`
 }
@@ -66,7 +58,7 @@ type Record []record.Field
 func (r Record) MarshalJSON() ([]byte, error) { return record.AppendObject(nil, r), nil }
 
 // File describes each sheet that the file's settings leave. A format without sheets has one.
-func File(ctx context.Context, local Input) (tables []Table, err error) {
+func File(ctx context.Context, local input.Local) (tables []Table, err error) {
 	err = withFile(ctx, local, func(file *table.File, in inspection) error {
 		sheets, err := file.Sheets()
 		for _, sheet := range sheets {
@@ -87,11 +79,10 @@ func File(ctx context.Context, local Input) (tables []Table, err error) {
 type inspection struct {
 	path, dir string
 	method    job.Method
-	maxRows   int
 }
 
-func withFile(ctx context.Context, local Input, work func(*table.File, inspection) error) (err error) {
-	method := *local.Rule.Methods.All()[0]
+func withFile(ctx context.Context, local input.Local, work func(*table.File, inspection) error) (err error) {
+	method := *local.Method()
 	info, err := os.Stat(local.Path)
 	if err == nil && !info.Mode().IsRegular() || method.Format == job.Listing {
 		return fault.Settingsf("%s: only an ordinary file can be inspected; `read` takes a pipe, and a folder with --set file_format=listing", local.Path)
@@ -103,30 +94,39 @@ func withFile(ctx context.Context, local Input, work func(*table.File, inspectio
 	defer func() { err = errors.Join(err, folder.Remove()) }()
 	file, err := table.Open(ctx, table.Input{
 		Path: local.Path, Name: filepath.Base(local.Path), Reading: method.Reading, Secrets: local.Secrets,
-		TempDir: folder.Path, MaxBytes: local.MaxBytes,
+		TempDir: folder.Path, MaxBytes: input.CommandLineLimits.Bytes,
 	})
 	if err != nil {
 		return err
 	}
 	defer file.Close()
-	return work(file, inspection{path: local.Path, dir: folder.Path, method: method, maxRows: local.MaxRows})
+	return work(file, inspection{path: local.Path, dir: folder.Path, method: method})
 }
 
 // sheet returns, with a refusal, what it has found so far.
 func (in inspection) sheet(ctx context.Context, sheet table.Sheet) (Table, error) {
 	found := Table{
 		File: in.path, Sheet: sheet.Name, Hidden: sheet.Hidden, Key: []string{}, SuggestedKey: []string{}, Columns: []dataset.Column{},
-		Properties: map[string]json.RawMessage{}, Sample: []Record{}, Notes: []plan.Note{}, Warnings: []string{},
+		Properties: map[string]json.RawMessage{}, Sample: []Record{}, Notes: []changeset.Note{}, Warnings: []string{},
 	}
-	t, err := table.Read(ctx, []table.Sheet{sheet}, table.Options{Shape: in.method.Shape, Profile: true, MaxRows: in.maxRows})
+	t, err := table.Read(ctx, []table.Sheet{sheet}, table.Options{Shape: in.method.Shape, Profile: true, MaxRows: input.CommandLineLimits.Rows})
 	if err != nil {
 		return found, err
 	}
 	defer t.Close()
-	if err := t.Rows(ctx, func(row *table.Row) error { found.add(t, row); return nil }); err != nil {
+	var counts changeset.Counts
+	err = t.Rows(ctx, func(row *table.Row) error {
+		plan.CountRow(&counts, row)
+		found.keep(t, row, counts)
+		return nil
+	})
+	found.Rows = counts.Rows
+	found.Rejected = counts.Rejected
+	found.LeftOut = counts.LeftOut
+	if err != nil {
 		return found, err
 	}
-	described := catalog.Catalog{}.With(t, true)
+	described := schema.Catalog{}.With(t.Description(), true)
 	found.Range = t.Range
 	found.Key = described.Keys
 	found.Columns = dataset.Columns(described)
@@ -139,33 +139,20 @@ func (in inspection) sheet(ctx context.Context, sheet table.Sheet) (Table, error
 			return found, err
 		}
 	}
-	// The planner decides whether repeated keys or rejected rows would refuse the file.
-	preview := plan.New(in.dir, plan.Target{})
-	defer preview.Close()
-	in.method.Action = job.Replace
-	return found, preview.Preview(ctx, plan.File{Table: t, Method: in.method}, func(*table.Row) error { return nil })
+	// The guards decide whether repeated keys or rejected rows would refuse the file.
+	preview, err := plan.NewPreview(ctx, in.dir, t, in.method)
+	if err != nil {
+		return found, err
+	}
+	return found, guard.CheckRows(in.method, &preview.Result)
 }
 
-func (found *Table) add(t *table.Table, row *table.Row) {
-	if row.Fate != table.LeftOut {
-		found.Rows++
-	}
-	note := func(fate plan.Fate, count *int) {
-		*count++
-		if *count <= notesKept {
-			note := plan.Note{Fate: fate, Place: t.Place(row.Part, row.Number), Reason: strings.Clone(row.Reason), Key: strings.Clone(row.Key)}
-			for _, cell := range row.Cells {
-				note.Cells = append(note.Cells, strings.Clone(cell))
-			}
-			found.Notes = append(found.Notes, note)
-		}
-	}
+// keep adds a row to the notes or the sample, if it is among the first of its kind.
+func (found *Table) keep(t *table.Table, row *table.Row, counts changeset.Counts) {
 	switch {
-	case row.Fate == table.LeftOut:
-		note(plan.LeftOut, &found.LeftOut)
-	case row.Fate == table.Rejected:
-		note(plan.Rejected, &found.Rejected)
-	case row.Fate == table.Record && len(found.Sample) < sampleSize:
+	case row.Disposition == table.LeftOut && counts.LeftOut <= notesKept, row.Disposition == table.Rejected && counts.Rejected <= notesKept:
+		found.Notes = append(found.Notes, plan.NoteOf(t, row))
+	case row.Disposition == table.Record && len(found.Sample) < sampleSize:
 		sample := make(Record, len(row.Values))
 		for i, value := range row.Values {
 			sample[i] = record.Field{Name: t.Columns[i].Name, Value: record.Value{Kind: value.Kind, Text: strings.Clone(value.Text)}}

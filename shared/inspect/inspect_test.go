@@ -9,11 +9,12 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
+	"sluice/shared/input"
 	"sluice/shared/inspect"
 	"sluice/shared/job"
 )
 
-func sample(t *testing.T, name, content string, sets ...string) inspect.Input {
+func sample(t *testing.T, name, content string, sets ...string) input.Local {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), name)
 	rule, err := job.ParseSet("", sets)
@@ -23,7 +24,7 @@ func sample(t *testing.T, name, content string, sets ...string) inspect.Input {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return inspect.Input{Path: path, Rule: rule, MaxRows: 1 << 20, MaxBytes: 1 << 30}
+	return input.Local{Path: path, Rule: rule}
 }
 
 func TestSuggestedKey(t *testing.T) {

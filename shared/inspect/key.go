@@ -117,7 +117,7 @@ func isUnique(ctx context.Context, t *table.Table, key []int) (bool, error) {
 	var hashes []uint64
 	parts := make([]string, len(key))
 	err := t.Rows(ctx, func(row *table.Row) error {
-		if row.Fate != table.Record {
+		if row.Disposition != table.Record {
 			return nil
 		}
 		for i, column := range key {

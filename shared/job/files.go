@@ -1,6 +1,7 @@
 package job
 
 import (
+	"cmp"
 	"iter"
 	"path"
 	"regexp"
@@ -124,6 +125,18 @@ func (j *Job) Settle(m *Method) time.Duration {
 
 // PerSheet reports whether each worksheet has a dataset of its own.
 func (r *Rule) PerSheet() bool { return strings.Contains(r.Dataset, "{sheet}") }
+
+// TakesAllSheets reports whether one of the rule's methods makes a dataset of each sheet.
+func (r *Rule) TakesAllSheets(m *Method) bool { return r.PerSheet() || m.Action == Catalog }
+
+// DatasetForSheet returns the dataset of one of a file's sheets, given the file's own dataset.
+// In a format without sheets, {sheet} is the file's name.
+func (r *Rule) DatasetForSheet(dataset, filePath, sheet string) string {
+	if !r.PerSheet() {
+		return dataset + "." + sheet
+	}
+	return r.DatasetFor(filePath, cmp.Or(sheet, stem(path.Base(filePath))))
+}
 
 // DatasetFor fills in the placeholders of the dataset's name. With an empty
 // sheet, {sheet} stays. The folder of a file at the top is called "root".

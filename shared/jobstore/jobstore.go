@@ -3,14 +3,14 @@ package jobstore
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
-	"sluice/shared/importer"
 	"sluice/shared/job"
 )
 
 // ErrNotFound means that no job of that name is stored.
-var ErrNotFound = importer.ErrNoJob // TRANSITIONAL
+var ErrNotFound = errors.New("there is no such job")
 
 // NotFound returns the error for a job that is not stored. It wraps ErrNotFound.
 func NotFound(name string) error {

@@ -1,17 +1,11 @@
 package ledger
 
 import (
-	"cmp"
 	"context"
-	"crypto/sha256"
-	"fmt"
-	"regexp"
 	"slices"
-	"strings"
 	"time"
 
-	"sluice/shared/job"
-	"sluice/shared/plan"
+	"sluice/shared/document"
 	"sluice/shared/store"
 )
 
@@ -19,9 +13,9 @@ import (
 type Dataset struct {
 	Name string `json:"name"`
 	State
-	// Numbered is the last run number given out, and Settled the last recorded here.
-	Numbered int `json:"numbered"`
-	Settled  int `json:"settled"`
+	// LastRunNumber is the last number given out, and LastRecordedRun the number of the last run recorded here.
+	LastRunNumber   int `json:"numbered"`
+	LastRecordedRun int `json:"settled"`
 	// LastChange is the run that a rollback would undo.
 	LastChange string `json:"last_change,omitempty"`
 	LastRun    string `json:"last_run,omitempty"`
@@ -32,8 +26,8 @@ type Dataset struct {
 	Rule    string    `json:"rule,omitempty"`
 	// Refusals are the latest files that were not imported and that nobody has dealt with.
 	Refusals []Refusal `json:"refusals,omitempty"`
-	// Scattered is the newest snapshot refused as one part of several. It stands for the older parts too.
-	Scattered Scattered `json:"scattered,omitzero"`
+	// SuspectedPart is the newest snapshot refused for looking like one part of several. Older ones are refused with it.
+	SuspectedPart SuspectedPart `json:"scattered,omitzero"`
 }
 
 // State is the part of a dataset that a run changes and a rollback restores.
@@ -45,7 +39,7 @@ type State struct {
 	TableID string          `json:"table_id,omitempty"`
 	// Shared means that others write to the table too.
 	Shared bool `json:"shared,omitempty"`
-	plan.Size
+	store.Size
 	// Recount means that Size is not to be trusted.
 	Recount bool `json:"recount,omitempty"`
 	// Snapshot is the applied snapshot, and Delta the newest delta applied on top of it.
@@ -55,12 +49,28 @@ type State struct {
 	Run string `json:"run,omitempty"`
 }
 
+// HoldsRows reports whether a file has been imported, and not only catalogued.
+func (s State) HoldsRows() bool { return s.Catalog != "" && s.Table.Name != "" }
+
+// Mode returns the mode of the dataset's table.
+func (s State) Mode() store.TableMode {
+	switch {
+	case s.Shared:
+		return store.SharedTable
+	case s.Table.External:
+		return store.ExclusiveTable
+	default:
+		return store.OwnTable
+	}
+}
+
 // Next returns the position of a file that arrives now. It is after all others, whatever their servers' clocks said.
 func (s State) Next(name string, now time.Time) Position {
 	next := Position{Modified: now.UTC(), Listed: now.UTC(), Name: name}
 	for _, applied := range []Position{s.Snapshot, s.Delta} {
 		if !next.After(applied) {
-			next.Modified, next.Listed = applied.time(), applied.Listed.Add(time.Nanosecond)
+			next.Modified = applied.time()
+			next.Listed = applied.Listed.Add(time.Nanosecond)
 		}
 	}
 	return next
@@ -73,56 +83,39 @@ type Refusal struct {
 	Position Position `json:"position"`
 }
 
-// Scattered is a snapshot, and the digest of the rule that took it.
-type Scattered struct {
-	Position Position `json:"position"`
-	Settings string   `json:"settings"`
+// SuspectedPart is a snapshot, and the digest of the rule that took it.
+type SuspectedPart struct {
+	Position   Position `json:"position"`
+	RuleDigest string   `json:"settings"`
 }
 
-var unsafeInName = regexp.MustCompile(`[^A-Za-z0-9._-]+`)
-
-// Slug returns the form of a dataset's name that tables, runs and blobs carry. A name that DynamoDB can take
-// is its own slug. Any other gets a hash after "--", which no name that stands for itself may hold.
-func Slug(dataset string) string {
-	const longest = 100
-	slug := unsafeInName.ReplaceAllString(dataset, "_")
-	if slug == dataset && len(slug) <= longest && !strings.Contains(slug, "--") && strings.TrimLeft(slug, ".-") == slug && slug != "" {
-		return slug
-	}
-	slug = strings.Trim(slug[:min(len(slug), longest)], "._-")
-	hash := sha256.Sum256([]byte(dataset))
-	return fmt.Sprintf("%s--%x", cmp.Or(slug, "dataset"), hash[:6])
-}
-
-func (l *Ledger) datasetCell(name string) *cell[Dataset] {
-	return cellAt[Dataset](l, datasets, Slug(name))
+func (l *Ledger) datasetDocument(name string) *document.Document[Dataset] {
+	return documentAt[Dataset](l, datasetPartition, Slug(name))
 }
 
 // Dataset returns the dataset, which has no Catalog if nothing has been imported into it.
 func (l *Ledger) Dataset(ctx context.Context, name string) (Dataset, error) {
-	dataset, err := l.datasetCell(name).load(ctx)
+	dataset, err := l.datasetDocument(name).Load(ctx)
 	dataset.Name = name
 	return dataset, err
 }
 
 // Datasets returns all the datasets, those that have only had refusals included.
 func (l *Ledger) Datasets(ctx context.Context) ([]Dataset, error) {
-	return collect(list[Dataset](ctx, l, datasets, false))
+	return document.All[Dataset](ctx, l.Entries, datasetPartition)
 }
 
-// Number gives the run its number and name, which no other run will have.
-func (l *Ledger) Number(ctx context.Context, run *Run) error {
-	dataset, err := l.datasetCell(run.Dataset).update(ctx, func(d *Dataset) error {
+// AssignID gives the run its number and ID, which no other run will have.
+func (l *Ledger) AssignID(ctx context.Context, run *Run) error {
+	dataset, err := l.datasetDocument(run.Dataset).Update(ctx, func(d *Dataset) error {
 		d.Name = run.Dataset
-		d.Numbered++
+		d.LastRunNumber++
 		return nil
 	})
-	run.Number, run.ID = dataset.Numbered, RunID(run.Dataset, dataset.Numbered)
+	run.Number = dataset.LastRunNumber
+	run.ID = RunID(run.Dataset, run.Number)
 	return err
 }
-
-// RunID returns the name of a dataset's run.
-func RunID(dataset string, number int) string { return fmt.Sprintf("%s-%d", Slug(dataset), number) }
 
 // ClearRefusals drops the dataset's refusals of that run, of that file, and of older files.
 func (l *Ledger) ClearRefusals(ctx context.Context, name string, like Refusal) error {
@@ -139,45 +132,58 @@ func (l *Ledger) DismissRefusals(ctx context.Context, name string, dismissed []R
 }
 
 func (l *Ledger) dropRefusals(ctx context.Context, name string, drop func(Refusal) bool) error {
-	_, err := l.datasetCell(name).update(ctx, func(d *Dataset) error {
-		before := len(d.Refusals)
-		if d.Refusals = slices.DeleteFunc(d.Refusals, drop); len(d.Refusals) == before {
-			return errUnchanged
+	_, err := l.datasetDocument(name).Update(ctx, func(d *Dataset) error {
+		if !slices.ContainsFunc(d.Refusals, drop) {
+			return document.ErrUnchanged
 		}
+		d.Refusals = slices.DeleteFunc(d.Refusals, drop)
 		return nil
 	})
 	return err
 }
 
-func (d *Dataset) settle(run Run) error {
-	if run.Number <= d.Settled {
-		return errUnchanged
+// record takes in an ended run, unless it or a later one has been recorded.
+func (d *Dataset) record(run Run) error {
+	if run.Number <= d.LastRecordedRun {
+		return document.ErrUnchanged
 	}
-	d.Settled, d.LastRun, d.LastStatus = run.Number, run.ID, run.Status
+	d.LastRecordedRun = run.Number
+	d.LastRun = run.ID
+	d.LastStatus = run.Status
 	if run.Job != "" {
-		d.Job, d.Rule = run.Job, run.Origin.Rule
+		d.Job = run.Job
+		d.Rule = run.Origin.Rule
 	}
-	if (run.Status == Succeeded || run.Status == Abandoned) && !run.Void {
+	if run.wrote() {
 		d.State = run.After
 		d.Recount = d.Recount || run.Status == Abandoned || run.Conflicts > 0
-		if run.Plan.Len() > 0 || run.Before.Catalog == "" || run.Action == Rollback || run.Action == job.Catalog {
+		if run.Plan.Len() > 0 || run.Before.Catalog == "" || run.Action == ActionRollback || run.Action == ActionCatalog {
 			d.LastChange = run.ID
 		}
 	}
-	if run.Scattered {
-		d.Scattered = Scattered{run.Origin.Position, run.Origin.Settings}
-	}
-	d.Refusals = slices.DeleteFunc(d.Refusals, func(r Refusal) bool {
-		replaced := run.Status == Succeeded && (r.File == run.File || run.Origin.Snapshot && run.Origin.Position.After(r.Position))
-		return replaced || r.Run == run.Retries || r.Position.Compare(run.Origin.Position) == 0
-	})
-	switch {
-	case run.Action == Rollback:
-	case run.Status == Succeeded:
+	if run.Status == Succeeded && run.Action != ActionRollback {
 		d.Arrived = run.Ended
-	case run.Status == Failed || run.Status == Stalled:
-		const kept = 20
-		d.Refusals = append(d.Refusals[max(len(d.Refusals)+1-kept, 0):], Refusal{run.ID, run.File, run.Origin.Position})
 	}
+	if run.SuspectedPart {
+		d.SuspectedPart = SuspectedPart{Position: run.Origin.Position, RuleDigest: run.Origin.RuleDigest}
+	}
+	d.recordRefusal(run)
 	return nil
+}
+
+// recordRefusal drops the refusals that the run has dealt with, and adds its own.
+func (d *Dataset) recordRefusal(run Run) {
+	position := run.Origin.Position
+	d.Refusals = slices.DeleteFunc(d.Refusals, func(r Refusal) bool {
+		if r.Run == run.Retries || r.Position.Compare(position) == 0 {
+			return true
+		}
+		return run.Status == Succeeded && (r.File == run.File || run.Origin.Snapshot && position.After(r.Position))
+	})
+	if run.Action == ActionRollback || run.Status != Failed && run.Status != Stalled {
+		return
+	}
+	const kept = 20
+	d.Refusals = append(d.Refusals, Refusal{Run: run.ID, File: run.File, Position: position})
+	d.Refusals = d.Refusals[max(len(d.Refusals)-kept, 0):]
 }

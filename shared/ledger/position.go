@@ -9,7 +9,7 @@ import (
 // Position is a file's place in its dataset's sequence. The zero Position comes before every file.
 type Position struct {
 	Modified time.Time `json:"modified"`
-	// Listed is when the file was first seen. Servers tell time in whole seconds, so it settles ties.
+	// Listed is when the file was first seen. Servers tell time in whole seconds, so it breaks ties.
 	Listed time.Time `json:"listed"`
 	Name   string    `json:"name,omitempty"`
 	// Series names the method that took the file, if that method orders its files by name.
@@ -25,7 +25,7 @@ func (p Position) Compare(other Position) int {
 		p.Modified.Compare(other.Modified), strings.Compare(p.Name, other.Name))
 }
 
-// time disbelieves a date that no time zone explains, or that one file would supersede all that follow.
+// time ignores a date that no time zone explains, or that one file would supersede all that follow.
 func (p Position) time() time.Time {
 	if p.Modified.After(p.Listed.Add(24 * time.Hour)) {
 		return p.Listed
@@ -49,7 +49,8 @@ func (p Position) compareSeries(other Position) int {
 		return compareNames(p.Name, other.Name)
 	}
 	// "delta-0103" is after "full-0102": between methods only a stamp of the same form says anything.
-	if a, b := digitsOf(p.Name), digitsOf(other.Name); len(a) == len(b) {
+	a, b := digitsOf(p.Name), digitsOf(other.Name)
+	if len(a) == len(b) {
 		return strings.Compare(a, b)
 	}
 	return 0
@@ -67,7 +68,8 @@ func compareNames(a, b string) int {
 		restA, restB := strings.TrimLeft(a, digits), strings.TrimLeft(b, digits)
 		order := 0
 		if restA == a || restB == b {
-			order, restA, restB = cmp.Compare(a[0], b[0]), a[1:], b[1:]
+			order = cmp.Compare(a[0], b[0])
+			restA, restB = a[1:], b[1:]
 		} else {
 			x, y := strings.TrimLeft(a[:len(a)-len(restA)], "0"), strings.TrimLeft(b[:len(b)-len(restB)], "0")
 			order = cmp.Or(cmp.Compare(len(x), len(y)), strings.Compare(x, y))

@@ -4,161 +4,175 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
+	"strings"
 
-	"sluice/shared/schema"
-
-	"sluice/shared/fault"
+	"sluice/shared/changeset"
 	"sluice/shared/record"
 	"sluice/shared/store"
 )
 
-// compare joins the file and the table on the key, a partition at a time.
-func (p *Plan) compare(ctx context.Context) (err error) {
-	if p.changes.file, err = os.CreateTemp(p.dir, "plan-"); err != nil {
-		return err
-	}
-	p.findings.rowsBefore = p.Size.Rows
-	var d demands
+// comparison joins the file and the table on the key, and fills a plan.
+type comparison struct {
+	plan   *Plan
+	target Target
+	rules  rules
+}
+
+func (c *comparison) join(ctx context.Context, rows, stored *spill) error {
+	keys := deduper{rules: c.rules, duplicates: &c.plan.Duplicates, drop: func(lost, kept entry) error {
+		return c.skip(lost, "its key is also in "+c.place(kept))
+	}}
 	for partition := range partitions {
 		if err := context.Cause(ctx); err != nil {
 			return err
 		}
-		if err := p.comparePartition(partition, &d); err != nil {
+		if err := keys.load(rows, partition); err != nil {
 			return err
 		}
-		p.rows.release(partition + 1)
-		p.stored.release(partition + 1)
+		if err := c.joinPartition(&keys, stored, partition); err != nil {
+			return err
+		}
+		rows.release(partition + 1)
+		stored.release(partition + 1)
 	}
-	for _, group := range slices.Sorted(maps.Keys(p.scope.held)) {
-		if err := p.changes.add(store.Change{Op: claimGroup, Key: group}); err != nil {
+	for _, group := range slices.Sorted(maps.Keys(c.rules.scope.groups.members)) {
+		if err := c.plan.writer.Add(store.Change{Op: changeset.ClaimGroup, Key: group}); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (p *Plan) comparePartition(partition int, d *demands) error {
-	err := p.resolve(partition, d, func(lost, kept entry) error {
-		return p.skip(lost, "its key is also in "+p.place(kept.part, kept.number))
-	})
-	if err != nil {
-		return err
-	}
-	err = p.stored.each(partition, func(stored entry) error {
-		at, named := d.index[stored.key]
+func (c *comparison) joinPartition(keys *deduper, stored *spill, partition int) error {
+	err := stored.each(partition, func(row entry) error {
+		at, named := keys.index[row.key]
 		if !named {
-			return p.decideUnnamed(stored)
+			return c.handleMissingKey(row)
 		}
-		d.list[at].met = true
-		return p.decide(&d.list[at], stored.item, true)
+		keys.ops[at].stored = true
+		return c.handleKey(&keys.ops[at], row.item)
 	})
-	for i := 0; i < len(d.list) && err == nil; i++ {
-		if !d.list[i].met {
-			err = p.decide(&d.list[i], "", false)
+	for i := 0; i < len(keys.ops) && err == nil; i++ {
+		if !keys.ops[i].stored {
+			err = c.handleKey(&keys.ops[i], "")
 		}
 	}
 	return err
 }
 
-// decide holds the rules of the actions for a key that the file names.
-func (p *Plan) decide(d *demand, before record.Item, exists bool) error {
+// handleKey holds the rules of the actions for a key that the file names.
+func (c *comparison) handleKey(k *keyOp, before record.Item) error {
+	e := k.entry
 	var reason string
 	switch {
-	case d.intent >= spare:
-		return p.leave(d.key, before)
-	case d.outdated || p.scope.hasCeded(d.item) || p.scope.hasCeded(before):
+	case e.op == markFormerKey && k.stored:
+		return c.rules.retyper.keyWouldChange(e.key)
+	case e.op.isMarker():
+		return c.keep(e.key, before)
+	case k.claimed || c.rules.scope.excludes(e.item) || c.rules.scope.excludes(before):
 		reason = "a newer file has already spoken for this key"
-		p.findings.late.add(d.part, d.number, func() string { return fmt.Sprintf("%q", d.key) })
-	case exists && d.intent == insert:
+		c.plan.Late.add(e.part, e.number, func() string { return fmt.Sprintf("%q", e.key) })
+	case k.stored && e.op == opInsert:
 		reason = "the key is already in the table"
-	case !exists && (d.intent == update || d.intent == remove || d.intent == revert):
+	case !k.stored && (e.op == opUpdate || e.op == opDelete || e.op == opRevert):
 		reason = "the key is not in the table"
-	case d.expected != "" && changedSince(d.entry, before):
+	case e.expected != "" && changedSince(e, before):
 		reason = "another writer has changed the row since"
-	case d.intent == remove:
-		return p.change(store.Change{Op: store.Delete, Key: d.key, Before: before})
+	case e.op == opDelete:
+		return c.addChange(store.Change{Op: store.Delete, Key: e.key, Before: before})
+	case k.stored:
+		return c.update(e, before)
 	default:
-		return p.set(d.entry, before, exists)
+		return c.put(e, store.Change{Op: store.Insert, Key: e.key, After: e.item})
 	}
-	if err := p.skip(d.entry, reason); err != nil {
+	if err := c.skip(e, reason); err != nil {
 		return err
 	}
-	if err := p.claim(d.key); err != nil {
+	if err := c.claim(e.key); err != nil {
 		return err
 	}
-	return p.leave(d.key, before)
+	return c.keep(e.key, before)
 }
 
-// decideUnnamed holds the rule for a stored key that the file does not name.
-func (p *Plan) decideUnnamed(stored entry) error {
-	if !p.scope.covers(stored.item) || p.scope.hasCeded(stored.item) {
-		return p.leave(stored.key, stored.item)
+// handleMissingKey holds the rule for a stored key that the file does not name.
+func (c *comparison) handleMissingKey(row entry) error {
+	if !c.rules.scope.covers(row.item) {
+		return c.keep(row.key, row.item)
 	}
-	p.noticeLostColumns(stored.item)
-	if p.findings.unidentified != "" {
-		p.findings.spared++
-		return p.leave(stored.key, stored.item)
+	c.noteDroppedColumns(row.item)
+	if c.plan.UnkeyedReject != "" {
+		c.plan.Spared++
+		return c.keep(row.key, row.item)
 	}
-	return p.change(store.Change{Op: store.Delete, Key: stored.key, Before: stored.item})
+	return c.addChange(store.Change{Op: store.Delete, Key: row.key, Before: row.item})
 }
 
-func (p *Plan) set(e entry, before record.Item, exists bool) (err error) {
-	change := store.Change{Op: store.Insert, Key: e.key, Before: before, After: e.item}
-	if exists {
-		change.Op = store.Update
-		if change.After, err = p.merge(e, before); err != nil {
-			return err
-		}
-		if change.After == before {
-			p.Unchanged++
-			return p.claim(e.key)
-		}
-		p.noticeCut(e, before)
+func (c *comparison) update(e entry, before record.Item) error {
+	after, err := c.merge(e, before)
+	if err != nil {
+		return err
 	}
-	if reason := p.unfit(change); reason != "" {
-		note := Note{Rejected, p.place(e.part, e.number), reason, e.key, nil}
-		for name, value := range e.item.All() {
-			note.Cells = append(note.Cells, name+"="+value.String())
-		}
-		if err := p.note(note, e.part, e.number); err != nil {
-			return err
-		}
-		return p.leave(e.key, before)
+	if after == before {
+		c.plan.Unchanged++
+		return c.claim(e.key)
 	}
-	return p.change(change)
+	c.noteCutValue(e, before)
+	return c.put(e, store.Change{Op: store.Update, Key: e.key, Before: before, After: after})
+}
+
+// put adds an insert or an update, or rejects the row if DynamoDB would.
+func (c *comparison) put(e entry, change store.Change) error {
+	reason := c.target.validate(change)
+	if reason == "" {
+		return c.addChange(change)
+	}
+	note := changeset.Note{Kind: changeset.Rejected, Place: c.place(e), Reason: reason, Key: e.key}
+	for name, value := range e.item.All() {
+		note.Cells = append(note.Cells, name+"="+value.String())
+	}
+	c.plan.Rejected++
+	c.plan.Rejects.add(e.part, e.number, note.String)
+	if err := c.plan.Notes.Add(note); err != nil {
+		return err
+	}
+	return c.keep(e.key, change.Before)
 }
 
 // merge returns what a stored row becomes.
-func (p *Plan) merge(e entry, before record.Item) (record.Item, error) {
-	if e.item == before {
+func (c *comparison) merge(e entry, before record.Item) (record.Item, error) {
+	switch {
+	case e.item == before:
 		return before, nil
+	case e.op == opPut:
+		c.noteDroppedColumns(before)
+		return e.item, nil
+	case e.op == opRevert:
+		return revert(e, before), nil
 	}
 	fields := e.item.Fields()
-	governs := p.columns
-	switch e.intent {
-	case put:
-		p.noticeLostColumns(before)
-		return e.item, nil
-	case revert:
-		fields, governs = nil, map[string]bool{}
-		for _, difference := range record.Diff(e.expected, e.item) {
-			fields = append(fields, record.Field{Name: difference.Name, Value: difference.After})
-			governs[difference.Name] = true
-		}
-	}
 	for name, value := range before.All() {
-		if governs[name] {
+		column, inFile := c.rules.columns[name]
+		if inFile && !e.unmentioned.has(column) {
 			continue
 		}
-		value, err := p.retype(e.key, name, value)
+		value, err := c.rules.retyper.convert(e.key, name, value)
 		if err != nil {
 			return "", err
 		}
 		fields = append(fields, record.Field{Name: name, Value: value})
 	}
 	return record.NewItem(fields), nil
+}
+
+// revert restores in a stored row only the attributes that the undone change had set.
+func revert(e entry, stored record.Item) record.Item {
+	fields := stored.Fields()
+	for _, d := range record.Diff(e.expected, e.item) {
+		fields = slices.DeleteFunc(fields, func(f record.Field) bool { return f.Name == d.Name })
+		fields = append(fields, record.Field{Name: d.Name, Value: d.After})
+	}
+	return record.NewItem(fields)
 }
 
 // changedSince reports whether an attribute to be rolled back has a third value by now.
@@ -169,91 +183,56 @@ func changedSince(e entry, stored record.Item) bool {
 	})
 }
 
-// leave keeps a stored row, but for the columns that have been given another type.
-func (p *Plan) leave(key string, before record.Item) error {
-	if len(p.file.Retyped) == 0 {
-		return nil
+// keep leaves a stored row as it is, but for the columns that have been given another type.
+func (c *comparison) keep(key string, before record.Item) error {
+	after, err := c.rules.retyper.convertRow(key, before)
+	if err != nil || after == before {
+		return err
 	}
-	fields := before.Fields()
-	for i, field := range fields {
-		var err error
-		if fields[i].Value, err = p.retype(key, field.Name, field.Value); err != nil {
-			return err
-		}
-	}
-	if after := record.NewItem(fields); after != before {
-		return p.change(store.Change{Op: store.Update, Key: key, Before: before, After: after})
-	}
-	return nil
+	return c.addChange(store.Change{Op: store.Update, Key: key, Before: before, After: after})
 }
 
-func (p *Plan) retype(key, name string, value record.Value) (record.Value, error) {
-	at := slices.IndexFunc(p.file.Retyped, func(c schema.Column) bool { return c.Name == name })
-	if at < 0 {
-		return value, nil
+// noteDroppedColumns looks for values that a replace would drop because the file has no such column.
+func (c *comparison) noteDroppedColumns(stored record.Item) {
+	if !c.rules.replaces || c.plan.Rows == 0 {
+		return
 	}
-	column := p.file.Retyped[at]
-	converted, err := schema.Convert(value, column)
-	if err != nil {
-		return value, fault.Refusalf("columns.%s.type is %s, but the stored row %q cannot take that type: %w; correct that row in the same file, or replace the dataset",
-			name, column.Type, key, err)
+	for name := range stored.All() {
+		_, inFile := c.rules.columns[name]
+		if !inFile && !c.plan.DroppedColumns[name] {
+			c.plan.DroppedColumns[strings.Clone(name)] = true
+		}
 	}
-	return converted, nil
 }
 
-// unfit says why DynamoDB would turn the row away, if it would.
-func (p *Plan) unfit(change store.Change) string {
-	// An item's encoding is never much shorter than its size, so most need no measuring.
-	if len(change.After) > record.MaxItemSize/2 {
-		if size := p.sizeOf(change.Key, change.After); size > record.MaxItemSize {
-			return fmt.Sprintf("with the attributes already stored the record has %d bytes, over DynamoDB's 400 KB", size)
-		}
-	}
-	for _, key := range p.target.Constraints {
-		value, limit := change.After.Get(key.Name), record.MaxKeySize
-		if key.Sort {
-			limit = record.MaxSortKeySize
-		}
-		if value.Kind != record.Absent && value.Kind != key.Kind {
-			return fmt.Sprintf("column %q keys the table or an index, which takes another type than that of %.40q: declare columns.%[1]s.type", key.Name, value)
-		}
-		if len(value.Text) > limit {
-			return fmt.Sprintf("column %q keys the table or an index, and has %d bytes where DynamoDB takes %d", key.Name, len(value.Text), limit)
-		}
-	}
-	return ""
+func (c *comparison) place(e entry) string { return c.rules.describePlace(e.part, e.number) }
+
+func (c *comparison) skip(e entry, reason string) error {
+	c.plan.Skipped++
+	return c.plan.Notes.Add(changeset.Note{Kind: changeset.Skipped, Place: c.place(e), Reason: reason, Key: e.key})
 }
 
-func (p *Plan) skip(e entry, reason string) error {
-	return p.note(Note{Fate: Skipped, Place: p.place(e.part, e.number), Reason: reason, Key: e.key}, e.part, e.number)
-}
-
-func (p *Plan) claim(key string) error {
-	if p.scope.wholeTable {
+func (c *comparison) claim(key string) error {
+	if c.rules.scope.wholeTable {
 		return nil // nothing older is imported after a snapshot
 	}
-	return p.changes.add(store.Change{Op: claimKey, Key: key})
+	return c.plan.writer.Add(store.Change{Op: changeset.ClaimKey, Key: key})
 }
 
-func (p *Plan) change(change store.Change) error {
+func (c *comparison) addChange(change store.Change) error {
+	size := &c.plan.After
 	var before, after int
 	if change.Op != store.Insert {
-		before = p.sizeOf(change.Key, change.Before)
+		before = c.target.itemSize(change.Key, change.Before)
+		size.Rows--
 	}
 	if change.Op != store.Delete {
-		after = p.sizeOf(change.Key, change.After)
+		after = c.target.itemSize(change.Key, change.After)
+		size.Rows++
 	}
-	switch change.Op {
-	case store.Insert:
-		p.Inserted++
-		p.Size.Rows++
-	case store.Update:
-		p.Updated++
-	case store.Delete:
-		p.Deleted++
-		p.Size.Rows = max(p.Size.Rows-1, 0)
-	}
-	p.Size.Bytes = max(p.Size.Bytes+int64(after-before), 0)
-	p.WriteUnits += record.WriteUnits(max(before, after))
-	return p.changes.add(change)
+	size.Rows = max(size.Rows, 0)
+	size.Bytes = max(size.Bytes+int64(after-before), 0)
+	c.plan.AddChanges(change.Op, 1)
+	c.plan.WriteUnits += record.WriteUnits(max(before, after))
+	return c.plan.writer.Add(change)
 }

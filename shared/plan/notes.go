@@ -1,95 +1,76 @@
 package plan
 
 import (
-	"context"
-	"encoding/json"
-	"errors"
+	"cmp"
 	"fmt"
-	"io"
-	"iter"
-	"os"
+	"slices"
+	"strings"
 
-	"github.com/klauspost/compress/gzip"
-
-	"sluice/shared/store"
+	"sluice/shared/changeset"
+	"sluice/shared/table"
 )
 
-// Fate is why a row was not stored.
-type Fate string
-
-// The fates.
-const (
-	Rejected Fate = "rejected"
-	Skipped  Fate = "skipped"
-	LeftOut  Fate = "left out"
-)
-
-// Note accounts for a row that was neither stored nor found unchanged.
-type Note struct {
-	Fate   Fate     `json:"fate"`
-	Place  string   `json:"place"`
-	Reason string   `json:"reason"`
-	Key    string   `json:"key,omitempty"`
-	Cells  []string `json:"cells,omitempty"`
-}
-
-func (n Note) String() string { return n.Place + ": " + n.Reason }
-
-// noteWriter writes notes to a temporary file as gzipped JSON Lines.
-type noteWriter struct {
-	dir     string
-	file    *os.File
-	packer  *gzip.Writer
-	encoder *json.Encoder
-}
-
-func (w *noteWriter) add(note Note) (err error) {
-	if w.file == nil {
-		if w.file, err = os.CreateTemp(w.dir, "notes-"); err != nil {
-			return err
-		}
-		w.packer, _ = gzip.NewWriterLevel(w.file, gzip.BestSpeed)
-		w.encoder = json.NewEncoder(w.packer)
-	}
-	return w.encoder.Encode(note)
-}
-
-// save stores the notes and reports whether there were any.
-func (w *noteWriter) save(ctx context.Context, blobs store.Blobs, name string) (bool, error) {
-	if w.file == nil {
-		return false, nil
-	}
-	if err := w.packer.Close(); err != nil {
-		return false, err
-	}
-	return true, store.PutFile(ctx, blobs, name, w.file.Name())
-}
-
-// Notes yields the notes stored under that name.
-func Notes(ctx context.Context, blobs store.Blobs, name string) iter.Seq2[Note, error] {
-	return func(yield func(Note, error) bool) {
-		if err := eachNote(ctx, blobs, name, yield); err != nil {
-			yield(Note{}, fmt.Errorf("read %s: %w", name, err))
-		}
+// CountRow counts a row of a file, before any comparison.
+func CountRow(counts *changeset.Counts, row *table.Row) {
+	switch row.Disposition {
+	case table.LeftOut:
+		counts.LeftOut++
+	case table.Rejected:
+		counts.Rejected++
+		counts.Rows++
+	default:
+		counts.Rows++
 	}
 }
 
-func eachNote(ctx context.Context, blobs store.Blobs, name string, yield func(Note, error) bool) error {
-	body, err := blobs.Open(ctx, name, 0, -1)
-	if err != nil {
-		return err
+// NoteOf accounts for a row that is rejected or left out.
+func NoteOf(t *table.Table, row *table.Row) changeset.Note {
+	note := changeset.Note{Kind: changeset.LeftOut, Place: t.Place(row.Part, row.Number), Reason: row.Reason, Key: row.Key, Cells: slices.Clone(row.Cells)}
+	if row.Disposition == table.Rejected {
+		note.Kind = changeset.Rejected
 	}
-	defer body.Close()
-	lines, err := gzip.NewReader(body)
-	if err != nil {
-		return err
+	return note
+}
+
+// Examples counts the rows with one kind of fault, and describes the first few in the file.
+type Examples struct {
+	Count int
+	first []example
+}
+
+type example struct {
+	part, number int
+	text         string
+}
+
+// add calls describe only if the row is among the first.
+func (e *Examples) add(part, number int, describe func() string) {
+	const kept = 5
+	e.Count++
+	at, _ := slices.BinarySearchFunc(e.first, example{part: part, number: number + 1}, func(a, b example) int {
+		return cmp.Or(a.part-b.part, a.number-b.number)
+	})
+	if at < kept {
+		e.first = slices.Insert(e.first, at, example{part: part, number: number, text: describe()})
+		e.first = e.first[:min(len(e.first), kept)]
 	}
-	for decoder := json.NewDecoder(lines); ; {
-		var note Note
-		if err := decoder.Decode(&note); errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil || !yield(note, nil) {
-			return err
-		}
+}
+
+// First describes the first few rows.
+func (e *Examples) First() []string {
+	var texts []string
+	for _, example := range e.first {
+		texts = append(texts, example.text)
 	}
+	return texts
+}
+
+// Join describes the first few rows, and counts the rest.
+func (e *Examples) Join(separator string) string {
+	texts := e.First()
+	more := e.Count - len(texts)
+	if more > 0 {
+		texts = append(texts, fmt.Sprintf("and %d more", more))
+	}
+	return strings.Join(texts, separator)
 }

@@ -17,7 +17,7 @@ func TestSpillKeepsEachKeyInOnePartitionAndInOrder(t *testing.T) {
 			size = 3 * blockSize
 		}
 		text := record.Item(strings.Repeat(string(rune('a'+number%26)), size))
-		return entry{key: fmt.Sprint(number % keys), intent: intent(number % 5), part: number % 3, number: number, ordinal: number + 1, item: text, expected: text[:number%9]}
+		return entry{key: fmt.Sprint(number % keys), op: op(number % 5), part: number % 3, number: number, ordinal: number + 1, item: text, expected: text[:number%9]}
 	}
 	s := spill{dir: t.TempDir()}
 	for number := range entries {
@@ -27,7 +27,7 @@ func TestSpillKeepsEachKeyInOnePartitionAndInOrder(t *testing.T) {
 	}
 	found, homes := 0, map[string]int{}
 	for partition := range partitions {
-		if part := s.parts[partition]; len(part.blocks) == 0 || cap(part.tail) > 2*blockSize {
+		if part := s.partitions[partition]; len(part.blocks) == 0 || cap(part.tail) > 2*blockSize {
 			t.Errorf("partition %d has %d blocks on disk and a buffer of %d bytes", partition, len(part.blocks), cap(part.tail))
 		}
 		last := -1

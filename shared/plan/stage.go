@@ -3,17 +3,16 @@ package plan
 import (
 	"context"
 	"encoding/hex"
-	"math"
+	"maps"
 	"slices"
-	"strings"
-
-	"sluice/shared/schema"
 
 	"github.com/zeebo/xxh3"
 
+	"sluice/shared/changeset"
 	"sluice/shared/fault"
 	"sluice/shared/job"
 	"sluice/shared/record"
+	"sluice/shared/schema"
 	"sluice/shared/store"
 	"sluice/shared/table"
 )
@@ -21,172 +20,179 @@ import (
 // contentKeyLength is the length of the hash that keys a row in a dataset without id_keys.
 const contentKeyLength = 32
 
-var intents = map[job.Action]intent{
-	job.Replace: put, job.Upsert: upsert, job.Insert: insert, job.Update: update, job.Delete: remove,
+// stageFunc adds the entries that say what is to change.
+type stageFunc func(ctx context.Context, rows *spill) error
+
+var opOfAction = map[job.Action]op{
+	job.Replace: opPut, job.Upsert: opUpsert, job.Insert: opInsert, job.Update: opUpdate, job.Delete: opDelete,
 }
 
-// adopt sets the plan up for a file.
-func (p *Plan) adopt(file File) error {
-	p.file, p.place = file, file.Table.Place
-	p.rows.keyless = len(file.Table.Keys) == 0
-	p.stored.keyless = p.rows.keyless
-	p.columns = map[string]bool{}
-	for _, column := range file.Table.Columns {
-		p.columns[column.Name] = true
+// storedColumns returns the attributes that a table's rows fill, each with the index of its column.
+func storedColumns(t *table.Table) (map[string]int, error) {
+	columns := map[string]int{}
+	for i, column := range t.Columns {
+		columns[column.Name] = i
 	}
-	for i, name := range file.KeyNames {
-		if p.columns[name] && name != file.Table.Keys[i] {
-			return fault.Refusalf("id_keys puts the column %q in the table's key attribute %q, but the file has a column of that name too: "+
-				"name it in id_keys, or leave it out with only_listed_columns", file.Table.Keys[i], name)
+	keys := keyIndexes(t)
+	for i, attribute := range t.KeyAttributes {
+		_, taken := columns[attribute]
+		if taken && attribute != t.Keys[i] {
+			return nil, fault.Refusalf("id_keys puts the column %q in the table's key attribute %q, but the file has a column of that name too: "+
+				"name it in id_keys, or leave it out with only_listed_columns", t.Keys[i], attribute)
 		}
-		p.columns[name] = true
+		columns[attribute] = keys[i]
 	}
-	p.scope = newScope(file)
-	return nil
+	return columns, nil
 }
 
-// slot says which of a row's values an attribute takes.
-type slot struct {
-	name  string
-	value int
-}
-
-// layout returns the attributes in the order that an item has them.
-func (f File) layout() []slot {
-	var slots []slot
-	for i, column := range f.Table.Columns {
-		slots = append(slots, slot{column.Name, i})
+// keyIndexes returns the index in Columns of each of the table's Keys.
+func keyIndexes(t *table.Table) []int {
+	indexes := make([]int, len(t.Keys))
+	for i, name := range t.Keys {
+		indexes[i] = slices.IndexFunc(t.Columns, func(c schema.Column) bool { return c.Name == name })
 	}
-	for i, name := range f.KeyNames {
-		if name != f.Table.Keys[i] {
-			slots = append(slots, slot{name, f.columnIndex(f.Table.Keys[i])})
-		}
+	return indexes
+}
+
+// rowEncoder turns a file's records into entries.
+type rowEncoder struct {
+	op      op
+	keyless bool
+	// names are the attributes in the order that an item has them, and indexes their columns.
+	names   []string
+	indexes []int
+
+	buffer []byte
+	last   entry
+}
+
+func newRowEncoder(t *table.Table, columns map[string]int, action job.Action) *rowEncoder {
+	e := &rowEncoder{op: opOfAction[action], keyless: len(t.Keys) == 0, names: slices.Sorted(maps.Keys(columns))}
+	for _, name := range e.names {
+		e.indexes = append(e.indexes, columns[name])
 	}
-	slices.SortFunc(slots, func(a, b slot) int { return strings.Compare(a.name, b.name) })
-	return slots
+	return e
 }
 
-func (f File) columnIndex(name string) int {
-	return slices.IndexFunc(f.Table.Columns, func(c schema.Column) bool { return c.Name == name })
-}
-
-// eachRow yields the file's records as entries, and its other rows to aside.
-// An entry's item is good only until the next one.
-func (f File) eachRow(ctx context.Context, yield func(*table.Row, *entry) error, aside func(*table.Row) error) error {
-	slots, asked := f.layout(), intents[f.Method.Action]
-	var encoded []byte
-	var e entry
-	return f.Table.Rows(ctx, func(row *table.Row) error {
-		if row.Disposition == table.Rejected || row.Disposition == table.LeftOut {
-			return aside(row)
-		}
-		encoded = encoded[:0]
-		for _, slot := range slots {
-			encoded = record.AppendField(encoded, slot.name, row.Values[slot.value])
-		}
-		e = entry{key: row.Key, intent: asked, part: row.Part, number: row.Number, ordinal: e.ordinal + 1}
-		e.item = record.Item(textOf(encoded))
-		if row.Disposition == table.Deletion {
-			e.intent = remove
-		}
-		if len(f.Table.Keys) == 0 {
-			hash := xxh3.Hash128(encoded).Bytes()
-			e.key = hex.EncodeToString(hash[:])
-		}
-		return yield(row, &e)
-	})
-}
-
-func (p *Plan) stageFile(ctx context.Context) error {
-	keyColumns := make([]int, len(p.file.Table.Keys))
-	for i, name := range p.file.Table.Keys {
-		keyColumns[i] = p.file.columnIndex(name)
+// encode returns an entry that is good only until the next call.
+func (r *rowEncoder) encode(row *table.Row) *entry {
+	r.buffer = r.buffer[:0]
+	for i, name := range r.names {
+		r.buffer = record.AppendField(r.buffer, name, row.Values[r.indexes[i]])
 	}
-	p.Padding = make([]schema.Padding, len(keyColumns))
-	err := p.file.eachRow(ctx, func(row *table.Row, e *entry) error {
-		p.Rows++
-		for i, column := range keyColumns {
+	r.last = entry{
+		key:     row.Key,
+		op:      r.op,
+		part:    row.Part,
+		number:  row.Number,
+		ordinal: r.last.ordinal + 1,
+		item:    record.Item(unsafeString(r.buffer)),
+	}
+	if row.Disposition == table.Deletion {
+		r.last.op = opDelete
+	}
+	if r.last.op == opUpsert || r.last.op == opUpdate {
+		r.last.unmentioned = columnSetOf(row.Unmentioned)
+	}
+	if r.keyless {
+		hash := xxh3.Hash128(r.buffer).Bytes()
+		r.last.key = hex.EncodeToString(hash[:])
+	}
+	return &r.last
+}
+
+func isRecord(row *table.Row) bool {
+	return row.Disposition == table.Record || row.Disposition == table.Deletion
+}
+
+func stageFile(ctx context.Context, p *Plan, file File, rules rules, rows *spill) error {
+	encoder := newRowEncoder(file.Table, rules.columns, file.Method.Action)
+	keys := keyIndexes(file.Table)
+	p.Padding = make([]schema.Padding, len(keys))
+	markFormerKeys := rules.retyper.changesKeys && !rules.scope.wholeTable
+	err := file.Table.Rows(ctx, func(row *table.Row) error {
+		CountRow(&p.Counts, row)
+		if !isRecord(row) {
+			return stageNonRecord(p, file.Table, row, rows)
+		}
+		for i, column := range keys {
 			p.Padding[i] = p.Padding[i].Merge(schema.PaddingOf(row.Values[column]))
 		}
-		if e.intent != remove { // deleting one line is not sending the whole order again
-			p.scope.include(e.item)
+		e := encoder.encode(row)
+		if e.op != opDelete { // deleting one line is not sending the whole order again
+			rules.scope.groups.add(e.item)
 		}
-		return p.rows.add(e)
-	}, p.setAside)
+		if markFormerKeys {
+			if err := rows.add(&entry{key: rules.retyper.formerKey(e.item), op: markFormerKey}); err != nil {
+				return err
+			}
+		}
+		return rows.add(e)
+	})
 	if err != nil {
 		return err
 	}
-	if err := p.judgeFile(); err != nil {
+	if err := file.Precheck(&p.Result); err != nil {
 		return err
 	}
-	for _, newer := range p.file.Newer {
-		if err := p.stageClaims(ctx, newer); err != nil {
+	for _, newer := range file.Newer {
+		if err := stageClaims(ctx, newer, rules.scope, rows); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// setAside accounts for a row that is not a record, and sees to it that it causes no deletion.
-func (p *Plan) setAside(row *table.Row) error {
-	note := Note{LeftOut, p.place(row.Part, row.Number), row.Reason, row.Key, row.Cells}
+// stageNonRecord notes a row that is rejected or left out, and sees to it that it causes no deletion.
+func stageNonRecord(p *Plan, t *table.Table, row *table.Row, rows *spill) error {
+	note := NoteOf(t, row)
 	if row.Disposition == table.Rejected {
-		p.Rows++
-		note.Fate = Rejected
-		if row.Key == "" && p.findings.unidentified == "" {
-			p.findings.unidentified = note.Place
+		p.Rejects.add(row.Part, row.Number, note.String)
+		if row.Key == "" && p.UnkeyedReject == "" {
+			p.UnkeyedReject = note.Place
 		}
 	}
-	if err := p.note(note, row.Part, row.Number); err != nil || row.Key == "" {
+	if err := p.Notes.Add(note); err != nil || row.Key == "" {
 		return err
 	}
-	return p.rows.add(&entry{key: row.Key, intent: spare})
+	return rows.add(&entry{key: row.Key, op: markKeep})
 }
 
-func (p *Plan) note(note Note, part, number int) error {
-	switch note.Fate {
-	case Rejected:
-		p.Rejected++
-		p.findings.rejects.add(part, number, note.String)
-	case Skipped:
-		p.Skipped++
-	case LeftOut:
-		p.LeftOut++
-	}
-	return p.notes.add(note)
-}
-
-func (p *Plan) stageClaims(ctx context.Context, newer *ChangeSet) error {
-	for change, err := range newer.Between(ctx, 0, math.MaxInt) {
+// stageClaims marks the keys and groups that a newer file has named.
+func stageClaims(ctx context.Context, newer *changeset.Reader, scope *scope, rows *spill) error {
+	for change, err := range newer.AllWithClaims(ctx) {
 		if err != nil {
 			return err
 		}
-		if change.Op == claimGroup {
-			p.scope.cede(newer.manifest.Within, change.Key)
-		} else if err := p.rows.add(&entry{key: change.Key, intent: outdated}); err != nil {
+		if change.Op == changeset.ClaimGroup {
+			scope.exclude(newer.GroupColumns(), change.Key)
+			continue
+		}
+		if err := rows.add(&entry{key: change.Key, op: markClaimed}); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (p *Plan) stageUndo(ctx context.Context, earlier *ChangeSet) error {
+func stageUndo(ctx context.Context, p *Plan, earlier *changeset.Reader, mode store.TableMode, rows *spill) error {
 	for change, err := range earlier.All(ctx) {
 		if err != nil {
 			return err
 		}
 		p.Rows++
-		e := entry{key: change.Key, intent: put, number: p.Rows, item: change.Before}
-		if p.target.Shared {
-			e.intent, e.expected = revert, change.After
-			if change.Op == store.Delete {
-				e.intent = insert
-			}
+		e := entry{key: change.Key, op: opPut, number: p.Rows, item: change.Before}
+		if mode == store.SharedTable {
+			e.op = opRevert
+			e.expected = change.After
 		}
-		if change.Op == store.Insert {
-			e.intent = remove
+		switch {
+		case change.Op == store.Insert:
+			e.op = opDelete
+		case change.Op == store.Delete && mode == store.SharedTable:
+			e.op = opInsert
 		}
-		if err := p.rows.add(&e); err != nil {
+		if err := rows.add(&e); err != nil {
 			return err
 		}
 	}

@@ -64,7 +64,7 @@ func markOf(run ledger.Run) mark {
 		return mark{Sign: "›", Meaning: "unfinished (hollow bars are as planned)", Tone: "plain"}
 	case run.Status == ledger.Superseded:
 		return mark{Sign: "–", Meaning: "superseded", Tone: "plain"}
-	case run.Action == ledger.Rollback:
+	case run.Action == ledger.ActionRollback:
 		return mark{Sign: "↺", Meaning: "rollback", Tone: "plain"}
 	case run.Rejected > 0:
 		return mark{Sign: "△", Meaning: "rows rejected", Tone: "late"}

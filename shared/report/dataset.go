@@ -10,10 +10,10 @@ import (
 	"strings"
 	"time"
 
-	"sluice/shared/catalog"
+	"sluice/shared/changeset"
 	"sluice/shared/dataset"
 	"sluice/shared/ledger"
-	"sluice/shared/plan"
+	"sluice/shared/schema"
 	"sluice/shared/store"
 )
 
@@ -31,7 +31,7 @@ type datasetView struct {
 	OlderRuns bool
 	Warnings  limited[string]
 	Failures  limited[*failure]
-	Schema    schema
+	Schema    columnTable
 }
 
 // Condition is the gravest that applies.
@@ -100,9 +100,9 @@ func (f *failure) readRejects(ctx context.Context, blobs store.Blobs) {
 		return
 	}
 	read := 0
-	for note, err := range plan.Notes(ctx, blobs, f.Run.Notes) {
+	for note, err := range changeset.Notes(ctx, blobs, f.Run.Notes) {
 		f.Expired, f.Fault = errors.Is(err, store.ErrNotFound), err
-		if note.Fate == plan.Rejected {
+		if note.Kind == changeset.Rejected {
 			// Neither the file's name nor the row's reason is shown twice.
 			place := strings.TrimPrefix(note.Place, path.Base(f.Run.File)+", ")
 			f.Run.Error = withoutLine(f.Run.Error, note.String())
@@ -121,8 +121,8 @@ func withoutLine(message, line string) string {
 	return strings.Join(lines[:1+len(rest)], "\n")
 }
 
-// schema is what is shown of a catalog.
-type schema struct {
+// columnTable is what is shown of a catalog.
+type columnTable struct {
 	Source, Sheet string
 	FileRows      int
 	Keys          []string
@@ -134,7 +134,7 @@ type schema struct {
 }
 
 type column struct {
-	catalog.Column
+	schema.ProfiledColumn
 	Key, Indexed bool
 }
 
@@ -143,15 +143,15 @@ func (c column) Estimated(figure string) bool { return slices.Contains(c.Profile
 
 type property struct{ Name, Value string }
 
-func readSchema(ctx context.Context, blobs store.Blobs, name string) schema {
-	c, err := catalog.Load(ctx, blobs, name)
+func readSchema(ctx context.Context, blobs store.Blobs, name string) columnTable {
+	c, err := schema.LoadCatalog(ctx, blobs, name)
 	if err != nil {
-		return schema{Fault: err}
+		return columnTable{Fault: err}
 	}
-	s := schema{Source: c.Source, Sheet: c.Sheet, FileRows: c.FileRows, Keys: c.Keys}
+	s := columnTable{Source: c.Source, Sheet: c.Sheet, FileRows: c.FileRows, Keys: c.Keys}
 	s.Columns.Total, s.Properties.Total = len(c.Columns), len(c.Properties)
 	for _, one := range first(maxColumns, c.Columns).Shown {
-		s.Columns.Shown = append(s.Columns.Shown, column{Column: one, Key: slices.Contains(c.Keys, one.Name), Indexed: c.Indexed(one.Name)})
+		s.Columns.Shown = append(s.Columns.Shown, column{ProfiledColumn: one, Key: slices.Contains(c.Keys, one.Name), Indexed: c.Indexed(one.Name)})
 		s.Estimates = s.Estimates || one.Profile != nil && len(one.Profile.Estimated) > 0
 	}
 	for _, name := range first(maxProperties, slices.Sorted(maps.Keys(c.Properties))).Shown {

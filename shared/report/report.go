@@ -11,8 +11,8 @@ import (
 	"strings"
 	"time"
 
+	"sluice/shared/advice"
 	"sluice/shared/dataset"
-	"sluice/shared/importer"
 	"sluice/shared/jobstore"
 	"sluice/shared/text"
 )
@@ -66,8 +66,8 @@ func Write(ctx context.Context, w io.Writer, sources Sources, now time.Time, fla
 	t, err := template.New("page").Funcs(template.FuncMap{
 		"style":     func() template.CSS { return template.CSS(style) },
 		"styleHash": func() string { return base64.StdEncoding.EncodeToString(hash[:]) },
-		"command":   func(step importer.Step) string { return dataset.Command(step, flags...) },
-		"sluice":    func(arguments ...string) string { return dataset.Command(importer.StepOn("", arguments...), flags...) },
+		"command":   func(step advice.Step) string { return step.Command(flags...) },
+		"sluice":    func(arguments ...string) string { return advice.On("", arguments...).Command(flags...) },
 		"relative":  func(at time.Time) string { return relative(at, now) },
 		"clip":      func(length int, value string) string { return text.ClipRunes(value, length) },
 		"stamp":     stamp,

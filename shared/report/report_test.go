@@ -37,7 +37,7 @@ func TestSample(t *testing.T) {
 func TestEmpty(t *testing.T) {
 	w := newWorld(t)
 	w.Jobs = nil
-	w.must(w.Ledger.Number(t.Context(), &ledger.Run{Summary: ledger.Summary{Dataset: "never_committed"}}))
+	w.must(w.Ledger.AssignID(t.Context(), &ledger.Run{Summary: ledger.Summary{Dataset: "never_committed"}}))
 	text := textOf(w.html(time.Now(), "--dir", "my data"))
 	wantInOrder(t, text, "No datasets yet", "sluice --dir 'my data' import FILE")
 	wantNone(t, text, "never_committed", "attention")
@@ -74,7 +74,7 @@ func TestUnfinishedRuns(t *testing.T) {
 	t.Run("before it wrote", func(t *testing.T) {
 		w := newWorld(t)
 		run := ledger.Run{Summary: ledger.Summary{Dataset: "d", Job: "feed", Status: ledger.Stalled, Error: "out of memory", Ended: time.Now()}}
-		w.must(w.Ledger.Number(t.Context(), &run))
+		w.must(w.Ledger.AssignID(t.Context(), &run))
 		w.must(w.Ledger.Record(t.Context(), run))
 		wantInOrder(t, w.text(), "d run stalled", "out of memory", "sluice run feed", "sluice abandon d")
 	})
@@ -198,7 +198,7 @@ func TestBounds(t *testing.T) {
 	}
 	for i := range maxListed + 10 {
 		run := ledger.Run{Summary: ledger.Summary{Dataset: fmt.Sprint("d", i), Status: ledger.Failed, Error: "no records"}}
-		w.must(w.Ledger.Number(t.Context(), &run))
+		w.must(w.Ledger.AssignID(t.Context(), &run))
 		w.must(w.Ledger.Record(t.Context(), run))
 	}
 	entries := &watchedEntries{Entries: w.Store.Entries}

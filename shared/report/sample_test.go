@@ -11,7 +11,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"sluice/shared/importer"
+	"sluice/shared/run"
 )
 
 // samplePage is the page after three weeks of ordinary feeds, with a refusal, a failing job and a late file.
@@ -19,7 +19,7 @@ func samplePage(t *testing.T) (page string) {
 	// The plans' compressor and decompressor are shared, so their channels must be made outside the bubble.
 	warm := newWorld(t)
 	warm.load("d", "id\n1\n")
-	_, err := warm.Rollback(t.Context(), "d", importer.Options{})
+	_, err := warm.Rollback(t.Context(), "d", run.Options{})
 	warm.must(err)
 
 	synctest.Test(t, func(t *testing.T) {

@@ -7,9 +7,11 @@ import (
 	"strings"
 	"time"
 
-	"sluice/shared/importer"
+	"sluice/shared/advice"
 	"sluice/shared/job"
 	"sluice/shared/ledger"
+	"sluice/shared/notify"
+	"sluice/shared/scheduler"
 	"sluice/shared/text"
 )
 
@@ -31,11 +33,11 @@ const (
 )
 
 var conditions = [...]struct{ name, tone string }{
-	runStalled:    {name: string(importer.RunStalled), tone: "bad"},
+	runStalled:    {name: string(notify.RunStalled), tone: "bad"},
 	runUnfinished: {name: "run unfinished", tone: "bad"},
-	jobFailing:    {name: string(importer.JobFailing), tone: "bad"},
-	fileRefused:   {name: string(importer.FileRefused), tone: "bad"},
-	fileOverdue:   {name: string(importer.FileOverdue), tone: "late"},
+	jobFailing:    {name: string(notify.JobFailing), tone: "bad"},
+	fileRefused:   {name: string(notify.FileRefused), tone: "bad"},
+	fileOverdue:   {name: string(notify.FileOverdue), tone: "late"},
 	writing:       {name: "writing", tone: "plain"},
 	jobPaused:     {name: "job paused", tone: "plain"},
 	onTime:        {name: "on time", tone: "good"},
@@ -59,7 +61,7 @@ type trouble struct {
 	File    string
 	Cause   string
 	Remark  string
-	Next    []importer.Step
+	Next    []advice.Step
 	// refused is the run to read for the cause, once the trouble is known to be shown.
 	refused string
 }
@@ -78,13 +80,13 @@ func (s *builder) addActive(ctx context.Context, table ledger.TableState) error 
 		Kind: runStalled, Subject: d.Stored.Name, Dataset: d, At: run.Started, File: run.File, Cause: run.Error,
 		Remark: fmt.Sprintf("Run %s has %s of %s left to write. Later files wait for it.",
 			run.ID, text.Grouped(run.Remaining()), text.Count(run.Plan.Len(), "change")),
-		Next: importer.AfterInterruption(run.Summary),
+		Next: advice.ForUnfinishedRun(run.Summary),
 	}
 	if run.Status == ledger.Stalled {
 		s.add(t)
 		return nil
 	}
-	running, err := s.sources.Datasets.Ledger.SeemsAlive(ctx, table.Holder)
+	running, err := s.sources.Datasets.Ledger.Holders().SeemsAlive(ctx, table.Holder)
 	if err == nil && !running && table.Execution != "" && s.sources.StateMachine != nil {
 		running, err = s.sources.StateMachine.Running(ctx, table.Execution)
 	}
@@ -124,8 +126,8 @@ func (t *trouble) explain(ctx context.Context, l *ledger.Ledger) error {
 	}
 	run, err := l.Run(ctx, t.refused)
 	t.At, t.Cause = run.Ended, run.Error
-	t.Next = []importer.Step{importer.StepOn("see the run in full", "show", t.refused)}
-	t.Next = append(t.Next, importer.AfterRefusal(run.Summary, t.Dataset.Active != nil)...)
+	t.Next = []advice.Step{advice.On("see the run in full", "show", t.refused)}
+	t.Next = append(t.Next, advice.ForOpenRefusal(run.Summary, t.Dataset.Active != nil)...)
 	return err
 }
 
@@ -133,27 +135,27 @@ func (s *builder) addBroken(name string, cause error) {
 	s.markFedBy(name, jobFailing)
 	s.add(trouble{
 		Kind: jobFailing, Subject: name, Cause: ledger.Clip(cause.Error()), Remark: "The job does not run until its settings are put right.",
-		Next: []importer.Step{importer.StepOn("see the stored settings", "job", "show", name)},
+		Next: []advice.Step{advice.On("see the stored settings", "job", "show", name)},
 	})
 }
 
 func (s *builder) addFault(state ledger.JobState) {
 	reported := slices.ContainsFunc(s.troubles, func(t *trouble) bool {
-		return t.Kind == runStalled && t.refused == "" && t.Dataset.Active.Job == state.Name && strings.HasSuffix(state.Fault, t.Cause)
+		return t.Kind == runStalled && t.refused == "" && t.Dataset.Active.Job == state.Name && strings.HasSuffix(state.Error, t.Cause)
 	})
-	if state.Faults == 0 || reported {
+	if state.Failures == 0 || reported {
 		return
 	}
 	s.markFedBy(state.Name, jobFailing)
 	s.add(trouble{
-		Kind: jobFailing, Subject: state.Name, At: state.PassedAt, Cause: state.Fault,
-		Remark: fmt.Sprintf("The job has failed %s in a row.", text.Count(state.Faults, "time")),
-		Next:   importer.AfterFault(state.Name),
+		Kind: jobFailing, Subject: state.Name, At: state.PassedAt, Cause: state.Error,
+		Remark: fmt.Sprintf("The job has failed %s in a row.", text.Count(state.Failures, "time")),
+		Next:   advice.ForFailingJob(state.Name),
 	})
 }
 
 func (s *builder) addDeadlines(j *job.Job, since time.Time) {
-	for name, due := range importer.Deadlines(j, since, s.stored) {
+	for name, due := range scheduler.Deadlines(j, since, s.stored) {
 		if due.IsZero() {
 			continue
 		}
@@ -166,7 +168,7 @@ func (s *builder) addDeadlines(j *job.Job, since time.Time) {
 				Kind: fileOverdue, Subject: name, Dataset: d, At: due,
 				Cause:  fmt.Sprintf("a file was due by %s, and none has been imported", stamp(due)),
 				Remark: fmt.Sprintf("The deadline is expect_every in the job %s.", j.Name),
-				Next:   []importer.Step{importer.StepOn("see which files are there", "job", "check", j.Name)},
+				Next:   []advice.Step{advice.On("see which files are there", "job", "check", j.Name)},
 			})
 		}
 	}

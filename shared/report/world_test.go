@@ -14,18 +14,21 @@ import (
 
 	"sluice/internal/memstore"
 	"sluice/shared/dataset"
-	"sluice/shared/importer"
+	"sluice/shared/inbox"
+	"sluice/shared/input"
 	"sluice/shared/job"
 	"sluice/shared/ledger"
+	"sluice/shared/run"
 	"sluice/shared/source"
 	"sluice/shared/source/local"
 	"sluice/shared/store"
 	"sluice/shared/text"
 )
 
-// world is an importer on a store in memory, whose jobs read a temporary folder.
+// world is the engine on a store in memory, whose jobs read a temporary folder.
 type world struct {
-	*importer.Importer
+	*run.Runner
+	*inbox.Poller
 	t    *testing.T
 	root string
 	jobs map[string][]byte
@@ -36,8 +39,11 @@ type world struct {
 func newWorld(t *testing.T) *world {
 	w := &world{t: t, root: t.TempDir(), jobs: map[string][]byte{}}
 	kept := memstore.New()
-	w.Importer = &importer.Importer{
-		Store: kept, Ledger: ledger.New(kept.Entries), Jobs: w, Limits: importer.FunctionLimits, Log: slog.New(slog.DiscardHandler),
+	w.Runner = &run.Runner{
+		Store: kept, Ledger: ledger.New(kept.Entries), Runtime: run.Function, Log: slog.New(slog.DiscardHandler),
+	}
+	w.Poller = &inbox.Poller{
+		Runner: w.Runner, Jobs: w,
 		Connect: func(context.Context, *job.Job, job.Secrets) (source.Source, error) {
 			return local.New(w.root), w.connectFault
 		},
@@ -50,7 +56,7 @@ func (w *world) Text(_ context.Context, name string) ([]byte, error)  { return w
 func (w *world) Secrets(context.Context, string) (job.Secrets, error) { return job.Secrets{}, nil }
 
 func (w *world) sources() Sources {
-	return Sources{Datasets: dataset.Reader{Store: w.Store, Ledger: w.Ledger}, Jobs: w.Jobs, StateMachine: w.Distributor}
+	return Sources{Datasets: dataset.Reader{Store: w.Store, Ledger: w.Ledger}, Jobs: w.Jobs, StateMachine: w.StateMachine}
 }
 
 func (w *world) must(err error) {
@@ -63,7 +69,7 @@ func (w *world) must(err error) {
 // job stores a job with those rules, in YAML's flow style.
 func (w *world) job(name string, rules ...string) {
 	w.jobs[name] = fmt.Appendf(nil, "{credentials: {type: local}, import_rules: [{%s}]}", strings.Join(rules, "}, {"))
-	w.must(w.JobChanged(w.t.Context(), name))
+	w.must(w.Ledger.JobChanged(w.t.Context(), name))
 }
 
 func (w *world) drop(name, content string) string {
@@ -87,7 +93,7 @@ func (w *world) try(ctx context.Context, dataset, content string, sets ...string
 	rule, err := job.ParseSet("", sets)
 	w.must(err)
 	rule.Dataset = dataset
-	_, err = w.Import(ctx, importer.LocalFile{Path: w.drop("given.csv", content), Rule: rule}, importer.Options{})
+	_, err = w.Import(ctx, input.Local{Path: w.drop("given.csv", content), Rule: rule}, run.Options{})
 	return err
 }
 

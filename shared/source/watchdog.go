@@ -7,8 +7,8 @@ import (
 	"time"
 )
 
-// Patience is how long a server may send nothing while an answer is due.
-const Patience = time.Minute
+// StallTimeout is how long a server may send nothing while an answer is due.
+const StallTimeout = time.Minute
 
 // Watchdog cancels a context when nothing has been read for too long.
 type Watchdog struct {
@@ -17,15 +17,15 @@ type Watchdog struct {
 	cancel       context.CancelCauseFunc
 }
 
-// Watch returns a context that ends, with a cause that says so, once Feed has not been called for stallTimeout.
+// Watch returns a context that ends, with a cause that says so, once Reset has not been called for stallTimeout.
 func Watch(ctx context.Context, stallTimeout time.Duration) (context.Context, *Watchdog) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	timer := time.AfterFunc(stallTimeout, func() { cancel(fmt.Errorf("the server stalled: it sent nothing for %v", stallTimeout)) })
 	return ctx, &Watchdog{stallTimeout: stallTimeout, timer: timer, cancel: cancel}
 }
 
-// Feed notes that the server has sent something.
-func (w *Watchdog) Feed() { w.timer.Reset(w.stallTimeout) }
+// Reset notes that the server has sent something.
+func (w *Watchdog) Reset() { w.timer.Reset(w.stallTimeout) }
 
 // Stop ends the watch and its context.
 func (w *Watchdog) Stop() {

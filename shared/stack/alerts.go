@@ -10,29 +10,29 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/service/sns"
 
-	"sluice/shared/importer"
 	"sluice/shared/internal/awscall"
 	"sluice/shared/ledger"
+	"sluice/shared/notify"
 	"sluice/shared/text"
 )
 
-func (o observer) Alert(ctx context.Context, alert importer.Alert) error {
-	message := o.message(alert)
-	o.log.Info("alert", "kind", alert.Kind, "job", alert.Job, "dataset", alert.Dataset, "run", alert.Run, "message", message)
-	if o.alertTopic == "" {
+func (p publisher) Alert(ctx context.Context, alert notify.Alert) error {
+	message := p.message(alert)
+	p.log.Info("alert", "kind", alert.Kind, "job", alert.Job, "dataset", alert.Dataset, "run", alert.Run, "message", message)
+	if p.alertTopic == "" {
 		return nil
 	}
-	_, err := awscall.WithTimeout(context.WithoutCancel(ctx), notifyTimeout, o.topics.Publish,
-		&sns.PublishInput{TopicArn: &o.alertTopic, Subject: new(o.subject(alert)), Message: &message})
+	_, err := awscall.WithTimeout(context.WithoutCancel(ctx), notifyTimeout, p.topics.Publish,
+		&sns.PublishInput{TopicArn: &p.alertTopic, Subject: new(p.subject(alert)), Message: &message})
 	return err
 }
 
 var notPlainASCII = regexp.MustCompile(`[^ -~]`)
 
 // subject keeps to what SNS takes: one line of under 100 characters.
-func (o observer) subject(alert importer.Alert) string {
+func (p publisher) subject(alert notify.Alert) string {
 	const longest = 99
-	subject := notPlainASCII.ReplaceAllString(fmt.Sprintf("Sluice %s: %s: %s", o.stack, alert.Kind, cmp.Or(alert.Dataset, alert.Job)), "?")
+	subject := notPlainASCII.ReplaceAllString(fmt.Sprintf("Sluice %s: %s: %s", p.stack, alert.Kind, cmp.Or(alert.Dataset, alert.Job)), "?")
 	if len(subject) > longest {
 		return subject[:longest-3] + "..."
 	}
@@ -40,10 +40,10 @@ func (o observer) subject(alert importer.Alert) string {
 }
 
 // message quotes the cause and escapes what cannot be printed, so that no file's text passes for a command of ours.
-func (o observer) message(alert importer.Alert) string {
+func (p publisher) message(alert notify.Alert) string {
 	var body strings.Builder
 	for _, fact := range [][2]string{
-		{"Trouble", string(alert.Kind)}, {"Stack", o.stack}, {"Job", alert.Job}, {"Dataset", alert.Dataset}, {"File", alert.File}, {"Run", alert.Run},
+		{"Trouble", string(alert.Kind)}, {"Stack", p.stack}, {"Job", alert.Job}, {"Dataset", alert.Dataset}, {"File", alert.File}, {"Run", alert.Run},
 	} {
 		if fact[1] != "" {
 			fmt.Fprintf(&body, "%s: %s\n", fact[0], printable(fact[1]))
@@ -54,7 +54,7 @@ func (o observer) message(alert importer.Alert) string {
 		fmt.Fprintf(&body, "> %s\n", printable(line))
 	}
 	for _, step := range alert.Next {
-		fmt.Fprintf(&body, "\nTo %s:\n    %s\n", step.Purpose, printable(step.Command("--stack", o.stack, "--region", o.region)))
+		fmt.Fprintf(&body, "\nTo %s:\n    %s\n", step.Purpose, printable(step.Command("--stack", p.stack, "--region", p.region)))
 	}
 	return body.String()
 }

@@ -15,9 +15,11 @@ import (
 
 	"sluice/shared/dataset"
 	"sluice/shared/fault"
-	"sluice/shared/importer"
+	"sluice/shared/inbox"
 	"sluice/shared/jobstore"
 	"sluice/shared/ledger"
+	"sluice/shared/progress"
+	"sluice/shared/run"
 	"sluice/shared/store"
 	"sluice/shared/store/bolt"
 )
@@ -27,9 +29,8 @@ type Backend struct {
 	Store  store.Store
 	Ledger *ledger.Ledger
 	Jobs   jobstore.Store
-	// StateMachine is nil where there is none.
-	StateMachine importer.Distributor
-	Importer     *importer.Importer
+	Runner *run.Runner
+	Poller *inbox.Poller
 
 	// A backend has one of these.
 	embedded io.Closer
@@ -41,19 +42,25 @@ func (b *Backend) Datasets() dataset.Reader {
 	return dataset.Reader{Store: b.Store, Ledger: b.Ledger}
 }
 
-// attach makes im the backend's importer, on the backend's stores.
-func (b *Backend) attach(im *importer.Importer) {
-	im.Store = b.Store
-	im.Ledger = b.Ledger
-	im.Jobs = b.Jobs
-	im.Distributor = b.StateMachine
-	b.Importer = im
+// newBackend returns a backend for the command line, with no state machine and no publisher.
+func newBackend(opened store.Store, jobs jobstore.Store, options Options) *Backend {
+	runner := &run.Runner{
+		Store:    opened,
+		Ledger:   ledger.New(opened.Entries),
+		Runtime:  run.CommandLine,
+		Log:      cmp.Or(options.Log, slog.Default()),
+		Progress: options.Progress,
+	}
+	connector := connector{config: sync.OnceValues(options.load), local: true}
+	poller := &inbox.Poller{Runner: runner, Jobs: jobs, Connect: connector.connect}
+	return &Backend{Store: opened, Ledger: runner.Ledger, Jobs: jobs, Runner: runner, Poller: poller}
 }
 
 // Options say how the command line reaches AWS. The configuration is loaded only when first needed.
 type Options struct {
 	Profile, Region string
 	Log             *slog.Logger
+	Progress        progress.Func
 }
 
 func (o Options) load() (aws.Config, error) {
@@ -62,16 +69,6 @@ func (o Options) load() (aws.Config, error) {
 		return loaded, fault.Settingsf("the AWS configuration: %w", err)
 	}
 	return loaded, nil
-}
-
-// NewWithoutStore returns an importer with no store, for Read and Check.
-func NewWithoutStore(options Options) *importer.Importer {
-	return &importer.Importer{
-		Connect: connector{config: sync.OnceValues(options.load), local: true}.connect,
-		Limits:  importer.CommandLineLimits,
-		Log:     cmp.Or(options.Log, slog.Default()),
-		Patient: true,
-	}
 }
 
 // Open returns a deployed stack, for the command line.
@@ -84,7 +81,7 @@ func Open(ctx context.Context, name string, options Options) (*Backend, error) {
 	if err != nil {
 		return nil, err
 	}
-	return d.backend(NewWithoutStore(options)), nil
+	return d.backend(options), nil
 }
 
 // Embedded returns the store in dir, which it makes if need be. It calls AWS only for a job's own bucket.
@@ -93,10 +90,10 @@ func Embedded(ctx context.Context, dir string, options Options) (*Backend, error
 	if err != nil {
 		return nil, err
 	}
-	backend := &Backend{Store: opened, Ledger: ledger.New(opened.Entries), Jobs: jobstore.Folder{Dir: dir}, embedded: closer}
-	backend.attach(NewWithoutStore(options))
+	backend := newBackend(opened, jobstore.Folder{Dir: dir}, options)
+	backend.embedded = closer
 	// No other process has the store, so whoever holds a lock is dead.
-	if err := backend.Ledger.DismissHolders(ctx); err != nil {
+	if err := backend.Ledger.Holders().RemoveAll(ctx); err != nil {
 		return nil, errors.Join(err, backend.Close())
 	}
 	return backend, nil

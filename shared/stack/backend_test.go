@@ -54,21 +54,21 @@ func TestAnEmbeddedBackendNeedsNoAWSAndWaitsForNoDeadHolder(t *testing.T) {
 	j := bucketJob(t, "erp", `a\.csv`)
 	j.Credentials = job.Credentials{Type: job.Local}
 	check(t, backend.Jobs.Put(ctx, j, nil))
-	dead, err := backend.Ledger.NewHolder(ctx)
+	dead, err := backend.Ledger.Holders().Join(ctx)
 	check(t, err)
-	lock, err := dead.LockJob(ctx, "erp", nil)
+	lock, err := backend.Ledger.LockJob(ctx, dead, "erp", nil)
 	check(t, err)
-	dead.Stop()
+	dead.Lease.Stop()
 	check(t, backend.Close())
 
 	backend, err = Embedded(ctx, "store", options)
 	check(t, err)
 	defer backend.Close()
-	alive, err := backend.Ledger.SeemsAlive(ctx, lock.Holder)
+	alive, err := backend.Ledger.Holders().SeemsAlive(ctx, lock.State.Holder)
 	if alive || err != nil {
 		t.Errorf("the last process's holder lives on (error: %v)", err)
 	}
-	results, err := backend.Importer.Pass(ctx, "erp")
+	results, err := backend.Poller.Pass(ctx, "erp")
 	if err != nil || len(results) != 1 || results[0].Status != ledger.Succeeded {
 		t.Errorf("got %v (error: %v)", results, err)
 	}

@@ -7,15 +7,12 @@ import (
 	"regexp"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/sfn"
 	"github.com/aws/aws-sdk-go-v2/service/ssm"
 
-	"github.com/aws/aws-sdk-go-v2/service/sfn"
-
 	"sluice/shared/fault"
-	"sluice/shared/importer"
 	"sluice/shared/internal/awscall"
 	ssmstore "sluice/shared/jobstore/ssm"
-	"sluice/shared/ledger"
 	"sluice/shared/store/dynamo"
 )
 
@@ -57,19 +54,13 @@ func findDeployment(ctx context.Context, config aws.Config, name string) (deploy
 	return d, nil
 }
 
-// backend opens the stack's resources, and gives them to im.
-func (d deployment) backend(im *importer.Importer) *Backend {
-	opened := dynamo.New(d.config, d.name, d.workBucket)
-	backend := &Backend{
-		Store:  opened,
-		Ledger: ledger.New(opened.Entries),
-		Jobs:   ssmstore.New(d.config, d.name),
-		poll:   d.pollFunction(),
-	}
+// backend opens the stack's resources.
+func (d deployment) backend(options Options) *Backend {
+	backend := newBackend(dynamo.New(d.config, d.name, d.workBucket), ssmstore.New(d.config, d.name), options)
+	backend.poll = d.pollFunction()
+	backend.Runner.Publisher = d.publisher(backend.Runner.Log)
 	if d.stateMachine != "" {
-		backend.StateMachine = stateMachine{client: sfn.NewFromConfig(d.config), arn: d.stateMachine}
+		backend.Runner.StateMachine = stateMachine{client: sfn.NewFromConfig(d.config), arn: d.stateMachine}
 	}
-	backend.attach(im)
-	im.Observer = d.observer(im.Log)
 	return backend
 }

@@ -29,12 +29,12 @@ func truncateWarnings(run ledger.Summary) ledger.Summary {
 	return run
 }
 
-func (o observer) RunEnded(ctx context.Context, run ledger.Summary) error {
-	detail, err := json.Marshal(runEvent{Stack: o.stack, Summary: truncateWarnings(run)})
+func (p publisher) RunEnded(ctx context.Context, run ledger.Summary) error {
+	detail, err := json.Marshal(runEvent{Stack: p.stack, Summary: truncateWarnings(run)})
 	if err != nil {
 		return err
 	}
-	sent, err := awscall.WithTimeout(context.WithoutCancel(ctx), notifyTimeout, o.events.PutEvents, &eventbridge.PutEventsInput{
+	sent, err := awscall.WithTimeout(context.WithoutCancel(ctx), notifyTimeout, p.events.PutEvents, &eventbridge.PutEventsInput{
 		Entries: []types.PutEventsRequestEntry{{Source: new("sluice"), DetailType: new("Run Finished"), Detail: new(string(detail))}},
 	})
 	if err != nil {

@@ -15,14 +15,17 @@ import (
 	"github.com/aws/aws-lambda-go/lambdacontext"
 	"github.com/aws/aws-sdk-go-v2/aws"
 
-	"sluice/shared/importer"
+	"sluice/shared/inbox"
 	"sluice/shared/ledger"
+	"sluice/shared/run"
+	"sluice/shared/scheduler"
 )
 
 // Functions are the handlers of a stack's Lambda functions.
 type Functions struct {
-	importer *importer.Importer
-	poll     *pollFunction
+	runner    *run.Runner
+	poller    *inbox.Poller
+	scheduler *scheduler.Scheduler
 }
 
 // InLambda returns the handlers for this process, or logs why there are none and exits.
@@ -60,14 +63,20 @@ func NewFunctions(ctx context.Context, config aws.Config, getenv func(string) st
 	// A function may start before the template has written the parameters of these.
 	d.stateMachine = cmp.Or(getenv("SLUICE_STATE_MACHINE"), d.stateMachine)
 	d.alertTopic = cmp.Or(getenv("SLUICE_ALERT_TOPIC"), d.alertTopic)
-	im := &importer.Importer{
-		Connect: connector{config: func() (aws.Config, error) { return config, nil }}.connect,
-		Limits:  importer.FunctionLimits,
-		Log:     slog.New(slog.NewJSONHandler(output, nil)),
+	log := slog.New(slog.NewJSONHandler(output, nil))
+	backend := d.backend(Options{Log: log})
+	runner := backend.Runner
+	runner.Runtime = run.Function
+	runner.Publisher = metricsPublisher{next: runner.Publisher, log: log, stack: name}
+	backend.Poller.Connect = connector{config: func() (aws.Config, error) { return config, nil }}.connect
+	ticker := &scheduler.Scheduler{
+		Ledger:     backend.Ledger,
+		Jobs:       backend.Jobs,
+		Notifier:   runner.Notifier(),
+		Executions: runner.StateMachine,
+		Invoke:     backend.poll.start,
 	}
-	backend := d.backend(im)
-	im.Observer = metricsObserver{next: im.Observer, log: im.Log, stack: name}
-	return &Functions{importer: im, poll: backend.poll}, nil
+	return &Functions{runner: runner, poller: backend.Poller, scheduler: ticker}, nil
 }
 
 // Tick is the event of the cron rule.
@@ -80,7 +89,7 @@ func (f *Functions) Schedule(ctx context.Context, tick Tick) error {
 	if tick.Time.IsZero() {
 		tick.Time = time.Now()
 	}
-	return f.importer.Tick(ctx, tick.Time, f.poll.start)
+	return f.scheduler.Tick(ctx, tick.Time)
 }
 
 // Response is what the poll and upload functions return.
@@ -91,21 +100,21 @@ type Response struct {
 	Paused  bool             `json:"paused,omitempty"`
 }
 
-func newResponse(results []importer.Result, err error) (Response, error) {
+func newResponse(results []run.Result, err error) (Response, error) {
 	response := Response{Runs: []ledger.Summary{}}
 	room := 1 << 20 // Lambda takes 6 MB
 	for _, result := range slices.Backward(results) {
-		run := truncateWarnings(result.Summary)
-		encoded, _ := json.Marshal(run) // Lambda reports a run that cannot be encoded
+		summary := truncateWarnings(result.Summary)
+		encoded, _ := json.Marshal(summary) // Lambda reports a run that cannot be encoded
 		room -= len(encoded)
 		if room < 0 {
 			break
 		}
-		response.Runs = append(response.Runs, run)
+		response.Runs = append(response.Runs, summary)
 	}
 	slices.Reverse(response.Runs)
 	response.Omitted = len(results) - len(response.Runs)
-	if errors.Is(err, importer.ErrPaused) {
+	if errors.Is(err, inbox.ErrPaused) {
 		response.Paused = true
 		return response, nil
 	}
@@ -113,12 +122,12 @@ func newResponse(results []importer.Result, err error) (Response, error) {
 }
 
 // Poll makes a job's pass, or finishes a dataset's run. A paused job or a refused file is no error.
-func (f *Functions) Poll(ctx context.Context, call importer.Call) (Response, error) {
+func (f *Functions) Poll(ctx context.Context, call scheduler.Call) (Response, error) {
 	switch {
 	case call.Job != "" && call.Resume == "":
-		return newResponse(f.importer.Pass(ctx, call.Job))
+		return newResponse(f.poller.Pass(ctx, call.Job))
 	case call.Job == "" && call.Resume != "":
-		return newResponse(f.importer.Resume(ctx, call.Resume))
+		return newResponse(f.runner.Resume(ctx, call.Resume))
 	default:
 		return Response{}, errors.New(`the event must be {"job": "JOB"} or {"resume": "DATASET"}`)
 	}
@@ -130,13 +139,13 @@ func (f *Functions) Upload(ctx context.Context, event S3Event) (Response, error)
 	if len(objects) == 0 {
 		return newResponse(nil, err)
 	}
-	return newResponse(f.importer.Uploaded(ctx, objects))
+	return newResponse(f.poller.Uploaded(ctx, objects))
 }
 
 // Apply does as much of a task of the state machine as fits in the call, and returns it for the next.
-func (f *Functions) Apply(ctx context.Context, task importer.Task) (importer.Task, error) {
+func (f *Functions) Apply(ctx context.Context, task run.Task) (run.Task, error) {
 	if task.Execution == "" || task.Table.Name == "" {
 		return task, errors.New("the event must be a task of the state machine, with an execution and a table")
 	}
-	return f.importer.Apply(ctx, task)
+	return f.runner.Apply(ctx, task)
 }

@@ -10,8 +10,9 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/lambda"
 	"github.com/aws/aws-sdk-go-v2/service/lambda/types"
 
-	"sluice/shared/importer"
+	"sluice/shared/inbox"
 	"sluice/shared/internal/awscall"
+	"sluice/shared/scheduler"
 )
 
 // pollFunction invokes a stack's poll function.
@@ -24,13 +25,13 @@ func (d deployment) pollFunction() *pollFunction {
 	return &pollFunction{client: lambda.NewFromConfig(d.config), name: d.name + "-poll"}
 }
 
-func (p *pollFunction) input(call importer.Call, kind types.InvocationType) *lambda.InvokeInput {
+func (p *pollFunction) input(call scheduler.Call, kind types.InvocationType) *lambda.InvokeInput {
 	payload, _ := json.Marshal(call) // only strings
 	return &lambda.InvokeInput{FunctionName: &p.name, InvocationType: kind, Payload: payload}
 }
 
 // start queues a call.
-func (p *pollFunction) start(ctx context.Context, call importer.Call) error {
+func (p *pollFunction) start(ctx context.Context, call scheduler.Call) error {
 	if _, err := awscall.WithTimeout(ctx, 10*time.Second, p.client.Invoke, p.input(call, types.InvocationTypeEvent)); err != nil {
 		return fmt.Errorf("invoke %s for %s%s: %w", p.name, call.Job, call.Resume, err)
 	}
@@ -38,7 +39,7 @@ func (p *pollFunction) start(ctx context.Context, call importer.Call) error {
 }
 
 // run makes a call, once, and waits for its end.
-func (p *pollFunction) run(ctx context.Context, call importer.Call) error {
+func (p *pollFunction) run(ctx context.Context, call scheduler.Call) error {
 	const longestCall = 16 * time.Minute
 	ctx, cancel := context.WithTimeout(ctx, longestCall)
 	defer cancel()
@@ -58,7 +59,7 @@ func (p *pollFunction) run(ctx context.Context, call importer.Call) error {
 	case out.FunctionError != nil || reply.ErrorMessage != "":
 		return fmt.Errorf("%s: %s", p.name, reply.ErrorMessage)
 	case reply.Paused:
-		return importer.ErrPaused
+		return inbox.ErrPaused
 	default:
 		return nil
 	}

@@ -5,13 +5,13 @@ import (
 	"log/slog"
 	"time"
 
-	"sluice/shared/importer"
 	"sluice/shared/ledger"
+	"sluice/shared/notify"
 )
 
-// metricsObserver adds metrics to an observer, as a log line in CloudWatch's embedded format.
-type metricsObserver struct {
-	next  importer.Observer
+// metricsPublisher adds metrics to a publisher, as a log line in CloudWatch's embedded format.
+type metricsPublisher struct {
+	next  notify.Publisher
 	log   *slog.Logger
 	stack string
 }
@@ -32,11 +32,11 @@ type metric struct {
 	value      float64
 }
 
-func (m metricsObserver) Alert(ctx context.Context, alert importer.Alert) error {
+func (m metricsPublisher) Alert(ctx context.Context, alert notify.Alert) error {
 	return m.next.Alert(ctx, alert)
 }
 
-func (m metricsObserver) RunEnded(ctx context.Context, run ledger.Summary) error {
+func (m metricsPublisher) RunEnded(ctx context.Context, run ledger.Summary) error {
 	var failed, changes float64
 	switch run.Status {
 	case ledger.Succeeded:

@@ -9,17 +9,20 @@ import (
 
 	"sluice/shared/backoff"
 	"sluice/shared/fault"
-	"sluice/shared/importer"
+	"sluice/shared/jobstore"
 	"sluice/shared/ledger"
+	"sluice/shared/progress"
+	"sluice/shared/run"
+	"sluice/shared/scheduler"
 )
 
 // RunRemote makes a job's pass in the stack's poll function, and waits until the work is done.
 // It returns the job's runs meanwhile, whichever call made them.
-func (b *Backend) RunRemote(ctx context.Context, name string) ([]importer.Result, error) {
+func (b *Backend) RunRemote(ctx context.Context, name string) ([]run.Result, error) {
 	if b.poll == nil {
 		return nil, fault.Settingsf("--remote runs a job in a stack's function: give --stack too")
 	}
-	if _, err := b.Importer.Job(ctx, name); err != nil {
+	if _, err := jobstore.Load(ctx, b.Jobs, name); err != nil {
 		return nil, err
 	}
 	before, err := b.Ledger.Datasets(ctx)
@@ -40,11 +43,9 @@ func (b *Backend) pollUntilDone(ctx context.Context, name string) error {
 		return err
 	}
 	for {
-		if b.Importer.Progress != nil {
-			b.Importer.Progress(importer.Progress{Phase: importer.Waiting, Subject: b.poll.name})
-		}
-		if err := b.poll.run(ctx, importer.Call{Job: name}); err != nil {
-			return err
+		b.Runner.Progress.Begin(progress.Waiting, b.poll.name)
+		if err := b.poll.run(ctx, scheduler.Call{Job: name}); err != nil {
+			return b.withCode(ctx, name, start, err)
 		}
 		state, err := b.awaitIdle(ctx, name)
 		if err != nil {
@@ -53,8 +54,8 @@ func (b *Backend) pollUntilDone(ctx context.Context, name string) error {
 		// Only a pass that began after the start has seen the files that the caller means.
 		passed := state.Finished > start.Passes && state.Holder == ""
 		switch {
-		case passed && state.Fault != "":
-			return errors.New(state.Fault)
+		case passed && state.Error != "":
+			return state.Code.Wrap(errors.New(state.Error))
 		case passed && !state.Pending:
 			return nil
 		}
@@ -62,6 +63,15 @@ func (b *Backend) pollUntilDone(ctx context.Context, name string) error {
 			return err
 		}
 	}
+}
+
+// withCode gives a failed call's error the code that its pass has recorded, since Lambda passes on only the words.
+func (b *Backend) withCode(ctx context.Context, name string, start ledger.JobState, callErr error) error {
+	state, err := b.Ledger.Job(ctx, name)
+	if err != nil || state.Finished <= start.Passes {
+		return callErr
+	}
+	return state.Code.Wrap(callErr)
 }
 
 // awaitIdle returns the job's state once neither a pass nor the state machine is at work on it.
@@ -82,46 +92,47 @@ func (b *Backend) awaitIdle(ctx context.Context, name string) (ledger.JobState, 
 }
 
 func (b *Backend) isBusy(ctx context.Context, state ledger.JobState) (bool, error) {
-	alive, err := b.Ledger.SeemsAlive(ctx, state.Holder)
-	if alive || err != nil || b.StateMachine == nil {
+	alive, err := b.Ledger.Holders().SeemsAlive(ctx, state.Holder)
+	if alive || err != nil {
 		return alive, err
 	}
 	active, err := b.Ledger.ActiveTables(ctx)
 	for _, table := range active {
-		if table.Run.Job == state.Name && table.Execution != "" {
-			running, err := b.StateMachine.Running(ctx, table.Execution)
-			if running || err != nil {
-				return running, err
-			}
+		if table.Run.Job != state.Name {
+			continue
+		}
+		attended, err := b.Ledger.SeemsAttended(ctx, table, b.Runner.StateMachine)
+		if attended || err != nil {
+			return attended, err
 		}
 	}
 	return false, err
 }
 
 // runsSince returns the job's runs that had not ended when the datasets were as before, the oldest first.
-func (b *Backend) runsSince(ctx context.Context, name string, before []ledger.Dataset) (results []importer.Result, err error) {
+func (b *Backend) runsSince(ctx context.Context, name string, before []ledger.Dataset) (results []run.Result, err error) {
 	ended := map[string]int{}
 	for _, dataset := range before {
-		ended[dataset.Name] = dataset.Settled
+		ended[dataset.Name] = dataset.LastRecordedRun
 	}
 	datasets, err := b.Ledger.Datasets(ctx)
 	for _, dataset := range datasets {
-		if dataset.Numbered == ended[dataset.Name] {
+		if dataset.LastRunNumber == ended[dataset.Name] {
 			continue
 		}
-		for run, err := range b.Ledger.Runs(ctx, dataset.Name) {
+		for made, err := range b.Ledger.Runs(ctx, dataset.Name) {
 			if err != nil {
 				return nil, err
 			}
-			if run.Number <= ended[dataset.Name] {
+			if made.Number <= ended[dataset.Name] {
 				break
 			}
-			if run.Job == name {
-				results = append(results, importer.Result{Summary: run.Summary})
+			if made.Job == name {
+				results = append(results, run.Result{Summary: made.Summary})
 			}
 		}
 	}
 	slices.Reverse(results)
-	slices.SortStableFunc(results, func(a, b importer.Result) int { return a.Started.Compare(b.Started) })
+	slices.SortStableFunc(results, func(a, b run.Result) int { return a.Started.Compare(b.Started) })
 	return results, err
 }

@@ -10,8 +10,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/sfn"
 	"github.com/aws/aws-sdk-go-v2/service/sfn/types"
 
-	"sluice/shared/importer"
 	"sluice/shared/internal/awscall"
+	"sluice/shared/run"
 )
 
 // stateMachine starts and watches the Step Functions executions that write large plans.
@@ -23,7 +23,7 @@ type stateMachine struct {
 // stateMachineTimeout fits in the time that a function reserves for cleaning up.
 const stateMachineTimeout = 10 * time.Second
 
-func (m stateMachine) Start(ctx context.Context, name string, execution importer.Execution) error {
+func (m stateMachine) Start(ctx context.Context, name string, execution run.Execution) error {
 	input, _ := json.Marshal(execution) // only strings and numbers
 	request := &sfn.StartExecutionInput{StateMachineArn: &m.arn, Name: &name, Input: new(string(input))}
 	_, err := awscall.WithTimeout(ctx, stateMachineTimeout, m.client.StartExecution, request)

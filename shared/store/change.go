@@ -60,8 +60,8 @@ func (info TableInfo) WriteUnits(changes ...Change) (units float64) {
 	return units
 }
 
-// Landed reports whether the stored row already is as a Patch would leave it.
-func (c Change) Landed(stored record.Item, exists bool) bool {
+// IsApplied reports whether the stored row already is as a Patch would leave it.
+func (c Change) IsApplied(stored record.Item, exists bool) bool {
 	if c.Op == Delete {
 		return !exists
 	}

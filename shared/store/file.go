@@ -2,7 +2,10 @@ package store
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"io"
+	"io/fs"
 	"os"
 )
 
@@ -18,4 +21,22 @@ func PutFile(ctx context.Context, blobs Blobs, name, path string) error {
 		return err
 	}
 	return blobs.Put(ctx, name, io.NewSectionReader(file, 0, info.Size()))
+}
+
+// OpenFile reads a local file as Blobs.Open does a blob.
+func OpenFile(path string, offset, length int64) (io.ReadCloser, error) {
+	file, err := os.Open(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%s: %w", path, ErrNotFound)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if length < 0 {
+		length = 1 << 62
+	}
+	return struct {
+		io.Reader
+		io.Closer
+	}{io.NewSectionReader(file, offset, length), file}, nil
 }

@@ -51,12 +51,17 @@ func (info TableInfo) CheckKey(key string) error {
 	return err
 }
 
+// MaxSize returns the most bytes that the key attribute takes.
+func (a Attribute) MaxSize() int {
+	if a.Sort {
+		return record.MaxSortKeySize
+	}
+	return record.MaxKeySize
+}
+
 // Check refuses a value that DynamoDB does not take for this key attribute.
 func (a Attribute) Check(value record.Value) error {
-	limit := record.MaxKeySize
-	if a.Sort {
-		limit = record.MaxSortKeySize
-	}
+	limit := a.MaxSize()
 	switch {
 	case value.Kind != a.Kind:
 		return fmt.Errorf("key attribute %q is missing or of another type than its table or index demands", a.Name)

@@ -36,7 +36,7 @@ type Entry struct {
 // MaxBody is the most bytes that an entry's Body takes. It leaves room for the rest in a DynamoDB item.
 const MaxBody = 390 << 10
 
-// EntryTooLarge is the error of a Swap whose Body is over MaxBody.
+// EntryTooLarge is the error of a CompareAndSwap whose Body is over MaxBody.
 func EntryTooLarge(entry Entry) error {
 	return fmt.Errorf("ledger entry %s/%s takes %d bytes, over the limit of %d", entry.Partition, entry.Key, len(entry.Body), MaxBody)
 }
@@ -47,9 +47,9 @@ type Entries interface {
 	Get(ctx context.Context, partition, key string) (Entry, error)
 	// List yields a partition's entries in key order, or the reverse, fetching them as they are needed.
 	List(ctx context.Context, partition string, descending bool) iter.Seq2[Entry, error]
-	// Swap stores entry, or deletes it if its Version is empty, provided that the stored version
+	// CompareAndSwap stores entry, or deletes it if its Version is empty, provided that the stored version
 	// is old or is already entry's. Otherwise it returns ErrConflict.
-	Swap(ctx context.Context, entry Entry, old string) error
+	CompareAndSwap(ctx context.Context, entry Entry, old string) error
 }
 
 // The first part of a blob's name decides how long it lasts.
@@ -66,8 +66,8 @@ type Blobs interface {
 	Put(ctx context.Context, name string, content *io.SectionReader) error
 	// Open reads length bytes from offset, or all the rest if length is negative.
 	Open(ctx context.Context, name string, offset, length int64) (io.ReadCloser, error)
-	// Retire lets a plan expire. It can be repeated, also for a blob that is gone.
-	Retire(ctx context.Context, name string) error
+	// MarkForExpiry lets a plan expire. It can be repeated, also for a blob that is gone.
+	MarkForExpiry(ctx context.Context, name string) error
 	// URL says where an application finds the blob.
 	URL(name string) string
 }

@@ -6,16 +6,16 @@ import "sync"
 type ackTracker struct {
 	mutex sync.Mutex
 	// current is the stretch that is growing, which starts at saved. The batches handed out end at expected.
-	current         Stretch
+	current         Progress
 	saved, expected int
 	// ahead holds the batches confirmed beyond a gap, by their start.
-	ahead map[int]Stretch
+	ahead map[int]Progress
 	// unsaved belongs to save, of which one runs at a time.
-	unsaved []Stretch
+	unsaved []Progress
 }
 
 func newAckTracker(from int) *ackTracker {
-	return &ackTracker{current: Stretch{To: from}, saved: from, expected: from, ahead: map[int]Stretch{}}
+	return &ackTracker{current: Progress{To: from}, saved: from, expected: from, ahead: map[int]Progress{}}
 }
 
 func (t *ackTracker) expect(to int) {
@@ -31,7 +31,7 @@ func (t *ackTracker) hasUnconfirmed() bool {
 	return t.current.To < t.expected
 }
 
-func (t *ackTracker) confirm(from int, batch Stretch) {
+func (t *ackTracker) confirm(from int, batch Progress) {
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
 	t.ahead[from] = batch
@@ -41,17 +41,17 @@ func (t *ackTracker) confirm(from int, batch Stretch) {
 			return
 		}
 		delete(t.ahead, t.current.To)
-		t.current = Stretch{To: next.To, Units: t.current.Units + next.Units, Conflicts: append(t.current.Conflicts, next.Conflicts...)}
+		t.current = Progress{To: next.To, Units: t.current.Units + next.Units, Conflicts: append(t.current.Conflicts, next.Conflicts...)}
 	}
 }
 
 // save keeps stretches apart after a failure, because the failed checkpoint may have been stored.
-func (t *ackTracker) save(checkpoint func([]Stretch) error) error {
+func (t *ackTracker) save(checkpoint func([]Progress) error) error {
 	t.mutex.Lock()
 	if t.current.To > t.saved {
 		t.unsaved = append(t.unsaved, t.current)
 		t.saved = t.current.To
-		t.current = Stretch{To: t.saved}
+		t.current = Progress{To: t.saved}
 	}
 	t.mutex.Unlock()
 	if len(t.unsaved) == 0 {

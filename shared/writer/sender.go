@@ -27,7 +27,7 @@ type sender struct {
 // send returns nil once the table has confirmed the whole batch.
 func (s *sender) send(ctx context.Context, b batch) error {
 	retries := backoff.Exponential{First: 20 * time.Millisecond, Max: time.Second, Jitter: s.config.Jitter}
-	done := Stretch{To: b.from + len(b.changes)}
+	done := Progress{To: b.from + len(b.changes)}
 	began := time.Now()
 	generation := s.window.generation()
 	pending := b.changes
@@ -56,7 +56,7 @@ func (s *sender) send(ctx context.Context, b batch) error {
 		}
 		if left == 0 {
 			s.acks.confirm(b.from, done)
-			s.config.Advance(len(b.changes))
+			s.config.OnConfirmed(len(b.changes))
 			return nil
 		}
 		stalled := min(s.sinceProgress(), time.Since(began))

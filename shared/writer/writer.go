@@ -34,13 +34,13 @@ type Writer struct {
 	// MaxUnits caps the write units in a second, unless it is zero.
 	MaxUnits float64
 	// Checkpoint is given the stretches confirmed since it last succeeded, every few seconds and at the end.
-	Checkpoint func([]Stretch) error
-	// Advance is told of each confirmed batch's length.
-	Advance func(changes int)
+	Checkpoint func([]Progress) error
+	// OnConfirmed is told of each confirmed batch's length.
+	OnConfirmed func(changes int)
 }
 
-// Stretch is a run of confirmed changes that ends before the change numbered To.
-type Stretch struct {
+// Progress is a run of confirmed changes that ends before the change numbered To.
+type Progress struct {
 	To    int
 	Units float64
 	// Conflicts were not made, because another writer came first. They have only their Op and Key.

@@ -102,7 +102,7 @@ func (b *bucket) conditional(header, key string, race func()) awstest.Intercepto
 		if !raced.Swap(true) {
 			race()
 		}
-		head, _ := (&Source{client: b.sender, bucket: b.name, stallTimeout: source.Patience}).head(r.Context(), key)
+		head, _ := (&Source{client: b.sender, bucket: b.name, stallTimeout: source.StallTimeout}).head(r.Context(), key)
 		condition := r.Header.Get(header)
 		if condition == "*" && call.Resource == b.name+"/"+key || condition != "*" && condition != "" && condition != *head.ETag {
 			call.Refuse(w, http.StatusPreconditionFailed, "PreconditionFailed")

@@ -57,7 +57,7 @@ func (s *Source) fetchFrom(ctx context.Context, file source.File, into *os.File,
 	if object.ContentRange == nil {
 		offset = 0
 	}
-	body := source.Notify(io.LimitReader(object.Body, file.Size-offset+1), watchdog.Feed)
+	body := source.Notify(io.LimitReader(object.Body, file.Size-offset+1), watchdog.Reset)
 	written, err := io.Copy(io.NewOffsetWriter(into, offset), body)
 	reached = offset + written
 	if err == nil && reached != file.Size {

@@ -34,7 +34,7 @@ var _ source.Source = (*Source)(nil)
 // Open prepares to use the job's bucket, as the caller unless the job has access keys or a role.
 func Open(ctx context.Context, config aws.Config, place job.Credentials, secrets job.Secrets) (*Source, error) {
 	config.Region = cmp.Or(place.Region, config.Region, "us-east-1")
-	s := &Source{bucket: place.Bucket, secrets: secrets, stallTimeout: source.Patience}
+	s := &Source{bucket: place.Bucket, secrets: secrets, stallTimeout: source.StallTimeout}
 	if secrets.AccessKeyID != "" {
 		config.Credentials = credentials.NewStaticCredentialsProvider(secrets.AccessKeyID, secrets.SecretAccessKey, "")
 	}

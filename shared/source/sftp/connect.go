@@ -127,6 +127,6 @@ func (c *connection) logIn(address string, config *ssh.ClientConfig) error {
 		return fmt.Errorf("starting SFTP: %w", err)
 	}
 	// Only SFTP answers count as progress: a stalled server may still send SSH keepalives.
-	c.Client, err = sftp.NewClientPipe(source.Notify(fromServer, func() { c.watchdog.Load().Feed() }), toServer)
+	c.Client, err = sftp.NewClientPipe(source.Notify(fromServer, func() { c.watchdog.Load().Reset() }), toServer)
 	return err
 }

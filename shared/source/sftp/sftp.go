@@ -49,7 +49,7 @@ func Dial(ctx context.Context, credentials job.Credentials, secrets job.Secrets)
 		logins:       logins,
 		pins:         pinnedFingerprints(credentials.HostKey),
 		algorithms:   hostKeyAlgorithms,
-		stallTimeout: source.Patience,
+		stallTimeout: source.StallTimeout,
 	}
 	s.current, err = s.connect(ctx)
 	if err != nil {

@@ -86,23 +86,10 @@ func (b blobs) Open(ctx context.Context, name string, offset, length int64) (io.
 	if err != nil {
 		return nil, err
 	}
-	file, err := os.Open(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("%s: %w", path, store.ErrNotFound)
-	}
-	if err != nil {
-		return nil, err
-	}
-	if length < 0 {
-		length = 1 << 62
-	}
-	return struct {
-		io.Reader
-		io.Closer
-	}{io.NewSectionReader(file, offset, length), file}, nil
+	return store.OpenFile(path, offset, length)
 }
 
-func (b blobs) Retire(ctx context.Context, name string) error {
+func (b blobs) MarkForExpiry(ctx context.Context, name string) error {
 	path, err := b.path(ctx, name)
 	if err != nil {
 		return err

@@ -120,7 +120,7 @@ func TestExpiry(t *testing.T) {
 		path := filepath.Join(dir, blobsFolder, c.name)
 		age(path, c.age)
 		if c.retired {
-			must(t, s.Blobs.Retire(t.Context(), c.name))
+			must(t, s.Blobs.MarkForExpiry(t.Context(), c.name))
 			age(path+retiredSuffix, c.age)
 		}
 	}
@@ -144,7 +144,7 @@ func TestFilesArePrivateAndStayInside(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "store")
 	s, _ := opened(t, dir)
 	storetest.PutBlob(t, s.Blobs, "plans/a/b", "plan")
-	must(t, s.Blobs.Retire(t.Context(), "plans/a/b"))
+	must(t, s.Blobs.MarkForExpiry(t.Context(), "plans/a/b"))
 	if _, err := s.Blobs.Open(t.Context(), "../"+databaseFile, 0, -1); err == nil {
 		t.Error("a blob's name led out of its folder")
 	}

@@ -57,7 +57,7 @@ func (e entries) List(ctx context.Context, partition string, descending bool) it
 	}
 }
 
-func (e entries) Swap(ctx context.Context, entry store.Entry, old string) error {
+func (e entries) CompareAndSwap(ctx context.Context, entry store.Entry, old string) error {
 	if len(entry.Body) > store.MaxBody {
 		return store.EntryTooLarge(entry)
 	}

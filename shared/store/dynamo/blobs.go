@@ -128,7 +128,7 @@ func (b blobs) Open(ctx context.Context, name string, offset, length int64) (io.
 	}
 }
 
-func (b blobs) Retire(ctx context.Context, name string) error {
+func (b blobs) MarkForExpiry(ctx context.Context, name string) error {
 	_, err := b.downloads.PutObjectTagging(ctx, &s3.PutObjectTaggingInput{
 		Bucket: &b.bucket, Key: &name, Tagging: &types.Tagging{TagSet: []types.Tag{{Key: new("retired"), Value: new("true")}}},
 	})

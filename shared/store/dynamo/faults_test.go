@@ -172,7 +172,7 @@ func TestReadsAndTheLedgerOutlastFaults(t *testing.T) {
 			t.Errorf("Scan gave %d rows", len(got))
 		}
 		version := fmt.Sprint(i)
-		must(t, s.Entries.Swap(t.Context(), store.Entry{Partition: "p", Key: "k", Version: version, Body: []byte("{}")}, old))
+		must(t, s.Entries.CompareAndSwap(t.Context(), store.Entry{Partition: "p", Key: "k", Version: version, Body: []byte("{}")}, old))
 		storetest.PutBlob(t, s.Blobs, "plans/p", version)
 		old = storetest.ReadBlob(t, s.Blobs, "plans/p", 0, -1)
 		if old != version {

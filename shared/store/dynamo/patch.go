@@ -50,7 +50,7 @@ func (t *table) Patch(ctx context.Context, change store.Change) (store.Written, 
 	}
 	// A row of Sluice's own may be only its key, which is not in Item.
 	exists := stored.Item != "" || !t.info.External && stored.Key != ""
-	written.Conflict = !change.Landed(stored.Item, exists)
+	written.Conflict = !change.IsApplied(stored.Item, exists)
 	return written, nil
 }
 

@@ -43,7 +43,7 @@ func TestFailureToRefreshCredentialsIsTransient(t *testing.T) {
 		}
 	}
 	failures.Store(2)
-	must(t, flaky.Entries.Swap(t.Context(), store.Entry{Partition: "p", Key: "k", Version: "1", Body: []byte("{}")}, ""))
+	must(t, flaky.Entries.CompareAndSwap(t.Context(), store.Entry{Partition: "p", Key: "k", Version: "1", Body: []byte("{}")}, ""))
 	failures.Store(2)
 	storetest.PutBlob(t, flaky.Blobs, "plans/p", "plan")
 	failures.Store(2)

@@ -150,7 +150,7 @@ func TestLargeBlobsGoInParts(t *testing.T) {
 func TestRetireTagsThePlan(t *testing.T) {
 	s := start(t)
 	storetest.PutBlob(t, s.Blobs, "plans/p", "plan")
-	must(t, s.Blobs.Retire(t.Context(), "plans/p"))
+	must(t, s.Blobs.MarkForExpiry(t.Context(), "plans/p"))
 	out, err := s3.NewFromConfig(s.aws.Config).GetObjectTagging(t.Context(), &s3.GetObjectTaggingInput{Bucket: &s.name, Key: new("plans/p")})
 	must(t, err)
 	if len(out.TagSet) != 1 || *out.TagSet[0].Key+"="+*out.TagSet[0].Value != "retired=true" {

@@ -1,0 +1,75 @@
+package advice
+
+import (
+	"sluice/shared/fault"
+	"sluice/shared/ledger"
+)
+
+// ForFailingJob returns the steps for a job whose pass has failed.
+func ForFailingJob(job string) []Step {
+	return []Step{
+		On("see what the job finds", "job", "check", job),
+		On("try again once that is put right", "run", job),
+	}
+}
+
+// ForRefusedConnection returns the steps for a stored job whose login or host key is wrong, and none for another fault.
+func ForRefusedConnection(job string, code fault.Code) []Step {
+	show := On("print the job file, if you do not have it", "job", "show", job)
+	switch code {
+	case fault.LoginRefused:
+		return []Step{show, New("store the right secrets", "job", "put", "JOB_FILE", "--name", job, "--secrets", "SECRETS_FILE")}
+	case fault.WrongHostKey:
+		const purpose = "take the server's key once its owner has confirmed it"
+		return []Step{show, New(purpose, "job", "put", "JOB_FILE", "--name", job, "--accept-host-key")}
+	default:
+		return nil
+	}
+}
+
+// ForOverdueFile returns the steps for a dataset whose file has not come.
+func ForOverdueFile(job, dataset string) []Step {
+	return []Step{
+		On("see which files are there, and why any is not taken", "job", "check", job),
+		On("see the latest runs", "runs", dataset),
+	}
+}
+
+// ForUnfinishedRun returns the steps for a run that has changes left to write.
+func ForUnfinishedRun(run ledger.Summary) []Step {
+	return []Step{
+		On("finish the run", "resume", run.Dataset),
+		On("give it up, keeping what it has written", "abandon", run.Dataset),
+	}
+}
+
+// ForNewRefusal returns the steps for someone who has not yet seen the refused run.
+func ForNewRefusal(run ledger.Summary) []Step {
+	return append([]Step{On("see the cause and the rejected rows", "show", run.ID)}, Retries(run)...)
+}
+
+// ForOpenRefusal returns the steps for a refusal that nobody has dealt with.
+func ForOpenRefusal(run ledger.Summary, datasetHasActiveRun bool) []Step {
+	if datasetHasActiveRun { // abandon would give up that run
+		return Retries(run)
+	}
+	return append(Retries(run), On("give up the dataset's refused files", "abandon", run.Dataset))
+}
+
+// Retries returns the ways to try a refused file again. Unless --force would help, it offers none
+// for a file that a person gave, who corrects it and imports it again.
+func Retries(run ledger.Summary) []Step {
+	switch {
+	case run.Action == ledger.ActionRollback:
+		return nil
+	case run.Status == ledger.Stalled:
+		return []Step{On("import the file from a machine with no time limit", "run", run.Job)}
+	case run.Code.Forcible():
+		// A run's ID never starts with a dash: see ledger.Slug.
+		return []Step{New("import the file all the same, if it is right", "retry", run.ID, "--force")}
+	case run.Job != "":
+		return []Step{On("import the kept copy if the job was at fault (a bad file must be sent again)", "retry", run.ID)}
+	default:
+		return nil
+	}
+}

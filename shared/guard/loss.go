@@ -1,0 +1,70 @@
+package guard
+
+import (
+	"maps"
+	"slices"
+
+	"sluice/shared/fault"
+	"sluice/shared/schema"
+)
+
+// smallDataset is the size up to which any share of a dataset may be deleted.
+const smallDataset = 10
+
+func emptySnapshot(in Input) error {
+	hasRecords := in.Result.Rows > in.Result.Rejected
+	if in.Force || in.Method.AllowEmpty || !in.Method.IsSnapshot() || hasRecords {
+		return nil
+	}
+	return fault.EmptySnapshot.Refusalf(
+		"the file has no records, and a replace would leave the dataset empty; if that is meant, set allow_empty or use --force")
+}
+
+func missingColumns(in Input) error {
+	missing := slices.Sorted(maps.Keys(in.Result.DroppedColumns))
+	if !in.External {
+		// What no file ever brought is a hand edit, which a replace heals.
+		known := map[string]bool{}
+		for _, column := range in.Remembered.Columns {
+			known[column.Name] = true
+		}
+		missing = slices.DeleteFunc(missing, func(name string) bool { return !known[name] })
+	}
+	if in.Force || in.Method.AllowMissingColumns || len(missing) == 0 {
+		return nil
+	}
+	return fault.MissingColumns.Refusalf("the file lacks columns in which the dataset has values: %q; a replace would drop those values. "+
+		"If a column was renamed, set columns.NAME.from; if it is meant to go, set allow_missing_columns or use --force",
+		missing[:min(len(missing), 20)])
+}
+
+func manyDeletions(in Input) error {
+	before, deleted := in.Result.Before.Rows, in.Result.Deleted
+	if keysMove(in) {
+		deleted -= in.Result.Inserted
+	}
+	limit := in.Method.DeleteLimit()
+	withinLimit := func() bool { return float64(deleted)*100 <= limit*float64(before) }
+	if in.Force || in.Result.Rows == 0 && in.Method.AllowEmpty || withinLimit() {
+		return nil
+	}
+	if in.CountRows != nil {
+		counted, err := in.CountRows()
+		if err != nil {
+			return err
+		}
+		before = counted
+	}
+	if before <= smallDataset || withinLimit() {
+		return nil
+	}
+	return fault.ManyDeletions.Refusalf("the file would take away %d of the dataset's %d rows (%.1f%%), and max_delete_percent is %v; "+
+		"if the file is whole, raise that or use --force", deleted, before, 100*float64(deleted)/float64(before), limit)
+}
+
+// keysMove reports whether a record that stays can show as a deletion and an insertion:
+// where its content is its key, or where a key column has been given another type.
+func keysMove(in Input) bool {
+	retypesKey := func(change schema.Change) bool { return change.Kind == schema.ColumnRetyped && change.IsKey }
+	return len(in.Table.Keys) == 0 || slices.ContainsFunc(in.Table.Changes, retypesKey)
+}

@@ -1,0 +1,150 @@
+package inbox
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"sluice/shared/input"
+	"sluice/shared/job"
+	"sluice/shared/ledger"
+	"sluice/shared/run"
+)
+
+// importer hands a round's pending imports to package run.
+type importer struct {
+	session  *run.Session
+	job      string
+	secrets  job.Secrets
+	records  recordKeeper
+	settling settling
+}
+
+// importQueue makes a dataset's imports in order, and calls afterEach with the files of each.
+// It stops at a file that has stalled, which is too much for a function.
+func (im importer) importQueue(ctx context.Context, q queue, afterEach func(context.Context, []*file)) (stalled bool, err error) {
+	const tooLittleTime = 0.25
+	isStalled := func(p pendingImport) bool { return p.newest().record.Stalled && im.session.Budget.Limited() }
+	for _, p := range q.imports {
+		if im.session.Budget.ShareLeft() < tooLittleTime {
+			return false, run.ErrPostponed
+		}
+		if p.blocked != nil {
+			return false, p.blocked
+		}
+		in := im.inputOf(p)
+		if isStalled(p) {
+			dataset, err := im.session.Runner.Ledger.Dataset(ctx, p.dataset)
+			if err != nil || !dataset.Snapshot.After(p.position()) {
+				return true, err
+			}
+			in.Preset = run.Superseded(dataset.Snapshot)
+		}
+		if err := im.attempt(ctx, p, in); err != nil {
+			return false, err
+		}
+		if isStalled(p) {
+			return true, nil
+		}
+		afterEach(ctx, p.files)
+	}
+	return false, nil
+}
+
+func (im importer) inputOf(p pendingImport) run.Input {
+	m, newest := p.method, p.newest()
+	in := run.Input{
+		Files:   im.setOf(p, p.files),
+		Rule:    m.rule,
+		Job:     im.job,
+		Dataset: p.dataset,
+		Origin:  ledger.Origin{Position: p.position(), Rule: m.rule.Dataset, MethodID: newest.methodIDs()[m], RuleDigest: m.ruleDigest},
+		IsHandled: func(ctx context.Context, dataset string) (bool, error) {
+			return im.records.isHandled(ctx, newest, m, dataset)
+		},
+	}
+	if newest.isListing {
+		in.Origin.Position.Name = in.Files.Title
+	}
+	if p.previous != nil {
+		in.PreviousSnapshot = im.setOf(p, p.previous)
+	}
+	if p.refusal != nil {
+		in.Preset = run.Refused(p.refusal)
+	}
+	return in
+}
+
+func (im importer) setOf(p pendingImport, files []*file) *input.Set {
+	set := &input.Set{Workspace: im.session.Workspace, Method: p.method.method, Secrets: im.secrets}
+	for _, f := range files {
+		fetch := input.FromSource(im.records.source, f.remote)
+		if f.isListing {
+			set.Title = "listing of " + p.method.method.Path
+			fetch = im.listingFetcher(p, f)
+		}
+		kept := ledger.KeptFile{Path: f.remote.Path, Version: f.remote.Version}
+		set.Files = append(set.Files, &input.File{Kept: kept, Size: f.remote.Size, Fetch: fetch})
+	}
+	return set
+}
+
+func (im importer) listingFetcher(p pendingImport, f *file) input.FetchFunc {
+	return func(ctx context.Context, into *os.File) (err error) {
+		listing := input.Listing{
+			Workspace:      im.session.Workspace,
+			Source:         im.records.source,
+			Blobs:          im.session.Runner.Store.Blobs,
+			Members:        listingMembers(f, p.method, im.settling),
+			IncludeContent: p.method.method.IncludeContent,
+		}
+		if listing.IncludeContent {
+			listing.PreviousBlob, listing.PreviousTime, err = lastListing(ctx, im.session.Runner.Ledger, p.dataset)
+			if err != nil {
+				return err
+			}
+		}
+		return listing.Fetch(ctx, into)
+	}
+}
+
+// attempt makes an import, and counts the calls that its file has outlasted, so that one that is too much for a function stalls.
+func (im importer) attempt(ctx context.Context, p pendingImport, in run.Input) error {
+	const maxTimeouts, maxStarts, fairChance = 2, 5, 0.75
+	budget, before := im.session.Budget, p.newest().record
+	counts := budget.Limited() && budget.ShareLeft() > fairChance
+	if budget.Limited() && (before.Timeouts >= maxTimeouts || before.Starts >= maxStarts) {
+		in.Preset = run.Outcome{Status: ledger.Stalled, Cause: fmt.Errorf(
+			"the file could not be fetched and planned within a function's time and memory; "+
+				"import it with `sluice run %s`, which has no time limit. Later files of the dataset wait for it", im.job)}
+	} else if counts {
+		if err := im.records.update(ctx, p.newest(), func(record *ledger.File) { record.Starts = before.Starts + 1 }); err != nil {
+			return err
+		}
+	}
+	if err := im.session.Import(ctx, in); err != nil {
+		if counts {
+			im.countReturn(ctx, p.newest(), before, run.OutOfTime(ctx) && !errors.Is(err, run.ErrPostponed))
+		}
+		return err
+	}
+	for _, f := range p.files {
+		if err := im.records.afterImport(ctx, f, p.method, in.Origin.MethodID); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// countReturn notes that a call has come back from the file without an outcome.
+func (im importer) countReturn(ctx context.Context, f *file, before ledger.File, timedOut bool) {
+	run.BestEffort(ctx, im.session.Runner.Log, "count the attempt", func(ctx context.Context) error {
+		return im.records.update(ctx, f, func(record *ledger.File) {
+			record.Starts = before.Starts
+			if timedOut {
+				record.Timeouts = min(record.Timeouts, before.Timeouts) + 1
+			}
+		})
+	})
+}

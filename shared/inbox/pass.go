@@ -1,0 +1,198 @@
+package inbox
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"sluice/shared/backoff"
+	"sluice/shared/job"
+	"sluice/shared/jobstore"
+	"sluice/shared/progress"
+	"sluice/shared/run"
+	"sluice/shared/source"
+)
+
+// pass is one look at a job's storage. It takes several rounds if files are still being written.
+type pass struct {
+	session *run.Session
+	jobs    jobstore.Reader
+	job     *job.Job
+	// lastIdleDigest is that of the listing in which the last pass left nothing to do.
+	lastIdleDigest string
+	skipSettling   bool
+
+	secrets job.Secrets
+	source  source.Source
+	records recordKeeper
+
+	// blocked holds the datasets that the pass can get no further with, and failedActions the files.
+	blocked, failedActions map[string]bool
+	// faults are the errors behind those, by dataset or path.
+	faults map[string]error
+	// lookAgain is when another round is worth making. It is zero if none is.
+	lookAgain time.Time
+	// removedFiles says that a result action has been done, and unfinished that work is left for a later pass.
+	removedFiles, unfinished bool
+	// idleDigest is set if the pass leaves nothing to do.
+	idleDigest string
+}
+
+func (p *pass) run(ctx context.Context, connect ConnectFunc) error {
+	p.blocked = map[string]bool{}
+	p.failedActions = map[string]bool{}
+	p.faults = map[string]error{}
+	// This needs no connection, so a server that is down holds up no run.
+	if err := p.finishInterrupted(ctx); err != nil {
+		return err
+	}
+	err := p.connect(ctx, connect)
+	if err == nil {
+		defer p.source.Close()
+		err = p.rounds(ctx)
+	}
+	for _, name := range slices.Sorted(maps.Keys(p.faults)) {
+		err = errors.Join(err, p.faults[name])
+	}
+	return err
+}
+
+func (p *pass) connect(ctx context.Context, connect ConnectFunc) error {
+	secrets, err := p.jobs.Secrets(ctx, p.job.Name)
+	if err != nil {
+		return err
+	}
+	p.secrets = secrets
+	p.source, err = connect(ctx, p.job, secrets)
+	p.records = recordKeeper{ledger: p.session.Runner.Ledger, job: p.job.Name, source: p.source, dir: p.session.Workspace.Dir}
+	return err
+}
+
+// finishInterrupted also finishes a run that the job began under another name, so that its outcome can be inherited.
+func (p *pass) finishInterrupted(ctx context.Context) error {
+	active, err := p.session.Runner.Ledger.ActiveTables(ctx)
+	for _, state := range active {
+		sameRule := slices.ContainsFunc(p.job.Rules, func(rule job.Rule) bool { return rule.Dataset == state.Run.Origin.Rule })
+		if state.Run.Job != p.job.Name && !sameRule {
+			continue
+		}
+		p.lastIdleDigest = ""
+		if err := p.session.FinishActiveRun(ctx, state.Run.Table); p.stops(ctx, state.Run.Dataset, err) {
+			p.blocked[state.Run.Dataset] = true
+			p.blocked[state.Run.Origin.Rule] = true
+		}
+	}
+	return err
+}
+
+// stops notes an error of a dataset or a file, so that the rest of the job can go on. It reports whether that one must be left as it is.
+func (p *pass) stops(ctx context.Context, name string, err error) bool {
+	if err == nil {
+		return false
+	}
+	if errors.Is(err, source.ErrChanged) {
+		p.session.Runner.Log.Info("a file changed under the pass", "job", p.job.Name, "reason", err)
+		p.lookAgain = later(p.lookAgain, time.Now())
+		return false
+	}
+	p.unfinished = true
+	err = p.session.IgnorePostponed(ctx, err)
+	if run.IsUnfinished(err) {
+		p.faults[name] = err
+	} else if err != nil {
+		p.faults[name] = fmt.Errorf("%s: %w", name, err)
+	}
+	return true
+}
+
+// rounds waits for files to settle within the pass, so that a daily job does not take them a day late.
+func (p *pass) rounds(ctx context.Context) error {
+	const maxRounds, longestWait = 4, 5 * time.Minute
+	budget := p.session.Budget
+	for round := 1; ; round++ {
+		p.lookAgain = time.Time{}
+		if err := p.round(ctx); err != nil || p.lookAgain.IsZero() {
+			return err
+		}
+		wait := time.Until(p.lookAgain)
+		if round == maxRounds || budget.Limited() && wait > min(longestWait, budget.Left()/2) {
+			p.session.Runner.Log.Warn("files that are still being written are left for the next pass", "job", p.job.Name)
+			p.unfinished = true
+			return nil
+		}
+		p.session.Runner.Progress.Begin(progress.Waiting, "new files to settle")
+		if err := backoff.Sleep(ctx, wait); err != nil {
+			return err
+		}
+	}
+}
+
+func (p *pass) round(ctx context.Context) error {
+	found, err := list(ctx, p.source, p.job)
+	if err != nil {
+		return err
+	}
+	if found.digest == p.lastIdleDigest {
+		p.idleDigest = found.digest
+		return nil
+	}
+	settling := settling{job: p.job, now: found.began, skip: p.skipSettling}
+	files, err := p.loadRecords(ctx, found, settling)
+	if err != nil {
+		return err
+	}
+	decision := decide(files, settling)
+	p.lookAgain = later(p.lookAgain, decision.lookAgain)
+	for _, set := range decision.incomplete {
+		p.session.Runner.Log.Warn("the parts of a snapshot are waiting for the rest of expect_files, or for a ready_file newer than them",
+			"job", p.job.Name, "dataset", set.dataset, "parts", len(set.files))
+	}
+	actions := &actionRound{pass: p, tried: map[*file]bool{}}
+	importer := importer{session: p.session, job: p.job.Name, secrets: p.secrets, records: p.records, settling: settling}
+	for _, q := range decision.queues {
+		if p.blocked[q.dataset] {
+			continue
+		}
+		stalled, err := importer.importQueue(ctx, q, actions.doDue)
+		if p.stops(ctx, q.dataset, err) || stalled {
+			p.blocked[q.dataset] = true
+		}
+	}
+	actions.doDue(ctx, files)
+	// After a result action the same listing could come about again, with another file in the old one's place.
+	if p.lookAgain.IsZero() && len(p.blocked) == 0 && !p.unfinished && !p.removedFiles {
+		p.idleDigest = found.digest
+	}
+	return nil
+}
+
+// loadRecords returns the listed files with their records, and one for each dataset that a listing feeds.
+func (p *pass) loadRecords(ctx context.Context, found *listing, settling settling) ([]*file, error) {
+	records, err := p.session.Runner.Ledger.Files(ctx, p.job.Name)
+	if err != nil {
+		return nil, err
+	}
+	// Had another pass come between, the listing would be older than the records, and would turn them back.
+	if err := p.session.ConfirmLease(ctx); err != nil {
+		return nil, err
+	}
+	if err := p.records.reconcile(ctx, found.files, records, found.ended); err != nil {
+		return nil, err
+	}
+	if slices.ContainsFunc(found.files, func(f *file) bool { return len(f.newer) > 0 }) {
+		p.lookAgain = later(p.lookAgain, time.Now())
+	}
+	listings, lookAgain := listingFiles(found, records, settling)
+	p.lookAgain = later(p.lookAgain, lookAgain)
+	if err := p.records.reconcile(ctx, listings, records, found.ended); err != nil {
+		return nil, err
+	}
+	if err := p.records.markGone(ctx, records, found.ended); err != nil {
+		return nil, err
+	}
+	files := slices.Concat(found.files, listings)
+	return files, inheritOutcomes(ctx, p.records, p.jobs, p.job, files)
+}

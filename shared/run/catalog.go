@@ -1,0 +1,48 @@
+package run
+
+import (
+	"fmt"
+	"slices"
+
+	"sluice/shared/job"
+	"sluice/shared/schema"
+	"sluice/shared/store"
+)
+
+// paddingAfter describes the dataset's keys once a file's have been imported.
+func paddingAfter(method *job.Method, stored, found []schema.Padding) []schema.Padding {
+	after := slices.Clone(found)
+	for i := range min(len(stored), len(found)) {
+		switch {
+		case method.Action == job.Update || method.Action == job.Delete: // these add no key
+			after[i] = stored[i]
+		case !method.IsSnapshot():
+			after[i] = stored[i].Merge(found[i])
+		}
+	}
+	return after
+}
+
+// schemaWarnings tells a person how a run changes the dataset's columns.
+func schemaWarnings(changes []schema.Change, next schema.Catalog, mode store.TableMode) []string {
+	var warnings, added []string
+	for _, change := range changes {
+		switch {
+		case change.Kind == schema.ColumnAdded:
+			added = append(added, change.Column.Name)
+		case change.Kind == schema.ColumnRetyped && mode != store.SharedTable:
+			warnings = append(warnings, fmt.Sprintf("column %q changes from %s to %s, in the stored rows too",
+				change.Column.Name, change.From, change.Column.Type))
+		}
+	}
+	if len(added) > 0 {
+		warnings = append(warnings, fmt.Sprintf("new columns: %q", added))
+	}
+	for _, name := range next.Indexes {
+		_, known := next.Column(name)
+		if !known {
+			warnings = append(warnings, fmt.Sprintf("indexes names %q, which is not a column of the dataset; its index waits for it", name))
+		}
+	}
+	return warnings
+}
