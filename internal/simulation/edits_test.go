@@ -17,6 +17,11 @@ type jobEdit struct {
 
 var jobEdits = []jobEdit{
 	{name: "change a setting", apply: changeSetting},
+	{name: "add a rule", apply: addRule},
+	{name: "remove a rule", apply: removeRule},
+	{name: "reorder the rules", apply: reorderRules},
+	{name: "rename the job", apply: renameJob},
+	{name: "split the job", apply: splitJob},
 }
 
 // editJob has a person change a job, and then run what they have stored.
@@ -48,6 +53,10 @@ func changeSetting(_ *world, r *rand.Rand, j *jobFile) map[string][]*rule {
 	return map[string][]*rule{j.name: j.rules}
 }
 
+func addRule(_ *world, r *rand.Rand, j *jobFile) map[string][]*rule {
+	return map[string][]*rule{j.name: withIdleRule(r, j.rules)}
+}
+
 // withIdleRule puts a copy of one of the rules before it, for a folder without files.
 func withIdleRule(r *rand.Rand, rules []*rule) []*rule {
 	at := r.IntN(len(rules))
@@ -55,4 +64,33 @@ func withIdleRule(r *rand.Rand, rules []*rule) []*rule {
 	idle.folder = fmt.Sprint("idle", r.Uint32())
 	idle.idle = true
 	return slices.Insert(slices.Clone(rules), at, &idle)
+}
+
+func removeRule(_ *world, _ *rand.Rand, j *jobFile) map[string][]*rule {
+	at := slices.IndexFunc(j.rules, func(r *rule) bool { return r.idle })
+	if at < 0 || len(j.rules) == 1 {
+		return nil
+	}
+	return map[string][]*rule{j.name: slices.Delete(slices.Clone(j.rules), at, at+1)}
+}
+
+func reorderRules(_ *world, _ *rand.Rand, j *jobFile) map[string][]*rule {
+	if len(j.rules) == 1 {
+		return nil
+	}
+	rules := slices.Clone(j.rules)
+	slices.Reverse(rules)
+	return map[string][]*rule{j.name: rules}
+}
+
+func renameJob(w *world, _ *rand.Rand, j *jobFile) map[string][]*rule {
+	return map[string][]*rule{w.newJobName(): j.rules}
+}
+
+func splitJob(w *world, r *rand.Rand, j *jobFile) map[string][]*rule {
+	kept, moved := w.splitRules(r, j.rules)
+	if len(moved) == 0 {
+		return nil
+	}
+	return map[string][]*rule{j.name: kept, w.newJobName(): moved}
 }

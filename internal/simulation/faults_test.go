@@ -138,7 +138,7 @@ func newFaultRates(r *rand.Rand) faultRates {
 	}
 	rates.odds[tableWrite] = 15 * background
 	rates.odds[tablePatch] = 5 * background
-	rates.odds[machineStart] = 0.3
+	rates.odds[machineStart] = 0.5
 	rates.odds[machineAsk] = 0.5
 	for range 3 {
 		rates.odds[pick(r, steps...)] = 0.3
@@ -166,7 +166,7 @@ func (rates faultRates) draw(r *rand.Rand, s step) fault {
 	switch {
 	case s == rates.outage.step && now.After(rates.outage.from) && now.Before(rates.outage.until):
 		return rates.outage.fault
-	case rates.once[s] != none && oneIn(r, 2):
+	case rates.once[s] != none && !oneIn(r, 3):
 		return rates.once[s]
 	case r.Float64() < rates.odds[s]:
 		return pick(r, faultsOf(s)...)

@@ -47,7 +47,7 @@ type feedKind struct {
 
 var (
 	typedKeyEvents = []string{"delta imported", "0-byte file imported", "imported by hand"}
-	partsEvents    = []string{"incomplete set listed", "second set imported", "parts written over in place"}
+	partsEvents    = []string{"incomplete set listed", "second set imported", "written over in place"}
 
 	feedKinds = []feedKind{
 		{name: "plain", weight: 9, setUp: setUpPlain, events: []string{"one dataset took a file that another refused"}},
@@ -100,8 +100,8 @@ func (f *feed) addDataset(r *rand.Rand, name string, actions ...job.Action) *dat
 		table:         store.TableName{Name: ledger.Slug(name)},
 		actions:       actions,
 		maxRejects:    r.IntN(2),
-		maxWriteUnits: pick(r, 0, 1, 3),
-		indexed:       oneIn(r, 3),
+		maxWriteUnits: pick(r, 0, 1, 1, 3),
+		indexed:       oneIn(r, 4),
 		rows:          rows{},
 	}
 	f.datasets = append(f.datasets, d)
@@ -147,11 +147,13 @@ func setUpDateKey(_ *world, r *rand.Rand, f *feed) {
 	f.addRules(f.addDataset(r, f.name, allActions...))
 }
 
-func setUpKeyless(_ *world, r *rand.Rand, f *feed) {
+func setUpKeyless(w *world, r *rand.Rand, f *feed) {
 	f.key = noKey
-	f.actions = []job.Action{job.Replace}
-	f.oneAtATime = true // without keys, two waiting snapshots may pass for parts of one
 	f.addRules(f.addDataset(r, f.name, job.Replace))
+	// Without keys, two waiting snapshots may pass for parts of one.
+	w.sendOneAtATime(r, f, func(r *rand.Rand, number int) []*file {
+		return []*file{f.newFile(r, f.pathOf(job.Replace, number), job.Replace)}
+	})
 }
 
 func setUpExpectFiles(w *world, r *rand.Rand, f *feed) {
@@ -165,11 +167,9 @@ func setUpReadyFile(w *world, r *rand.Rand, f *feed) {
 }
 
 func setUpParts(w *world, r *rand.Rand, f *feed, readyFile string) {
-	f.actions = []job.Action{job.Replace}
-	f.oneAtATime = true // the parts of two waiting sets cannot be told apart
 	f.addRules(f.addDataset(r, f.name, job.Replace))
-	sender := &partsSender{world: w, feed: f, readyFile: readyFile, reusesNames: oneIn(r, 2)}
-	f.send = sender.send
+	// The parts of two waiting sets cannot be told apart.
+	w.sendOneAtATime(r, f, func(r *rand.Rand, number int) []*file { return w.newSet(r, f, number, readyFile) })
 }
 
 // setUpSheets makes a dataset of each worksheet.

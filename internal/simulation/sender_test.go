@@ -12,9 +12,6 @@ const settleTime = 30 * time.Second
 
 // sendFile has the sender write a file: a new one, one over an old one, or one that it has sent before.
 func (w *world) sendFile(r *rand.Rand, from *feed) {
-	if from.oneAtATime && (!from.isIdle() || w.isUploading(from)) {
-		return
-	}
 	action := pick(r, from.actions...)
 	f := from.newFile(r, from.pathOf(action, pick(r, 0, 1+len(from.sent))), action)
 	if len(from.sent) > 0 && oneIn(r, 5) {
@@ -37,15 +34,6 @@ func (w *world) sendFile(r *rand.Rand, from *feed) {
 	default:
 		w.put(r, f)
 	}
-}
-
-func (w *world) isUploading(from *feed) bool {
-	for _, f := range w.present {
-		if f.feed == from && f.partial {
-			return true
-		}
-	}
-	return false
 }
 
 // uploadSlowly writes the file in pieces, which come faster than settle_seconds. It sleeps, so call it without the lock.
@@ -104,4 +92,72 @@ func (w *world) logContents(f *file) {
 	for d, c := range f.contents {
 		w.log("%s has for %s: %q", f, d.name, c.csv(f.feed.key))
 	}
+}
+
+// snapshotSender sends each snapshot, which may be several files, only when the last has its outcome.
+type snapshotSender struct {
+	world *world
+	feed  *feed
+	// newSnapshot makes the files of one, with that number in their names.
+	newSnapshot func(r *rand.Rand, number int) []*file
+	reusesNames bool
+
+	sending bool
+}
+
+// sendOneAtATime gives the feed a snapshotSender.
+func (w *world) sendOneAtATime(r *rand.Rand, f *feed, newSnapshot func(*rand.Rand, int) []*file) {
+	sender := &snapshotSender{world: w, feed: f, newSnapshot: newSnapshot, reusesNames: oneIn(r, 2)}
+	f.send = sender.send
+	f.oneAtATime = true
+}
+
+func (s *snapshotSender) send(r *rand.Rand) {
+	own := s.world.random(fmt.Sprint(r.Int()))
+	s.world.spawn(func() {
+		files := s.awaitTurn(own)
+		for _, f := range files {
+			time.Sleep(upTo(own, pick(own, time.Second, 20*time.Second)))
+			s.upload(own, f)
+		}
+		if files != nil {
+			s.world.locked(func() { s.sending = false })
+		}
+	})
+}
+
+// awaitTurn returns the next snapshot once the last has its outcome, or nil if that takes some minutes.
+func (s *snapshotSender) awaitTurn(r *rand.Rand) (files []*file) {
+	for range 10 {
+		s.world.locked(func() {
+			if s.sending || !s.feed.isIdle() {
+				return
+			}
+			s.sending = true
+			number := len(s.feed.sent)
+			if s.reusesNames {
+				number = 0
+			}
+			files = s.newSnapshot(r, number)
+		})
+		if files != nil {
+			break
+		}
+		time.Sleep(upTo(r, 30*time.Second))
+	}
+	return files
+}
+
+func (s *snapshotSender) upload(r *rand.Rand, f *file) {
+	w := s.world
+	w.locked(func() {
+		if !f.isReadyFile && w.present[f.Path] != nil {
+			w.reachIn(s.feed, "written over in place")
+		}
+	})
+	if w.sftp && !f.isReadyFile && oneIn(r, 4) {
+		w.uploadSlowly(r, f)
+		return
+	}
+	w.locked(func() { w.put(r, f) })
 }
