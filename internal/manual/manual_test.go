@@ -44,6 +44,9 @@ func shell(t *testing.T) func(line string) string {
 }
 
 func TestTheReadmesLocalCommandsGiveWhatItShows(t *testing.T) {
+	if testing.Short() {
+		t.Skip("not with -short: it builds the program")
+	}
 	readme := read(t, filepath.Join(root, "README.md"))
 	run := shell(t)
 
