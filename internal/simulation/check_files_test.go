@@ -94,13 +94,15 @@ func checkOnce(w *world, r *run) {
 		w.reach("refused file tried again after its rule changed")
 		return
 	}
+	if overlapsEdit(previous, r) {
+		w.violate(importedByBothNames)
+	}
 	w.violate("once: %s imports %s again, after %s", r.ID, r.file, previous.ID)
 }
 
 // ruleMayDiffer reports whether two runs of one file may have had different settings.
 func ruleMayDiffer(previous, next *run) bool {
-	rules := next.file.feed.rules
-	edited := rules[slices.IndexFunc(rules, func(r *rule) bool { return r.feeds(next.file, next.dataset) })].edited
+	edited := next.file.feed.ruleFor(next.file, next.dataset).edited
 	if previous.Retries != "" { // a retry falls back on the settings of the run that it repeats
 		return !edited.IsZero()
 	}

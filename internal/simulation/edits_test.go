@@ -33,6 +33,11 @@ func (w *world) editJob(r *rand.Rand, event int) {
 		return
 	}
 	w.log("edit of %s: %s", old.name, edit.name)
+	for _, oldRule := range old.rules {
+		if !oldRule.idle && !slices.Contains(edited[old.name], oldRule) {
+			oldRule.leftJob[old.name] = time.Now()
+		}
+	}
 	if edited[old.name] == nil {
 		w.deleteJob(old.name)
 	}

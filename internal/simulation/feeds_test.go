@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strings"
+	"time"
 
 	"sluice/internal/memstore"
 	"sluice/shared/job"
@@ -111,7 +112,13 @@ func (f *feed) addDataset(r *rand.Rand, name string, actions ...job.Action) *dat
 // addRules adds a rule for each of the dataset's actions. Only the one for snapshots declares the key's type.
 func (f *feed) addRules(d *dataset) {
 	for _, action := range d.actions {
-		f.rules = append(f.rules, &rule{dataset: d, action: action, folder: f.name, declaresKey: action == job.Replace})
+		f.rules = append(f.rules, &rule{
+			dataset:     d,
+			action:      action,
+			folder:      f.name,
+			declaresKey: action == job.Replace,
+			leftJob:     map[string]time.Time{},
+		})
 	}
 }
 
@@ -185,6 +192,11 @@ func setUpSheets(w *world, r *rand.Rand, f *feed) {
 	f.newFile = func(r *rand.Rand, path string, action job.Action) *file {
 		return w.newWorkbook(r, f, path, action)
 	}
+}
+
+// ruleFor returns the rule that imports the file into the dataset.
+func (f *feed) ruleFor(sent *file, d *dataset) *rule {
+	return f.rules[slices.IndexFunc(f.rules, func(r *rule) bool { return r.feeds(sent, d) })]
 }
 
 // pathOf names a file for its action, which is how the rules tell files apart.

@@ -102,19 +102,6 @@ func (w *world) drain() {
 	}
 }
 
-// hiddenStalledWorkbook is a fault of the importer that is not yet fixed. TestHistories logs it and does not fail.
-const hiddenStalledWorkbook = "known bug: a stalled workbook holds back later files, and a newer workbook has cleared its refusal"
-
-func (w *world) hidesStalledWorkbook() bool {
-	for _, f := range w.present {
-		r := f.runs[f.feed.wholeWorkbook]
-		if r != nil && r.Status == ledger.Stalled && !w.showsStalledFile() {
-			return true
-		}
-	}
-	return false
-}
-
 func (w *world) showsStalledFile() bool {
 	for _, d := range w.datasets {
 		state, _ := w.ledger.Dataset(noDeadline, d.name)

@@ -43,6 +43,8 @@ type rule struct {
 	// edits counts the changes to its settings, and edited is the time of the last.
 	edits  int
 	edited time.Time
+	// leftJob holds when it was taken out of each job that once had it.
+	leftJob map[string]time.Time
 }
 
 // takes reports whether the rule imports the file, and feeds whether it does so into that dataset.
