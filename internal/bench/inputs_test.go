@@ -54,16 +54,16 @@ func words(letters string, count int) func(*rand.Rand) string {
 const latin = "abcdeghiklmnoprstuvz"
 
 // suppliers makes items of about 160 bytes.
-var suppliers = shape{"suppliers", []column{
-	{"name", false, words(latin, 4)},
-	{"street", false, words(latin, 4)},
-	{"city", false, oneOf("Praha", "Rotterdam", "Manchester", "Lyon", "Hamburg", "Porto")},
-	{"country", false, oneOf("CZ", "NL", "GB", "FR", "DE", "PT")},
-	{"vat", false, func(r *rand.Rand) string { return fmt.Sprintf("DE%09d", r.IntN(1e9)) }},
-	{"limit", true, func(r *rand.Rand) string { return fmt.Sprintf("%d.%02d", r.IntN(1e5), r.IntN(100)) }},
-	{"terms", true, oneOf("7", "14", "30", "45", "60")},
-	{"since", false, func(r *rand.Rand) string { return time.Unix(1e9+r.Int64N(7e8), 0).UTC().Format(time.DateOnly) }},
-	{"active", false, oneOf("true", "false")},
+var suppliers = shape{name: "suppliers", columns: []column{
+	{name: "name", value: words(latin, 4)},
+	{name: "street", value: words(latin, 4)},
+	{name: "city", value: oneOf("Praha", "Rotterdam", "Manchester", "Lyon", "Hamburg", "Porto")},
+	{name: "country", value: oneOf("CZ", "NL", "GB", "FR", "DE", "PT")},
+	{name: "vat", value: func(r *rand.Rand) string { return fmt.Sprintf("DE%09d", r.IntN(1e9)) }},
+	{name: "limit", number: true, value: func(r *rand.Rand) string { return fmt.Sprintf("%d.%02d", r.IntN(1e5), r.IntN(100)) }},
+	{name: "terms", number: true, value: oneOf("7", "14", "30", "45", "60")},
+	{name: "since", value: func(r *rand.Rand) string { return time.Unix(1e9+r.Int64N(7e8), 0).UTC().Format(time.DateOnly) }},
+	{name: "active", value: oneOf("true", "false")},
 }}
 
 // widened repeats the shape's columns until it has that many.
@@ -85,10 +85,17 @@ type input struct {
 	every int
 }
 
-func (in input) changed() input { in.version = 1; return in }
+func (in input) changed() input {
+	in.version = 1
+	return in
+}
 
 // delta is that many changed rows, spread over the table.
-func (in input) delta(rows int) input { in.version, in.every = 1, in.rows/rows; return in }
+func (in input) delta(rows int) input {
+	in.version = 1
+	in.every = in.rows / rows
+	return in
+}
 
 // all yields the header and then the rows.
 func (in input) all() iter.Seq2[int, []string] {
@@ -99,7 +106,11 @@ func (in input) all() iter.Seq2[int, []string] {
 		}
 		seed := rand.NewPCG(0, 0)
 		random := rand.New(seed)
-		for line, number := 0, 0; yield(line, row) && number < in.rows; line, number = line+1, number+max(in.every, 1) {
+		if !yield(0, row) {
+			return
+		}
+		line := 0
+		for number := 0; number < in.rows; number += max(in.every, 1) {
 			seed.Seed(uint64(number), 1)
 			if in.version > 0 && (number%100 == 0 || in.every > 0) {
 				seed.Seed(uint64(number), 2)
@@ -107,6 +118,10 @@ func (in input) all() iter.Seq2[int, []string] {
 			row[0] = fmt.Sprintf("S%08d", number)
 			for i, column := range in.columns {
 				row[i+1] = column.value(random)
+			}
+			line++
+			if !yield(line, row) {
+				return
 			}
 		}
 	}

@@ -22,29 +22,32 @@ import (
 	"sluice/shared/run"
 )
 
-// capped is a function that has a gigabyte of memory and polls an SFTP server.
-type capped struct {
-	*bed
+// limitedFunction is a function that has a gigabyte of memory and polls an SFTP server.
+type limitedFunction struct {
+	*testbed
 	outbox, temp string
 }
 
-func newCapped(b *testing.B) capped {
-	c := capped{bed: newBed(b), temp: b.TempDir()}
+func newLimitedFunction(b *testing.B) limitedFunction {
+	c := limitedFunction{testbed: newTestbed(b), temp: b.TempDir()}
 	c.outbox = c.putSFTPJob("replace_method").Root
 	c.env = append(c.env, "AWS_LAMBDA_FUNCTION_MEMORY_SIZE=1024", "TMPDIR="+c.temp)
 	// The emulator would hold the large copies and plans in memory. Nothing here reads them back.
 	c.aws.Intercept(func(call awstest.Call, w http.ResponseWriter, r *http.Request, next http.Handler) {
 		if !r.URL.Query().Has("uploadId") {
 			next.ServeHTTP(w, r)
-		} else if w.Header().Set("ETag", `"dropped"`); r.Method == http.MethodPost {
+			return
+		}
+		w.Header().Set("ETag", `"dropped"`)
+		if r.Method == http.MethodPost {
 			fmt.Fprint(w, "<CompleteMultipartUploadResult/>")
 		}
 	})
 	return c
 }
 
-// take makes the one run of a file, and reports what it took.
-func (c capped) take(what, file string) (run ledger.Summary, tempMB int64) {
+// pollFile makes the one run of a file, and reports what it took.
+func (c limitedFunction) pollFile(what, file string) (run ledger.Summary, tempMB int64) {
 	link := filepath.Join(c.outbox, filepath.Base(file))
 	must(c.B, os.Link(file, link))
 	must(c.B, os.Chtimes(link, time.Now(), time.Now()))
@@ -52,18 +55,21 @@ func (c capped) take(what, file string) (run ledger.Summary, tempMB int64) {
 
 	done, peak := make(chan struct{}), make(chan int64)
 	go func() {
-		for most := int64(0); ; most = max(most, sizeOf(c.temp)) {
+		var most int64
+		for {
 			select {
 			case <-done:
 				peak <- most >> 20
 				return
 			case <-time.After(100 * time.Millisecond):
+				most = max(most, sizeOf(c.temp))
 			}
 		}
 	}()
 	m, runs := c.invoke("poll", `{"job": "feed"}`)
 	close(done)
-	if tempMB = <-peak; len(runs) != 1 || sizeOf(c.temp) > 0 {
+	tempMB = <-peak
+	if len(runs) != 1 || sizeOf(c.temp) > 0 {
 		c.Fatalf("got the runs %+v, and %d bytes of temporary files were left", runs, sizeOf(c.temp))
 	}
 	report(c.B, what, m)
@@ -83,35 +89,51 @@ func sizeOf(dir string) (size int64) {
 func BenchmarkLargestFile(b *testing.B) {
 	defer debug.SetGCPercent(debug.SetGCPercent(25)) // the simulator holds the whole table
 	const alphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789"
-	in := input{shape: shape{"largest", append([]column{{"notes", false, words(alphabet, 12)}}, suppliers.columns...)}, rows: run.Function.Limits.Rows}
-	c := newCapped(b)
+	in := input{shape: shape{name: "largest", columns: append([]column{{name: "notes", value: words(alphabet, 12)}}, suppliers.columns...)}, rows: run.Function.Limits.Rows}
+	c := newLimitedFunction(b)
 	for _, step := range []struct {
 		what string
 		in   input
-	}{{"first load", in}, {"every row changed", in.delta(in.rows)}} {
+	}{{what: "first load", in: in}, {what: "every row changed", in: in.delta(in.rows)}} {
 		file := step.in.file(b, "csv")
-		run, tempMB := c.take(fmt.Sprintf("10 million rows in %d MB: %s", sizeOf(file)>>20, step.what), file)
+		run, tempMB := c.pollFile(fmt.Sprintf("10 million rows in %d MB: %s", sizeOf(file)>>20, step.what), file)
 		c.check(run, in.rows)
-		report(b, "temporary storage", against{got: float64(tempMB), target: 10240, unit: " MB", most: true})
+		report(b, "temporary storage", comparison{got: float64(tempMB), target: 10240, unit: " MB", atMost: true})
 	}
 }
 
 func BenchmarkRefusals(b *testing.B) {
-	c := newCapped(b)
+	c := newLimitedFunction(b)
 	repeat := func(w io.Writer, pattern string, times int) {
 		for i := range times {
 			fmt.Fprintf(w, pattern, i)
 		}
 	}
 	for _, excess := range []struct {
-		what, name, says string
-		write            func(io.Writer)
+		what, name, message string
+		write               func(io.Writer)
 	}{
-		{"too many rows", "rows.csv.gz", "rows", func(w io.Writer) { fmt.Fprint(w, "id,v\n"); repeat(w, "%d,x\n", 2*run.Function.Limits.Rows) }},
-		{"3 GB unpacked", "bytes.csv.gz", "limit", func(w io.Writer) { fmt.Fprint(w, "id,v\n"); repeat(w, "%d,"+strings.Repeat("x", 1<<10)+"\n", 3<<20) }},
-		{"a million columns", "columns.csv.gz", "columns", func(w io.Writer) { fmt.Fprint(w, "id"); repeat(w, ",%.0x", million); fmt.Fprint(w, "\n1\n") }},
-		{"a million levels of nesting", "levels.json.gz", "nest", func(w io.Writer) { fmt.Fprint(w, `[{"id": 1, "v": `); repeat(w, `{"%d":`, million) }},
-		{"a row of 1 GB", "row.csv.gz", "4 MB", func(w io.Writer) { fmt.Fprint(w, "id,v\n1,"); repeat(w, "%d"+strings.Repeat("x", 1<<10), 1<<20) }},
+		{what: "too many rows", name: "rows.csv.gz", message: "rows", write: func(w io.Writer) {
+			fmt.Fprint(w, "id,v\n")
+			repeat(w, "%d,x\n", 2*run.Function.Limits.Rows)
+		}},
+		{what: "3 GB unpacked", name: "bytes.csv.gz", message: "limit", write: func(w io.Writer) {
+			fmt.Fprint(w, "id,v\n")
+			repeat(w, "%d,"+strings.Repeat("x", 1<<10)+"\n", 3<<20)
+		}},
+		{what: "a million columns", name: "columns.csv.gz", message: "columns", write: func(w io.Writer) {
+			fmt.Fprint(w, "id")
+			repeat(w, ",%.0x", million)
+			fmt.Fprint(w, "\n1\n")
+		}},
+		{what: "a million levels of nesting", name: "levels.json.gz", message: "nest", write: func(w io.Writer) {
+			fmt.Fprint(w, `[{"id": 1, "v": `)
+			repeat(w, `{"%d":`, million)
+		}},
+		{what: "a row of 1 GB", name: "row.csv.gz", message: "4 MB", write: func(w io.Writer) {
+			fmt.Fprint(w, "id,v\n1,")
+			repeat(w, "%d"+strings.Repeat("x", 1<<10), 1<<20)
+		}},
 	} {
 		file, err := os.Create(filepath.Join(b.TempDir(), excess.name))
 		must(b, err)
@@ -121,7 +143,8 @@ func BenchmarkRefusals(b *testing.B) {
 		for _, end := range []func() error{out.Flush, packer.Close, file.Close} {
 			must(b, end())
 		}
-		if run, _ := c.take("refusing "+excess.what, file.Name()); run.Status != ledger.Failed || !strings.Contains(run.Error, excess.says) {
+		run, _ := c.pollFile("refusing "+excess.what, file.Name())
+		if run.Status != ledger.Failed || !strings.Contains(run.Error, excess.message) {
 			b.Errorf("%s: got %+v", excess.what, run)
 		}
 	}

@@ -22,62 +22,62 @@ const million = 1_000_000
 
 var replace = []string{"--key", "id", "--action", "replace"}
 
-func eachSize(b *testing.B, run func(*bed, input), sizes ...int) {
+func eachSize(b *testing.B, run func(*testbed, input), sizes ...int) {
 	for _, rows := range sizes {
-		b.Run(fmt.Sprint(rows), func(b *testing.B) { run(newBed(b), input{shape: suppliers, rows: rows}) })
+		b.Run(fmt.Sprint(rows), func(b *testing.B) { run(newTestbed(b), input{shape: suppliers, rows: rows}) })
 	}
 }
 
-// median takes turns between the contestants, so that a slow spell of the machine hits them alike.
-func median(contestants ...func() measured) (medians []measured) {
+// median takes turns between the candidates, so that a slow spell of the machine hits them alike.
+func median(candidates ...func() measurement) (medians []measurement) {
 	const rounds = 3
-	taken := make([][]measured, len(contestants))
+	taken := make([][]measurement, len(candidates))
 	for range rounds {
-		for i, contestant := range contestants {
-			taken[i] = append(taken[i], contestant())
+		for i, candidate := range candidates {
+			taken[i] = append(taken[i], candidate())
 		}
 	}
 	for _, all := range taken {
-		slices.SortFunc(all, func(a, b measured) int { return int(1e6 * (a.seconds - b.seconds)) })
+		slices.SortFunc(all, func(a, b measurement) int { return int(1e6 * (a.seconds - b.seconds)) })
 		medians = append(medians, all[rounds/2])
 	}
 	return medians
 }
 
-func BenchmarkRefresh(b *testing.B) {
-	eachSize(b, func(b *bed, in input) {
+func BenchmarkReonNewStack(b *testing.B) {
+	eachSize(b, func(b *testbed, in input) {
 		b.load(in.file(b.B, "csv"), in.rows, replace...)
 		tomorrow := in.changed().file(b.B, "csv")
 		b.sim.SetLimits(newTable)
 		used := b.meter()
 		ours := b.load(tomorrow, in.rows/100, replace...)
 		data, control := used()
-		plain, rewritten := b.plain(in.changed())
+		plain, rewritten := b.runPlainLoader(in.changed())
 		report(b.B, "1% changed, at a new table's capacity: Sluice", ours)
 		report(b.B, "the plain loader", plain)
-		report(b.B, "faster by", against{got: plain.seconds / ours.seconds, target: map[int]float64{million: 25, 100_000: 15}[in.rows], unit: "x"})
+		report(b.B, "faster by", comparison{got: plain.seconds / ours.seconds, target: map[int]float64{million: 25, 100_000: 15}[in.rows], unit: "x"})
 		report(b.B, fmt.Sprintf("cheaper by, with %.0f read and %.0f ledger write units", data.ReadUnits+control.ReadUnits, control.WriteUnits),
-			against{got: dollars(rewritten) / dollars(data, control), target: 50, unit: "x"})
-		report(b.B, "write units for each changed row", against{got: data.WriteUnits / float64(in.rows/100), target: 1, most: true})
+			comparison{got: dollars(rewritten) / dollars(data, control), target: 50, unit: "x"})
+		report(b.B, "write units for each changed row", comparison{got: data.WriteUnits / float64(in.rows/100), target: 1, atMost: true})
 	}, 100_000, million)
 }
 
 func BenchmarkFirstLoadAtCapacity(b *testing.B) {
-	eachSize(b, func(b *bed, in input) {
+	eachSize(b, func(b *testbed, in input) {
 		file := in.file(b.B, "csv")
 		b.sim.SetLimits(newTable)
 		ours := b.load(file, in.rows, replace...)
 		report(b.B, "Sluice", ours)
-		report(b.B, "share of the cap, from start to end", against{got: 100 * float64(in.rows) / ours.seconds / float64(newTable.WriteCapacity), target: 95, unit: "%"})
+		report(b.B, "share of the cap, from start to end", comparison{got: 100 * float64(in.rows) / ours.seconds / float64(newTable.WriteCapacity), target: 95, unit: "%"})
 	}, million)
 }
 
-// fresh does the work on a stack of its own, which is gone before the next.
-func fresh(b *testing.B, work func(*bed) measured) func() measured {
-	return func() (m measured) {
+// onNewStack does the work on a stack of its own, which is gone before the next.
+func onNewStack(b *testing.B, work func(*testbed) measurement) func() measurement {
+	return func() (m measurement) {
 		b.Run("once", func(b *testing.B) {
 			b.ReportMetric(0, "ns/op")
-			m = work(newBed(b))
+			m = work(newTestbed(b))
 		})
 		return m
 	}
@@ -88,58 +88,62 @@ func BenchmarkFirstLoad(b *testing.B) {
 		b.Run(fmt.Sprint(rows), func(b *testing.B) {
 			in := input{shape: suppliers, rows: rows}
 			took := median(
-				fresh(b, func(b *bed) measured { return b.load(in.file(b.B, "csv"), rows, replace...) }),
-				fresh(b, func(b *bed) measured { m, _ := b.plain(in); return m }),
+				onNewStack(b, func(b *testbed) measurement { return b.load(in.file(b.B, "csv"), rows, replace...) }),
+				onNewStack(b, func(b *testbed) measurement {
+					m, _ := b.runPlainLoader(in)
+					return m
+				}),
 			)
 			report(b, "no cap: Sluice", took[0])
 			report(b, "the plain loader", took[1])
 			if rows >= 400_000 {
-				report(b, "faster by", against{got: took[1].seconds / took[0].seconds, target: 1, unit: "x"})
+				report(b, "faster by", comparison{got: took[1].seconds / took[0].seconds, target: 1, unit: "x"})
 			}
 		})
 	}
 }
 
 func BenchmarkWorkbook(b *testing.B) {
-	bed, in := embedded(b), input{shape: suppliers, rows: 200_000}
+	tb := embedded(b)
+	in := input{shape: suppliers, rows: 200_000}
 	book := in.file(b, "xlsx")
-	took := median(func() measured { return bed.run("sluice", "read", book) }, func() measured { return bed.run("baseline", "rows", book) })
+	took := median(func() measurement { return tb.run("sluice", "read", book) }, func() measurement { return tb.run("baseline", "rows", book) })
 	if took[0].lines != in.rows || strings.TrimSpace(string(took[1].last)) != fmt.Sprint(10*(in.rows+1)) {
 		b.Fatalf("read %d rows, and excelize %s cells", took[0].lines, took[1].last)
 	}
 	report(b, "2 million cells: sluice read", took[0])
 	report(b, "excelize's iterator", took[1])
-	report(b, "faster by", against{got: took[1].seconds / took[0].seconds, target: 6.5, unit: "x"})
+	report(b, "faster by", comparison{got: took[1].seconds / took[0].seconds, target: 6.5, unit: "x"})
 }
 
 func BenchmarkDelta(b *testing.B) {
-	eachSize(b, func(b *bed, in input) {
+	eachSize(b, func(b *testbed, in input) {
 		b.load(in.file(b.B, "csv"), in.rows, replace...)
 		used, scans := b.meter(), b.scans.Load()
 		ours := b.load(in.delta(100).file(b.B, "csv"), 100)
 		data, _ := used()
 		report(b.B, fmt.Sprintf("100 rows, for %.0f read and %.0f write units", data.ReadUnits, data.WriteUnits), ours)
-		report(b.B, "scans", against{got: float64(b.scans.Load() - scans), most: true})
+		report(b.B, "scans", comparison{got: float64(b.scans.Load() - scans), atMost: true})
 	}, 100_000, million)
 }
 
 func BenchmarkIdlePoll(b *testing.B) {
 	const files = 50_000
-	bed := newBed(b)
-	bed.handled(bed.putSFTPJob("update_method"), files)
+	tb := newTestbed(b)
+	tb.addHandledFiles(tb.putSFTPJob("update_method"), files)
 	for _, what := range []string{"the first poll to find nothing new among 50,000 files", "each later one"} {
-		calls := bed.calls.Load()
-		m, runs := bed.invoke("poll", `{"job": "feed"}`)
+		calls := tb.calls.Load()
+		m, runs := tb.invoke("poll", `{"job": "feed"}`)
 		if len(runs) > 0 {
 			b.Fatalf("got the runs %+v", runs)
 		}
 		report(b, what, m)
-		report(b, "calls to the ledger", against{got: float64(bed.calls.Load() - calls), target: files / 1000, most: true})
+		report(b, "calls to the ledger", comparison{got: float64(tb.calls.Load() - calls), target: files / 1000, atMost: true})
 	}
 }
 
-// handled fills the folder with empty files that the job has had. Importing each would take most of an hour.
-func (b *bed) handled(server *sftptest.Server, files int) {
+// addHandledFiles fills the folder with empty files that the job has had. Importing each would take most of an hour.
+func (b *testbed) addHandledFiles(server *sftptest.Server, files int) {
 	for i := range files {
 		path := filepath.Join(server.Root, fmt.Sprintf("delta-%05d.csv", i))
 		must(b.B, os.WriteFile(path, nil, 0o600))
@@ -161,15 +165,17 @@ func (b *bed) handled(server *sftptest.Server, files int) {
 }
 
 func BenchmarkScale(b *testing.B) {
-	measure := func(in input) (first, refresh measured) {
+	measure := func(in input) (first, refresh measurement) {
 		b.Run(fmt.Sprint(in.rows, "x", len(in.columns)+1), func(b *testing.B) {
-			bed := newBed(b)
-			bed.putJob("", "replace_method: {path: in, id_keys: [id]}")
-			first, refresh = bed.poll(in.file(b, "csv"), in.rows), bed.poll(in.changed().file(b, "csv"), in.rows/100)
+			tb := newTestbed(b)
+			tb.putJob("", "replace_method: {path: in, id_keys: [id]}")
+			first = tb.poll(in.file(b, "csv"), in.rows)
+			refresh = tb.poll(in.changed().file(b, "csv"), in.rows/100)
 			report(b, "in the function: first load", first)
 			report(b, "refresh", refresh)
-			if limit := map[int]float64{million: 256, 10 * million: 512}[in.rows]; limit > 0 {
-				report(b, "peak memory", against{got: float64(max(first.peakMB, refresh.peakMB)), target: limit, unit: " MB", most: true})
+			limit := map[int]float64{million: 256, 10 * million: 512}[in.rows]
+			if limit > 0 {
+				report(b, "peak memory", comparison{got: float64(max(first.peakMB, refresh.peakMB)), target: limit, unit: " MB", atMost: true})
 			}
 		})
 		return first, refresh
@@ -178,13 +184,14 @@ func BenchmarkScale(b *testing.B) {
 		what         string
 		small, large input
 	}{
-		{"rows", input{shape: suppliers, rows: million}, input{shape: suppliers, rows: 10 * million}},
-		{"columns", input{shape: suppliers, rows: 200_000}, input{shape: suppliers.widened(100), rows: 200_000}},
+		{what: "rows", small: input{shape: suppliers, rows: million}, large: input{shape: suppliers, rows: 10 * million}},
+		{what: "columns", small: input{shape: suppliers, rows: 200_000}, large: input{shape: suppliers.widened(100), rows: 200_000}},
 	} {
 		smallFirst, smallRefresh := measure(pair.small)
-		if largeFirst, largeRefresh := measure(pair.large); smallFirst.seconds > 0 && largeFirst.seconds > 0 {
-			report(b, "ten times the "+pair.what+": first load", against{got: largeFirst.seconds / smallFirst.seconds, target: 12, unit: "x", most: true})
-			report(b, "refresh", against{got: largeRefresh.seconds / smallRefresh.seconds, target: 12, unit: "x", most: true})
+		largeFirst, largeRefresh := measure(pair.large)
+		if smallFirst.seconds > 0 && largeFirst.seconds > 0 {
+			report(b, "ten times the "+pair.what+": first load", comparison{got: largeFirst.seconds / smallFirst.seconds, target: 12, unit: "x", atMost: true})
+			report(b, "refresh", comparison{got: largeRefresh.seconds / smallRefresh.seconds, target: 12, unit: "x", atMost: true})
 		}
 	}
 }

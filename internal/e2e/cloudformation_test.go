@@ -77,24 +77,26 @@ func (tp *template) property(resource, name string) any {
 
 // ref gives Ref, or GetAtt if the name has a dot. Roles and policies stand for themselves.
 func (tp *template) ref(name string) any {
-	if value, given := tp.given[name]; given && tp.Parameters[name].Type == "CommaDelimitedList" {
+	value, given := tp.given[name]
+	if given && tp.Parameters[name].Type == "CommaDelimitedList" {
 		return strings.Split(value, ",")
-	} else if given {
+	}
+	if given {
 		return value
 	}
 	id, attribute, _ := strings.Cut(name, ".")
-	madeUp := strings.ToLower(tp.stack + "-" + id)
+	physicalName := strings.ToLower(tp.stack + "-" + id)
 	switch tp.Resources[id].Type + " " + attribute {
 	case "AWS::IAM::Role Arn", "AWS::IAM::ManagedPolicy ":
 		return id
 	case "AWS::S3::Bucket ":
-		return madeUp
+		return physicalName
 	case "AWS::SNS::Topic ":
-		return arn("sns", madeUp)
+		return arn("sns", physicalName)
 	case "AWS::SQS::Queue Arn":
-		return arn("sqs", madeUp)
+		return arn("sqs", physicalName)
 	case "AWS::Logs::LogGroup Arn":
-		return arn("logs", "log-group:"+madeUp)
+		return arn("logs", "log-group:"+physicalName)
 	case "AWS::SSM::Parameter ":
 		return tp.property(id, "Name")
 	case "AWS::SSM::Parameter Value":
@@ -112,8 +114,8 @@ func (tp *template) ref(name string) any {
 	return nil
 }
 
-func (tp *template) holds(condition string) bool {
-	node := tp.Conditions[condition]
+func (tp *template) condition(name string) bool {
+	node := tp.Conditions[name]
 	return tp.value(&node).(bool)
 }
 
@@ -122,7 +124,8 @@ var variable = regexp.MustCompile(`\$\{([^}]+)\}`)
 func (tp *template) substitute(text string, own map[string]any) string {
 	return variable.ReplaceAllStringFunc(text, func(found string) string {
 		name := found[2 : len(found)-1]
-		if value, ok := own[name]; ok {
+		value, ok := own[name]
+		if ok {
 			return value.(string)
 		}
 		return tp.ref(name).(string)
@@ -130,9 +133,10 @@ func (tp *template) substitute(text string, own map[string]any) string {
 }
 
 func (tp *template) value(node *yaml.Node) any {
-	if node.Tag == "!If" && tp.holds(node.Content[0].Value) {
+	if node.Tag == "!If" && tp.condition(node.Content[0].Value) {
 		return tp.value(node.Content[1])
-	} else if node.Tag == "!If" {
+	}
+	if node.Tag == "!If" {
 		return tp.value(node.Content[2])
 	}
 	var parts []any
@@ -152,7 +156,7 @@ func (tp *template) value(node *yaml.Node) any {
 	case "!Split":
 		return strings.Split(parts[1].(string), parts[0].(string))
 	case "!Condition":
-		return tp.holds(node.Value)
+		return tp.condition(node.Value)
 	case "!Equals":
 		return parts[0] == parts[1]
 	case "!Not":

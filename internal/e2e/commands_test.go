@@ -28,11 +28,11 @@ import (
 type script = testscript.TestScript
 
 // commands are what a script can say. Only sluice can be negated.
-func (u *user) commands() map[string]func(*script, bool, []string) {
+func (s *scriptRun) commands() map[string]func(*script, bool, []string) {
 	commands := map[string]func(*script, bool, []string){"sluice": sluice}
 	for name, run := range map[string]func(*script, []string){
-		"example": u.example, "feed": u.feed, "deliver": u.deliver, "pass": u.pass, "files": u.files, "calls": u.calls,
-		"table": u.makeTable, "item": u.putItem, "meddle": u.meddle, "items": u.items, "workbook": makeWorkbook, "prints": prints,
+		"example": s.example, "feed": s.feed, "deliver": s.deliver, "pass": s.pass, "files": s.files, "calls": s.calls,
+		"table": s.makeTable, "item": s.putItem, "interleave": s.interleave, "items": s.items, "workbook": makeWorkbook, "prints": prints,
 	} {
 		commands[name] = func(ts *script, negated bool, args []string) {
 			if negated {
@@ -45,14 +45,17 @@ func (u *user) commands() map[string]func(*script, bool, []string) {
 }
 
 func sluice(ts *script, negated bool, args []string) {
-	if err := ts.Exec("sluice", args...); (err != nil) != negated {
+	err := ts.Exec("sluice", args...)
+	if (err != nil) != negated {
 		ts.Fatalf("the command ended with: %v", err)
 	}
 }
 
 // prints LINE... checks all of the last command's output.
 func prints(ts *script, lines []string) {
-	if got, want := strings.TrimSuffix(ts.ReadFile("stdout"), "\n"), strings.Join(lines, "\n"); got != want {
+	got := strings.TrimSuffix(ts.ReadFile("stdout"), "\n")
+	want := strings.Join(lines, "\n")
+	if got != want {
 		ts.Fatalf("got:\n%s\nwant:\n%s", got, want)
 	}
 }
@@ -70,39 +73,41 @@ func write(ts *script, name, text string) {
 
 // example NAME copies the example's job and its files here, with the test's server or bucket in the job.
 // The server's password is put in secrets.json, as a user would.
-func (u *user) example(ts *script, args []string) {
+func (s *scriptRun) example(ts *script, args []string) {
 	folder := "examples/" + args[0]
 	ts.Check(os.CopyFS(ts.MkAbs("."), os.DirFS(root+folder+"/files")))
 	text := projectFile(folder + "/job.json")
 	shipped := must(job.Parse(args[0], []byte(text))).Credentials
 	if shipped.Type == job.S3 {
-		u.bucket = map[string]string{"example-inbox": u.inbox, "example-documents": u.source}[shipped.Bucket]
-		write(ts, "job.json", strings.Replace(text, shipped.Bucket, u.bucket, 1))
+		s.bucket = map[string]string{"example-inbox": s.inbox, "example-documents": s.source}[shipped.Bucket]
+		write(ts, "job.json", strings.Replace(text, shipped.Bucket, s.bucket, 1))
 		return
 	}
-	u.server = sftptest.Start(u.t, sftptest.Account(shipped.Username))
-	address := fmt.Sprintf(`%q, "port": %d`, u.server.Credentials.Host, u.server.Credentials.Port)
+	s.server = sftptest.Start(s.t, sftptest.Account(shipped.Username))
+	address := fmt.Sprintf(`%q, "port": %d`, s.server.Credentials.Host, s.server.Credentials.Port)
 	write(ts, "job.json", strings.Replace(text, strconv.Quote(shipped.Host), address, 1))
-	write(ts, "secrets.json", strings.Replace(projectFile(folder+"/secrets.json"), job.Mask, u.server.Secrets.Password, 1))
-	u.keepSecret(u.server.Secrets.Password)
+	write(ts, "secrets.json", strings.Replace(projectFile(folder+"/secrets.json"), job.Mask, s.server.Secrets.Password, 1))
+	s.watchForSecrets(s.server.Secrets.Password)
 }
 
 // feed RULE [SETTING...] stores the job "feed", with one rule for the inbox.
-func (u *user) feed(ts *script, args []string) {
-	write(ts, "feed.json", u.inboxJob(args[0], args[1:]...))
+func (s *scriptRun) feed(ts *script, args []string) {
+	write(ts, "feed.json", s.inboxJob(args[0], args[1:]...))
 	sluice(ts, false, []string{"job", "put", "feed.json"})
 }
 
 // deliver PATH... sends files, or all those in folders, to the same paths in the job's storage, in order.
-func (u *user) deliver(ts *script, paths []string) {
+func (s *scriptRun) deliver(ts *script, paths []string) {
 	for _, path := range paths {
 		for _, name := range filesUnder(ts.MkAbs("."), path) {
-			if u.delivered++; u.server != nil {
-				drop(u.t, u.server, name, ts.ReadFile(name), time.Hour-time.Duration(u.delivered)*time.Minute)
-			} else if u.bucket == u.inbox {
-				u.events = append(u.events, u.put(name, ts.ReadFile(name)))
-			} else {
-				u.putIn(u.bucket, name, ts.ReadFile(name))
+			s.delivered++
+			switch {
+			case s.server != nil:
+				putOnServer(s.t, s.server, name, ts.ReadFile(name), time.Hour-time.Duration(s.delivered)*time.Minute)
+			case s.bucket == s.inbox:
+				s.events = append(s.events, s.put(name, ts.ReadFile(name)))
+			default:
+				s.putIn(s.bucket, name, ts.ReadFile(name))
 			}
 		}
 	}
@@ -119,33 +124,37 @@ func filesUnder(base, path string) (names []string) {
 }
 
 // files prints the files in the job's storage.
-func (u *user) files(ts *script, _ []string) {
-	if u.server != nil {
-		printLines(ts, filesUnder(u.server.Root, "."))
+func (s *scriptRun) files(ts *script, _ []string) {
+	if s.server != nil {
+		printLines(ts, filesUnder(s.server.Root, "."))
 	} else {
-		printLines(ts, u.keysIn(u.bucket))
+		printLines(ts, s.keysIn(s.bucket))
 	}
 }
 
 // pass [JOB] makes a pass of the job, by default "feed", and prints its runs by dataset. Their errors and warnings go to stderr.
 // In the functions, the events of any new uploads make it, and otherwise a poll.
-func (u *user) pass(ts *script, args []string) {
-	name := append(args, "feed")[0]
+func (s *scriptRun) pass(ts *script, args []string) {
+	name := "feed"
+	if len(args) > 0 {
+		name = args[0]
+	}
 	var runs []ledger.Summary
 	switch {
-	case u.way != inFunctions:
+	case s.mode != inFunctions:
 		err := ts.Exec("sluice", "run", name, "--json")
 		runs = printedRuns([]byte(ts.ReadFile("stdout")))
-		if troubled := slices.ContainsFunc(runs, func(run ledger.Summary) bool { return run.Error != "" || run.Rejected > 0 }); troubled != (err != nil) {
+		wantsFailure := slices.ContainsFunc(runs, func(run ledger.Summary) bool { return run.Error != "" || run.Rejected > 0 })
+		if wantsFailure != (err != nil) {
 			ts.Fatalf("the command ended with: %v", err)
 		}
-	case len(u.events) == 0:
-		runs = u.answer("poll", pollEvent(name)).Runs
+	case len(s.events) == 0:
+		runs = s.answer("poll", pollEvent(name)).Runs
 	default:
-		for _, event := range u.events {
-			runs = append(runs, u.answer("upload", event).Runs...)
+		for _, event := range s.events {
+			runs = append(runs, s.answer("upload", event).Runs...)
 		}
-		u.events = nil
+		s.events = nil
 	}
 	slices.SortStableFunc(runs, func(a, b ledger.Summary) int { return cmp.Compare(a.Dataset, b.Dataset) })
 	lines := outcomes(runs)
@@ -160,10 +169,11 @@ func (u *user) pass(ts *script, args []string) {
 }
 
 // calls OPERATION prints the keys in the inbox that the operation has been called on, each time.
-func (u *user) calls(ts *script, args []string) {
+func (s *scriptRun) calls(ts *script, args []string) {
 	var keys []string
-	for _, call := range u.aws.Calls() {
-		if key, ours := strings.CutPrefix(call.Resource, u.inbox+"/"); ours && call.Operation == args[0] {
+	for _, call := range s.aws.Calls() {
+		key, ours := strings.CutPrefix(call.Resource, s.inbox+"/")
+		if ours && call.Operation == args[0] {
 			keys = append(keys, key)
 		}
 	}
@@ -171,34 +181,35 @@ func (u *user) calls(ts *script, args []string) {
 }
 
 // table makes the user's table, with the number key vendorId and an index on the number rank.
-func (u *user) makeTable(*script, []string) {
-	u.aws.CreateTable(u.t, store.TableInfo{
+func (s *scriptRun) makeTable(*script, []string) {
+	s.aws.CreateTable(s.t, store.TableInfo{
 		Name: ownTable, Key: []store.Attribute{{Name: "vendorId", Kind: record.Number}}, IndexKeys: []store.Attribute{{Name: "rank", Kind: record.Number}},
 	})
 }
 
 // item 'NAME:VALUE ...' writes an item as the table's own application does. A number has "#" before it.
-func (u *user) putItem(_ *script, args []string) {
+func (s *scriptRun) putItem(_ *script, args []string) {
 	attributes := item{}
 	for pair := range strings.FieldsSeq(args[0]) {
 		name, value, _ := strings.Cut(pair, ":")
-		if number, ok := strings.CutPrefix(value, "#"); ok {
+		number, ok := strings.CutPrefix(value, "#")
+		if ok {
 			attributes[name] = &types.AttributeValueMemberN{Value: number}
 		} else {
 			attributes[name] = &types.AttributeValueMemberS{Value: value}
 		}
 	}
-	must(dynamodb.NewFromConfig(u.aws.Config).PutItem(u.t.Context(), &dynamodb.PutItemInput{TableName: new(ownTable), Item: attributes}))
+	must(dynamodb.NewFromConfig(s.aws.Config).PutItem(s.t.Context(), &dynamodb.PutItemInput{TableName: new(ownTable), Item: attributes}))
 }
 
-// meddle ITEM... writes the items between Sluice's next plan and its first write to the user's table.
-func (u *user) meddle(ts *script, items []string) {
+// interleave ITEM... writes the items between Sluice's next plan and its first write to the user's table.
+func (s *scriptRun) interleave(ts *script, items []string) {
 	once := sync.OnceFunc(func() {
 		for i := range items {
-			u.putItem(ts, items[i:])
+			s.putItem(ts, items[i:])
 		}
 	})
-	u.aws.Intercept(func(call awstest.Call, w http.ResponseWriter, r *http.Request, next http.Handler) {
+	s.aws.Intercept(func(call awstest.Call, w http.ResponseWriter, r *http.Request, next http.Handler) {
 		if call.Resource == ownTable && call.AccessKey != awstest.AccessKey && slices.Contains([]string{"PutItem", "UpdateItem", "DeleteItem"}, call.Operation) {
 			once()
 		}
@@ -207,9 +218,9 @@ func (u *user) meddle(ts *script, items []string) {
 }
 
 // items prints the user's table, in the notation of item.
-func (u *user) items(ts *script, _ []string) {
+func (s *scriptRun) items(ts *script, _ []string) {
 	var lines []string
-	for found := range u.scan(u.aws.Config, ownTable) {
+	for found := range s.scan(s.aws.Config, ownTable) {
 		key := found["vendorId"]
 		delete(found, "vendorId")
 		lines = append(lines, "vendorId:"+key+" "+strings.TrimSuffix(strings.TrimPrefix(fmt.Sprint(found), "map["), "]"))

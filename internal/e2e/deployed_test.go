@@ -32,12 +32,12 @@ type deployed struct {
 	name     string
 	aws      *awstest.Server
 	template *template
-	// site is the stack as the command line has it.
+	// backend is the stack as the command line has it.
 	backend *stack.Backend
 	// The parameters name the bucket source, the table ownTable and the role feedRole.
 	work, inbox, source string
-	// bare leaves the functions only SLUICE_STACK.
-	bare bool
+	// stackNameOnly leaves the functions only SLUICE_STACK.
+	stackNameOnly bool
 
 	temp string
 	logs logs
@@ -61,7 +61,8 @@ func deploy(t *testing.T, options ...awstest.Option) *deployed {
 	d.template = parseTemplate(t, projectFile("template.yaml"), d.name, map[string]string{
 		"SourceBuckets": "another," + d.source, "TableArns": arn("dynamodb", "table/"+ownTable), "RoleArns": feedRole,
 	})
-	d.work, d.inbox = d.template.ref("WorkBucket").(string), d.template.ref("InboxBucket").(string)
+	d.work = d.template.ref("WorkBucket").(string)
+	d.inbox = d.template.ref("InboxBucket").(string)
 	for _, bucket := range []string{d.work, d.inbox, d.source} {
 		d.aws.CreateBucket(t, bucket)
 	}
@@ -78,18 +79,19 @@ func deploy(t *testing.T, options ...awstest.Option) *deployed {
 		d.aws.Accept("PutEvents")
 	}
 	d.aws.Intercept(d.serveLambda)
-	d.aws.Intercept(d.overhear)
-	d.openSite()
+	d.aws.Intercept(d.recordCall)
+	d.openBackend()
 	t.Cleanup(func() {
 		d.checkPermissions()
-		if d.checkForSecrets("the logs and answers", []byte(d.logs.String())); t.Failed() {
+		d.checkForSecrets("the logs and answers", []byte(d.logs.String()))
+		if t.Failed() {
 			t.Log(d.logs.String())
 		}
 	})
 	return d
 }
 
-func (d *deployed) openSite() {
+func (d *deployed) openBackend() {
 	profiles := must(os.OpenFile(os.Getenv("AWS_CONFIG_FILE"), os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600))
 	defer profiles.Close()
 	must(fmt.Fprintf(profiles, "[profile %s]\nregion = %s\nendpoint_url = %s\naws_access_key_id = %s\naws_secret_access_key = test\n",
@@ -104,7 +106,7 @@ func (d *deployed) config(caller string) aws.Config {
 }
 
 func (d *deployed) environment(function string) map[string]string {
-	if d.bare {
+	if d.stackNameOnly {
 		return map[string]string{"SLUICE_STACK": d.name}
 	}
 	return d.template.environment(function)
@@ -134,8 +136,8 @@ func (d *deployed) serveLambda(call awstest.Call, w http.ResponseWriter, r *http
 	}
 }
 
-// overhear keeps what is sent, and sees that no secret goes anywhere but to its store.
-func (d *deployed) overhear(call awstest.Call, w http.ResponseWriter, r *http.Request, next http.Handler) {
+// recordCall keeps what is sent, and sees that no secret goes anywhere but to its store.
+func (d *deployed) recordCall(call awstest.Call, w http.ResponseWriter, r *http.Request, next http.Handler) {
 	if call.Service != "secretsmanager" {
 		d.checkForSecrets("a call of "+call.Operation, call.Body)
 	}
@@ -145,15 +147,15 @@ func (d *deployed) overhear(call awstest.Call, w http.ResponseWriter, r *http.Re
 	next.ServeHTTP(w, r)
 }
 
-// sent returns the bodies of an operation's calls since it was last asked.
-func (d *deployed) sent(operation string) [][]byte {
+// takeBodies returns the bodies of an operation's calls since it was last asked.
+func (d *deployed) takeBodies(operation string) [][]byte {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	defer delete(d.bodies, operation)
 	return d.bodies[operation]
 }
 
-func (d *deployed) keepSecret(secrets ...string) {
+func (d *deployed) watchForSecrets(secrets ...string) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	for _, secret := range secrets {
@@ -175,7 +177,7 @@ func (d *deployed) checkForSecrets(place string, text []byte) {
 func (d *deployed) putJob(name, text string, secrets *job.Secrets) {
 	d.t.Helper()
 	if secrets != nil {
-		d.keepSecret(secrets.Password, secrets.SSHKey, secrets.SSHKeyPassphrase, secrets.SecretAccessKey)
+		d.watchForSecrets(secrets.Password, secrets.SSHKey, secrets.SSHKeyPassphrase, secrets.SecretAccessKey)
 	}
 	j, err := job.Parse(name, []byte(text))
 	check(d.t, err)

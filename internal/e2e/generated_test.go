@@ -13,15 +13,15 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 )
 
-// edition is a table too large to write out. It gives the version of each row by its number, and 0 for one that it lacks.
-type edition struct {
+// testTable is a table too large to write out. It gives the version of each row by its number, and 0 for one that it lacks.
+type testTable struct {
 	end     int
 	version func(row int) int
 }
 
 var columns = []string{"id", "name", "street", "city", "vat", "limit", "terms", "since", "active", "weight"}
 
-// cells returns a row as plain gives its attributes.
+// cells returns a row as attributeTexts gives its attributes.
 func cells(row, version int) []string {
 	return []string{
 		fmt.Sprint("S", row), fmt.Sprintf("Supplier %d (%d)", row, version), fmt.Sprint("Dlouhá ", row%997), []string{"Praha", "Lyon", "Porto"}[row%3],
@@ -30,12 +30,13 @@ func cells(row, version int) []string {
 	}
 }
 
-func (e edition) file(t testing.TB, name string) string {
+func (e testTable) file(t testing.TB, name string) string {
 	file := must(os.Create(filepath.Join(t.TempDir(), name)))
 	out := bufio.NewWriter(file)
 	fmt.Fprintln(out, strings.Join(columns, ","))
 	for row := range e.end {
-		if version := e.version(row); version > 0 {
+		version := e.version(row)
+		if version > 0 {
 			fmt.Fprintln(out, strings.ReplaceAll(strings.Join(cells(row, version), ","), "#", ""))
 		}
 	}
@@ -44,8 +45,8 @@ func (e edition) file(t testing.TB, name string) string {
 	return file.Name()
 }
 
-// differences counts the rows in which the dataset "items" and the edition differ: wrong, extra or missing.
-func (d *deployed) differences(config aws.Config, e edition) (differing int) {
+// differences counts the rows in which the dataset "items" and the table differ: wrong, extra or missing.
+func (d *deployed) differences(config aws.Config, e testTable) (differing int) {
 	stored := map[int]bool{}
 	for found := range d.scan(config, *d.table("items")) {
 		row := must(strconv.Atoi(strings.TrimPrefix(found["_id"], "S")))
@@ -53,7 +54,8 @@ func (d *deployed) differences(config aws.Config, e edition) (differing int) {
 		for i, cell := range cells(row, e.version(row)) {
 			want[columns[i]] = cell
 		}
-		if stored[row] = true; row >= e.end || !maps.Equal(found, want) {
+		stored[row] = true
+		if row >= e.end || !maps.Equal(found, want) {
 			differing++
 		}
 	}
@@ -65,18 +67,20 @@ func (d *deployed) differences(config aws.Config, e edition) (differing int) {
 	return differing
 }
 
-// firstEdition has that many rows.
-func firstEdition(rows int) edition { return edition{rows, func(int) int { return 1 }} }
+// newTestTable has that many rows.
+func newTestTable(rows int) testTable {
+	return testTable{end: rows, version: func(int) int { return 1 }}
+}
 
-// revised changes, of each so many rows, one by deletion and eight by update, and adds one at the end.
-func (e edition) revised(each int) edition {
-	return edition{e.end + e.end/each, func(row int) int {
+// revised deletes one row and updates eight in every period rows, and adds as many at the end as it deletes.
+func (e testTable) revised(period int) testTable {
+	return testTable{end: e.end + e.end/period, version: func(row int) int {
 		switch {
 		case row >= e.end:
 			return 1
-		case row%each == 0:
+		case row%period == 0:
 			return 0
-		case row%each <= 8:
+		case row%period <= 8:
 			return e.version(row) + 1
 		default:
 			return e.version(row)

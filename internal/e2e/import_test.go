@@ -25,7 +25,7 @@ import (
 func TestReplaceAndUpsertWithOnlyTheStacksName(t *testing.T) {
 	t.Parallel()
 	d := deploy(t)
-	d.bare = true
+	d.stackNameOnly = true
 	for _, optional := range []string{"StateMachineArn", "AlertTopicArn"} {
 		must(ssm.NewFromConfig(d.aws.Config).DeleteParameter(t.Context(), &ssm.DeleteParameterInput{Name: new(d.template.ref(optional).(string))}))
 	}
@@ -43,7 +43,7 @@ func TestReplaceAndUpsertWithOnlyTheStacksName(t *testing.T) {
 		equal(t, "after "+c.method, d.names(c.method), c.want)
 	}
 	equal(t, "a refusal with no topic", d.uploaded(d.put("update/3.csv", "key,name\n1,x\n")), []string{"update/3.csv failed +0 ~0 -0"})
-	equal(t, "the alerts", d.alerts(), nil)
+	equal(t, "the alerts", d.takeAlerts(), nil)
 }
 
 func workbook(rows ...[]any) string {
@@ -54,19 +54,20 @@ func workbook(rows ...[]any) string {
 	return must(book.WriteToBuffer()).String()
 }
 
-func TestAPollTakesASnapshotAndADeltaAndTidiesTheServer(t *testing.T) {
+func TestAPollTakesASnapshotAndADeltaAndDoesTheResultActions(t *testing.T) {
 	t.Parallel()
-	d, server := deploy(t), sftptest.Start(t)
-	d.putJob("suppliers", jobText(server.Credentials, suppliers(`"path": "out", "settle_seconds": 1`)+tidying), &server.Secrets)
+	d := deploy(t)
+	server := sftptest.Start(t)
+	d.putJob("suppliers", jobText(server.Credentials, suppliers(`"path": "out", "settle_seconds": 1`)+withResultActions), &server.Secrets)
 	// The names sort the other way round.
-	drop(t, server, "out/full.xlsx", workbook(
+	putOnServer(t, server, "out/full.xlsx", workbook(
 		[]any{"id", "name", "limit", "since"},
 		[]any{1001, "Rossum", 1250.5, time.Date(2024, 3, 25, 0, 0, 0, 0, time.UTC)},
 		[]any{1003, "Rossum UK", 80, time.Date(2023, 1, 2, 0, 0, 0, 0, time.UTC)},
 	), 3*time.Hour)
-	drop(t, server, "out/delta-b.csv", "id,name\n1001,Rossum LTD\n1002,Rossum Prague\n", 2*time.Hour)
-	drop(t, server, "out/delta-a.csv", "number,name\n1001,Wrong\n", time.Hour)
-	drop(t, server, "out/x.csv.part", "id,name\n1001,Half", time.Hour)
+	putOnServer(t, server, "out/delta-b.csv", "id,name\n1001,Rossum LTD\n1002,Rossum Prague\n", 2*time.Hour)
+	putOnServer(t, server, "out/delta-a.csv", "number,name\n1001,Wrong\n", time.Hour)
+	putOnServer(t, server, "out/x.csv.part", "id,name\n1001,Half", time.Hour)
 
 	equal(t, "the runs", d.poll("suppliers"),
 		[]string{"out/full.xlsx succeeded +2 ~0 -0", "out/delta-b.csv succeeded +1 ~1 -0", "out/delta-a.csv failed +0 ~0 -0"})
@@ -89,7 +90,7 @@ func TestPollSaysWhatItCannotDo(t *testing.T) {
 	d.putParameter("/"+d.name+"/jobs/local", jobText(job.Credentials{Type: job.Local}, suppliers(""), `"enabled": true`))
 	for event, want := range map[string]string{pollEvent("local"): "cannot read local folders", pollEvent("typo"): `no such job as "typo"`, "{}": `{"job": "JOB"}`} {
 		_, err := d.invoke("poll", event)
-		mentions(t, err, want)
+		wantContains(t, err, want)
 	}
 }
 
@@ -128,7 +129,7 @@ func TestAnIndexAddedLaterAnswersQueries(t *testing.T) {
 		TableName: d.table("suppliers"), IndexName: new(dynamo.IndexName("vat")), KeyConditionExpression: new("#v = :v"),
 		ExpressionAttributeNames: map[string]string{"#v": "vat"}, ExpressionAttributeValues: item{":v": &types.AttributeValueMemberS{Value: "GB2"}},
 	})).Items {
-		names = append(names, plain(found)["name"])
+		names = append(names, attributeTexts(found)["name"])
 	}
 	equal(t, "the suppliers found", slices.Sorted(slices.Values(names)), []string{"Acme", "Acme Two"})
 }
@@ -140,7 +141,7 @@ func TestAnotherBucketIsReadWithKeysARoleOrTheFunctionsOwnRights(t *testing.T) {
 	t.Parallel()
 	d := deploy(t)
 	d.putIn(d.source, "prices.csv", "id,name\n1,Bolt\n")
-	for _, way := range []struct {
+	for _, mode := range []struct {
 		name, role, actions string
 		secrets             *job.Secrets
 	}{
@@ -148,9 +149,9 @@ func TestAnotherBucketIsReadWithKeysARoleOrTheFunctionsOwnRights(t *testing.T) {
 		{name: "role", role: feedRole},
 		{name: "own", actions: `, "result_actions": {"success": [{"type": "move", "path": "done"}]}`},
 	} {
-		rule := fmt.Sprintf(`"dataset_name": %q, "import_methods": {"replace_method": {"id_keys": ["id"]}}`, way.name) + way.actions
-		d.putJob(way.name, jobText(job.Credentials{Type: job.S3, Bucket: d.source, RoleARN: way.role}, rule), way.secrets)
-		equal(t, "with "+way.name, d.poll(way.name), []string{"prices.csv succeeded +1 ~0 -0"})
+		rule := fmt.Sprintf(`"dataset_name": %q, "import_methods": {"replace_method": {"id_keys": ["id"]}}`, mode.name) + mode.actions
+		d.putJob(mode.name, jobText(job.Credentials{Type: job.S3, Bucket: d.source, RoleARN: mode.role}, rule), mode.secrets)
+		equal(t, "with "+mode.name, d.poll(mode.name), []string{"prices.csv succeeded +1 ~0 -0"})
 	}
 	equal(t, "the files", d.keysIn(d.source), []string{"done/prices.csv"})
 	equal(t, "the job's own keys were used", slices.ContainsFunc(d.aws.Calls(), func(c awstest.Call) bool { return c.AccessKey == vendorKey }), true)

@@ -22,23 +22,31 @@ import (
 	"sluice/shared/stack"
 )
 
-// scratch holds the AWS profiles and the built programs.
-var scratch string
+// suiteDir holds the AWS profiles and the built programs.
+var suiteDir string
 
 func TestMain(m *testing.M) {
-	scratch = must(os.MkdirTemp("", "sluice-e2e-"))
-	defer os.RemoveAll(scratch)
+	suiteDir = must(os.MkdirTemp("", "sluice-e2e-"))
+	defer os.RemoveAll(suiteDir)
 	// Only a test's own profile says where AWS is.
 	for _, variable := range os.Environ() {
-		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "AWS_") {
+		name, _, _ := strings.Cut(variable, "=")
+		if strings.HasPrefix(name, "AWS_") {
 			_ = os.Unsetenv(name)
 		}
 	}
 	_ = os.Setenv("AWS_EC2_METADATA_DISABLED", "true")
 	_ = os.Setenv("AWS_SHARED_CREDENTIALS_FILE", os.DevNull)
-	_ = os.Setenv("AWS_CONFIG_FILE", filepath.Join(scratch, "profiles"))
+	_ = os.Setenv("AWS_CONFIG_FILE", filepath.Join(suiteDir, "profiles"))
 	routeTasks()
 	m.Run()
+}
+
+func skipIfShort(t *testing.T, reason string) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("not with -short: it " + reason)
+	}
 }
 
 // logs is what the functions have printed.
@@ -87,10 +95,11 @@ func (d *deployed) invokeHandler(timeout time.Duration, function, event string) 
 }
 
 var buildBootstraps = sync.OnceValue(func() error {
-	build := exec.Command("go", "build", "-o", scratch+"/", root+"functions/...")
+	build := exec.Command("go", "build", "-o", suiteDir+"/", root+"functions/...")
 	build.Env = append(os.Environ(), "CGO_ENABLED=0")
-	if said, err := build.CombinedOutput(); err != nil {
-		return fmt.Errorf("%w: %s", err, said)
+	output, err := build.CombinedOutput()
+	if err != nil {
+		return fmt.Errorf("%w: %s", err, output)
 	}
 	return nil
 })
@@ -104,7 +113,8 @@ func (d *deployed) invokeBootstrap(timeout time.Duration, function, event string
 	select {
 	case address = <-idle:
 	default:
-		if address, err = d.startSandbox(timeout, function); err != nil {
+		address, err = d.startSandbox(timeout, function)
+		if err != nil {
 			d.t.Errorf("SLUICE_TEST_OUTSIDE=1 needs aws-lambda-rie on the PATH, and the functions built: %v", err)
 			return nil, err
 		}
@@ -134,7 +144,8 @@ func freeAddress() string {
 	for {
 		listener := must(net.Listen("tcp", "127.0.0.1:0"))
 		_ = listener.Close()
-		if _, used := usedAddresses.LoadOrStore(listener.Addr().String(), true); !used {
+		_, used := usedAddresses.LoadOrStore(listener.Addr().String(), true)
+		if !used {
 			return listener.Addr().String()
 		}
 	}
@@ -151,7 +162,7 @@ func (d *deployed) startSandbox(timeout time.Duration, function string) (string,
 	defer starting.Unlock()
 	address := freeAddress()
 	emulator := exec.CommandContext(d.t.Context(), "aws-lambda-rie", "--log-level", "error",
-		"--runtime-interface-emulator-address", address, "--runtime-api-address", freeAddress(), filepath.Join(scratch, function))
+		"--runtime-interface-emulator-address", address, "--runtime-api-address", freeAddress(), filepath.Join(suiteDir, function))
 	emulator.Env = append(d.aws.Env(), "AWS_ACCESS_KEY_ID="+function, "TMPDIR="+d.temp, fmt.Sprintf("AWS_LAMBDA_FUNCTION_TIMEOUT=%.0f", timeout.Seconds()))
 	for name, value := range d.environment(function) {
 		emulator.Env = append(emulator.Env, name+"="+value)
@@ -172,9 +183,12 @@ func (d *deployed) startSandbox(timeout time.Duration, function string) (string,
 
 // eventually repeats try until it succeeds, or for longer than anything here should take.
 func eventually(try func() error) error {
-	for start := time.Now(); ; time.Sleep(20 * time.Millisecond) {
-		if err := try(); err == nil || time.Since(start) > 2*time.Minute {
+	start := time.Now()
+	for {
+		err := try()
+		if err == nil || time.Since(start) > 2*time.Minute {
 			return err
 		}
+		time.Sleep(20 * time.Millisecond)
 	}
 }

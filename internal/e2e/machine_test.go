@@ -35,11 +35,12 @@ func routeTasks() {
 	router := http.NewServeMux()
 	router.HandleFunc("POST /2015-03-31/functions/{name}/invocations", func(w http.ResponseWriter, r *http.Request) {
 		apply, _ := applyFunctions.Load(r.PathValue("name"))
-		if answer, err := apply.(func([]byte) ([]byte, error))(must(io.ReadAll(r.Body))); err != nil {
+		answer, err := apply.(func([]byte) ([]byte, error))(must(io.ReadAll(r.Body)))
+		if err != nil {
 			http.Error(w, err.Error(), http.StatusInternalServerError)
-		} else {
-			_, _ = w.Write(answer)
+			return
 		}
+		_, _ = w.Write(answer)
 	})
 	ours := httptest.NewServer(router).Listener.Addr().String()
 	transport := http.DefaultTransport.(*http.Transport)
@@ -64,11 +65,14 @@ func (d *deployed) startMachine(apply func(task []byte) ([]byte, error)) (status
 	machine := must(client.CreateStateMachine(d.t.Context(), &sfn.CreateStateMachineInput{
 		Name: new(d.template.property("StateMachine", "Name").(string)), Definition: &definition, RoleArn: new(feedRole),
 	})).StateMachineArn
-	kumoAccount, proxy := strings.Split(*machine, ":")[4], httputil.NewSingleHostReverseProxy(must(url.Parse(stepFunctions())))
+	kumoAccount := strings.Split(*machine, ":")[4]
+	proxy := httputil.NewSingleHostReverseProxy(must(url.Parse(stepFunctions())))
 	d.aws.Intercept(func(call awstest.Call, w http.ResponseWriter, r *http.Request, next http.Handler) {
 		if call.Service == "states" {
 			body := bytes.Replace(call.Body, []byte(awstest.Account), []byte(kumoAccount), 1)
-			r.Body, r.ContentLength, next = io.NopCloser(bytes.NewReader(body)), int64(len(body)), proxy
+			r.Body = io.NopCloser(bytes.NewReader(body))
+			r.ContentLength = int64(len(body))
+			next = proxy
 		}
 		next.ServeHTTP(w, r)
 	})
@@ -92,7 +96,8 @@ func (d *deployed) throttlePoll() (batches func() []batch) {
 	var mu sync.Mutex
 	var applied []batch
 	d.aws.Intercept(func(call awstest.Call, w http.ResponseWriter, r *http.Request, next http.Handler) {
-		writing, began := call.Operation == "BatchWriteItem", time.Now()
+		writing := call.Operation == "BatchWriteItem"
+		began := time.Now()
 		if writing && call.AccessKey == "poll" && polled.Add(1) > 3 {
 			call.Refuse(w, http.StatusBadRequest, "ThrottlingException")
 			return
@@ -101,7 +106,12 @@ func (d *deployed) throttlePoll() (batches func() []batch) {
 		if writing && call.AccessKey == "apply" {
 			mu.Lock()
 			defer mu.Unlock()
-			applied = append(applied, batch{began, time.Now(), bytes.Count(call.Body, []byte("PutRequest")), bytes.Count(call.Body, []byte("DeleteRequest"))})
+			applied = append(applied, batch{
+				began:   began,
+				ended:   time.Now(),
+				puts:    bytes.Count(call.Body, []byte("PutRequest")),
+				deletes: bytes.Count(call.Body, []byte("DeleteRequest")),
+			})
 		}
 	})
 	return func() []batch {
@@ -112,7 +122,8 @@ func (d *deployed) throttlePoll() (batches func() []batch) {
 }
 
 func numbered(from, to int) (file string, names map[string]string) {
-	lines, names := []string{"id,name"}, map[string]string{}
+	lines := []string{"id,name"}
+	names = map[string]string{}
 	for i := from; i < to; i++ {
 		names[fmt.Sprint("k", i)] = fmt.Sprint("Row ", i)
 		lines = append(lines, fmt.Sprintf("k%d,Row %[1]d", i))
@@ -121,6 +132,7 @@ func numbered(from, to int) (file string, names map[string]string) {
 }
 
 func TestTheStateMachineFinishesWhatAPollHasNoTimeFor(t *testing.T) {
+	skipIfShort(t, "lets functions run out of time")
 	t.Parallel()
 	const writeCap, workers = 400, 8
 	d := deploy(t)
@@ -139,7 +151,7 @@ func TestTheStateMachineFinishesWhatAPollHasNoTimeFor(t *testing.T) {
 		}
 		return answer, err
 	})
-	rule := suppliers(`"max_delete_percent": 100`) + tidying
+	rule := suppliers(`"max_delete_percent": 100`) + withResultActions
 	d.putJob("suppliers", d.inboxJob(rule), nil)
 	before, _ := numbered(0, 500)
 	d.uploaded(d.put("full-1.csv", before))
@@ -154,7 +166,7 @@ func TestTheStateMachineFinishesWhatAPollHasNoTimeFor(t *testing.T) {
 	equal(t, "the executions", statuses(), []types.ExecutionStatus{types.ExecutionStatusRunning})
 	d.tick(time.Now())
 
-	// The command line waits for the execution, and then has the file tidied.
+	// The command line waits for the execution, and then has the file deleted.
 	results, err := d.backend.RunRemote(t.Context(), "suppliers")
 	check(t, err)
 	equal(t, "the runs waited for", outcomes(summaries(results)), []string{"full-2.csv succeeded +2000 ~0 -450"})
@@ -162,7 +174,7 @@ func TestTheStateMachineFinishesWhatAPollHasNoTimeFor(t *testing.T) {
 	equal(t, "the table", d.names("suppliers"), want)
 	equal(t, "the files left", d.keysIn(d.inbox), nil)
 	equal(t, "some tasks took several calls", unfinished.Load() > 0, true)
-	equal(t, "the alerts", d.alerts(), nil)
+	equal(t, "the alerts", d.takeAlerts(), nil)
 
 	applied := batches()
 	deleting := slices.IndexFunc(applied, func(b batch) bool { return b.deletes > 0 })
@@ -173,7 +185,8 @@ func TestTheStateMachineFinishesWhatAPollHasNoTimeFor(t *testing.T) {
 		}
 		// Each call sends its first batch at once.
 		allowed := writeCap*b.began.Sub(applied[0].began).Seconds() + 25*float64(2*workers+unfinished.Load())
-		if written += b.puts + b.deletes; float64(written) > allowed {
+		written += b.puts + b.deletes
+		if float64(written) > allowed {
 			t.Fatalf("%d rows were written when the cap allowed %.0f", written, allowed)
 		}
 	}
@@ -186,7 +199,7 @@ func TestATaskOfAnExecutionThatHasLostItsRunIsDone(t *testing.T) {
 	check(t, err)
 	equal(t, "done", decode[run.Task](answer).Done, true)
 	_, err = d.invoke("apply", sample("poll"))
-	mentions(t, err, "must be a task")
+	wantContains(t, err, "must be a task")
 }
 
 func summaries(results []run.Result) (runs []ledger.Summary) {

@@ -32,7 +32,7 @@ func TestARemoteRunReturnsItsRunsAndItsFaults(t *testing.T) {
 	runs, err := remotely("suppliers")
 	allow()
 	equal(t, "the runs under a fault", runs, []string{"delta-4.csv stalled +1 ~0 -0"})
-	mentions(t, err, d.name+"-poll", "allow dynamodb:BatchWriteItem")
+	wantContains(t, err, d.name+"-poll", "allow dynamodb:BatchWriteItem")
 
 	d.putJob("paused", d.inboxJob(suppliers(""), `"enabled": false`), nil)
 	for name, want := range map[string]error{"paused": inbox.ErrPaused, "typo": jobstore.ErrNotFound} {
@@ -51,7 +51,7 @@ func TestARemoteRunReturnsItsRunsAndItsFaults(t *testing.T) {
 		call.Refuse(w, http.StatusInternalServerError, "ServiceException")
 	})
 	_, err = remotely("suppliers")
-	mentions(t, err, "ServiceException")
+	wantContains(t, err, "ServiceException")
 	equal(t, "the invocations that got no answer", invoked, 1)
 }
 
@@ -60,13 +60,19 @@ func TestARemoteRunWaitsForAPassThatIsUnderWay(t *testing.T) {
 	d := deploy(t)
 	d.putJob("suppliers", d.inboxJob(suppliers("")), nil)
 	// The upload function is held in its first file until the poll function has found the job busy.
-	held, answered := make(chan struct{}), make(chan struct{})
-	hold, answer := sync.OnceFunc(func() { close(held); <-answered }), sync.OnceFunc(func() { close(answered) })
+	held := make(chan struct{})
+	answered := make(chan struct{})
+	hold := sync.OnceFunc(func() {
+		close(held)
+		<-answered
+	})
+	answer := sync.OnceFunc(func() { close(answered) })
 	d.aws.Intercept(func(call awstest.Call, w http.ResponseWriter, r *http.Request, next http.Handler) {
 		if call.Operation == "PutObject" && call.AccessKey == "upload" {
 			hold()
 		}
-		if next.ServeHTTP(w, r); call.Service == "lambda" {
+		next.ServeHTTP(w, r)
+		if call.Service == "lambda" {
 			answer()
 		}
 	})
@@ -84,7 +90,7 @@ func TestARemoteRunWaitsForAPassThatIsUnderWay(t *testing.T) {
 func TestTheOperatorsPolicyIsEnoughToRunAJobFromTheCommandLine(t *testing.T) {
 	t.Parallel()
 	d := deploy(t)
-	d.putJob("suppliers", d.inboxJob(suppliers("")+tidying), &job.Secrets{PGPPassphrase: "unused"})
+	d.putJob("suppliers", d.inboxJob(suppliers("")+withResultActions), &job.Secrets{PGPPassphrase: "unused"})
 	equal(t, "the jobs", len(must(d.backend.Jobs.Texts(t.Context()))), 1)
 	d.put("delta-1.csv", "id,name\n1,Old\n")
 	d.put("delta-2.csv", "name\nNo key\n")

@@ -43,7 +43,8 @@ func (p patterns) match(name string) bool {
 func (p policy) allows(need awstest.Need) (allowed bool) {
 	for _, statement := range p.Statement {
 		if statement.Action.match(need.Action) && statement.Resource.match(need.Resource) {
-			if allowed = statement.Effect == "Allow"; !allowed {
+			allowed = statement.Effect == "Allow"
+			if !allowed {
 				break
 			}
 		}
@@ -57,7 +58,8 @@ func (p policy) denied(caller string, calls []awstest.Call) (denied []awstest.Ne
 	for _, call := range calls {
 		for _, need := range call.Needs {
 			if call.AccessKey == caller && !seen[need] {
-				if seen[need] = true; !p.allows(need) {
+				seen[need] = true
+				if !p.allows(need) {
 					denied = append(denied, need)
 				}
 			}
@@ -71,7 +73,7 @@ func decode[T any](text []byte) (value T) {
 	return must(value, err)
 }
 
-func reshape[T any](value any) T { return decode[T](must(json.Marshal(value))) }
+func convertViaJSON[T any](value any) T { return decode[T](must(json.Marshal(value))) }
 
 func resourceOf(function string) string {
 	return strings.ToUpper(function[:1]) + function[1:] + "Function"
@@ -80,10 +82,10 @@ func resourceOf(function string) string {
 // role returns all that the function's role allows.
 func (tp *template) role(function string) (all policy) {
 	role := tp.property(resourceOf(function), "Role").(string)
-	for _, managed := range reshape[[]string](tp.property(role, "ManagedPolicyArns")) {
-		all.Statement = append(all.Statement, reshape[policy](tp.property(managed, "PolicyDocument")).Statement...)
+	for _, managed := range convertViaJSON[[]string](tp.property(role, "ManagedPolicyArns")) {
+		all.Statement = append(all.Statement, convertViaJSON[policy](tp.property(managed, "PolicyDocument")).Statement...)
 	}
-	for _, inline := range reshape[[]struct{ PolicyDocument policy }](tp.property(role, "Policies")) {
+	for _, inline := range convertViaJSON[[]struct{ PolicyDocument policy }](tp.property(role, "Policies")) {
 		all.Statement = append(all.Statement, inline.PolicyDocument.Statement...)
 	}
 	return all
@@ -92,9 +94,10 @@ func (tp *template) role(function string) (all policy) {
 // environment returns the variables that the template sets for the function.
 func (tp *template) environment(function string) map[string]string {
 	type environment struct{ Variables map[string]string }
-	variables := reshape[struct{ Environment environment }](tp.value(&tp.Globals.Function)).Environment.Variables
-	if _, own := tp.Resources[resourceOf(function)].Properties["Environment"]; own {
-		maps.Copy(variables, reshape[environment](tp.property(resourceOf(function), "Environment")).Variables)
+	variables := convertViaJSON[struct{ Environment environment }](tp.value(&tp.Globals.Function)).Environment.Variables
+	_, own := tp.Resources[resourceOf(function)].Properties["Environment"]
+	if own {
+		maps.Copy(variables, convertViaJSON[environment](tp.property(resourceOf(function), "Environment")).Variables)
 	}
 	return variables
 }
@@ -134,7 +137,8 @@ func TestThePermissionCheckFindsWhatARoleLacks(t *testing.T) {
 		{"!Ref ListJobsPolicy, !Ref PlanPolicy", "!Ref PlanPolicy", "ssm:GetParametersByPath"},
 	} {
 		damaged := parseTemplate(t, strings.ReplaceAll(projectFile("template.yaml"), damage.from, damage.to), d.name, nil)
-		if denied := damaged.role("upload").denied("upload", d.aws.Calls()); len(denied) != 1 || denied[0].Action != damage.lost {
+		denied := damaged.role("upload").denied("upload", d.aws.Calls())
+		if len(denied) != 1 || denied[0].Action != damage.lost {
 			t.Errorf("with %q in the template the check finds %v, want only %s", damage.to, denied, damage.lost)
 		}
 	}
@@ -161,7 +165,8 @@ func TestRolesAllowNoMoreThanTheirWork(t *testing.T) {
 		{Action: "sts:AssumeRole", Resource: "arn:aws:iam::123456789012:role/any"}:                        "",
 	} {
 		allowed := slices.DeleteFunc(slices.Clone(functions), func(function string) bool { return !tp.role(function).allows(need) })
-		if got := strings.Join(allowed, " "); got != want {
+		got := strings.Join(allowed, " ")
+		if got != want {
 			t.Errorf("%v is allowed to %q, want %q", need, got, want)
 		}
 	}

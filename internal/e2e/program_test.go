@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"sync"
 
 	"sluice/shared/ledger"
@@ -13,12 +14,16 @@ import (
 
 // program builds the command line, and returns its path.
 var program = sync.OnceValue(func() string {
-	// This package imports neither, so only reading them tells go test that its cached result is stale.
-	must(os.ReadDir(root + "cmd/sluice"))
-	must(os.ReadDir(root + "shared/query"))
-	path := filepath.Join(scratch, "bin", "sluice")
-	if said, err := exec.Command("go", "build", "-o", path, root+"cmd/sluice").CombinedOutput(); err != nil {
-		panic(fmt.Sprintf("%v: %s", err, said))
+	// This package does not import all of the program, so only reading its folders tells go test that a cached result is stale.
+	const ownFolders = `{{if and .Module .Module.Main}}{{.Dir}}{{end}}`
+	folders := must(exec.Command("go", "list", "-deps", "-f", ownFolders, root+"cmd/sluice").Output())
+	for folder := range strings.Lines(string(folders)) {
+		must(os.ReadDir(strings.TrimSpace(folder)))
+	}
+	path := filepath.Join(suiteDir, "bin", "sluice")
+	output, err := exec.Command("go", "build", "-o", path, root+"cmd/sluice").CombinedOutput()
+	if err != nil {
+		panic(fmt.Sprintf("%v: %s", err, output))
 	}
 	return path
 })
@@ -36,8 +41,8 @@ func (d *deployed) process(dir string, arguments ...string) *exec.Cmd {
 	return command
 }
 
-// importing returns the command that imports a file into the dataset "items".
-func (d *deployed) importing(file, action string) *exec.Cmd {
+// importCommand returns the command that imports a file into the dataset "items".
+func (d *deployed) importCommand(file, action string) *exec.Cmd {
 	return d.process(filepath.Dir(file), "import", filepath.Base(file), "--dataset", "items", "--key", "id", "--action", action)
 }
 

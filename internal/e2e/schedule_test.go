@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-func TestTheScheduleWakesEachJobOnceWhenItIsDue(t *testing.T) {
+func TestTheScheduleTriggersEachJobOnceWhenItIsDue(t *testing.T) {
 	t.Parallel()
 	d := deploy(t)
 	daily := func(schedule string) {
@@ -15,29 +15,29 @@ func TestTheScheduleWakesEachJobOnceWhenItIsDue(t *testing.T) {
 	d.putJob("paused", d.inboxJob(suppliers(""), `"schedule": "* * * * *"`, `"enabled": false`), nil)
 	d.putJob("unscheduled", d.inboxJob(suppliers("")), nil)
 	d.putParameter("/"+d.name+"/jobs/broken", `{"shedule": "* * * * *"}`)
-	wakes := func(why, at string, want ...string) {
+	wantCalls := func(why, at string, want ...string) {
 		t.Helper()
 		equal(t, why, d.tick(must(time.Parse(time.DateTime, at))), want)
 	}
 	const due = `{"job":"daily"}`
 
-	wakes("a minute early", "2024-03-29 05:59:00")
-	wakes("at seven in Prague", "2024-03-29 06:00:00", due)
-	wakes("a doubled tick", "2024-03-29 06:00:00")
-	wakes("a late tick", "2024-03-29 05:58:00")
-	wakes("at seven UTC", "2024-03-29 07:00:00")
-	wakes("after missed ticks", "2024-03-30 06:20:00", due)
-	wakes("the next minute", "2024-03-30 06:21:00")
-	wakes("at seven in summer time", "2024-03-31 05:00:00", due)
+	wantCalls("a minute early", "2024-03-29 05:59:00")
+	wantCalls("at seven in Prague", "2024-03-29 06:00:00", due)
+	wantCalls("a doubled tick", "2024-03-29 06:00:00")
+	wantCalls("a late tick", "2024-03-29 05:58:00")
+	wantCalls("at seven UTC", "2024-03-29 07:00:00")
+	wantCalls("after missed ticks", "2024-03-30 06:20:00", due)
+	wantCalls("the next minute", "2024-03-30 06:21:00")
+	wantCalls("at seven in summer time", "2024-03-31 05:00:00", due)
 	daily("30 7 * * *")
-	wakes("at the changed time", "2024-03-31 05:30:00", due)
-	d.oneAlert("job failing: broken", "shedule", d.command("job check broken"))
+	wantCalls("at the changed time", "2024-03-31 05:30:00", due)
+	d.wantOneAlert("job failing: broken", "shedule", d.command("job check broken"))
 
 	d.put("full.csv", "id,name\n1,Rossum\n")
 	equal(t, "the call's runs", outcomes(d.answer("poll", due).Runs), []string{"full.csv succeeded +1 ~0 -0"})
 }
 
-func TestTheScheduleTakesUpPendingAndInterruptedWork(t *testing.T) {
+func TestTheScheduleContinuesPendingAndInterruptedWork(t *testing.T) {
 	t.Parallel()
 	d := deploy(t)
 	d.putJob("suppliers", d.inboxJob(suppliers("")), nil)
@@ -45,9 +45,9 @@ func TestTheScheduleTakesUpPendingAndInterruptedWork(t *testing.T) {
 		t.Helper()
 		defer d.deny(operation)()
 		_, err := d.invoke("upload", event)
-		mentions(t, err, "AccessDenied")
+		wantContains(t, err, "AccessDenied")
 	}
-	takesUp := func(call, outcome string) {
+	wantContinued := func(call, outcome string) {
 		t.Helper()
 		equal(t, "the calls", d.tick(time.Now()), []string{call})
 		equal(t, "the runs", outcomes(d.answer("poll", call).Runs), []string{outcome})
@@ -55,10 +55,10 @@ func TestTheScheduleTakesUpPendingAndInterruptedWork(t *testing.T) {
 	}
 
 	failWhileDenied("CreateTable", d.put("delta-1.csv", "id,name\n1,Pending\n"))
-	takesUp(`{"job":"suppliers"}`, "delta-1.csv succeeded +1 ~0 -0")
+	wantContinued(`{"job":"suppliers"}`, "delta-1.csv succeeded +1 ~0 -0")
 
 	failWhileDenied("BatchWriteItem", d.put("delta-2.csv", "id,name\n2,Interrupted\n"))
-	takesUp(`{"job":"suppliers"}`, "delta-2.csv succeeded +1 ~0 -0")
+	wantContinued(`{"job":"suppliers"}`, "delta-2.csv succeeded +1 ~0 -0")
 
 	failWhileDenied("BatchWriteItem", d.put("delta-3.csv", "id,name\n3,Orphaned\n"))
 	check(t, d.backend.Jobs.Remove(t.Context(), "suppliers"))

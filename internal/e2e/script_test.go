@@ -16,19 +16,19 @@ import (
 	"sluice/internal/sftptest"
 )
 
-// way is where a script's passes are made.
-type way string
+// mode is where a script's passes are made.
+type mode string
 
 const (
-	embedded    way = "on the embedded store"
-	commandLine way = "on the command line against a stack"
-	inFunctions way = "in the functions"
+	embedded    mode = "on the embedded store"
+	commandLine mode = "on the command line against a stack"
+	inFunctions mode = "in the functions"
 )
 
-// user is one run of a script.
-type user struct {
+// scriptRun is one run of a script.
+type scriptRun struct {
 	*deployed
-	way way
+	mode mode
 	// The files go to server or, without one, to bucket.
 	server *sftptest.Server
 	bucket string
@@ -37,24 +37,32 @@ type user struct {
 	events    []string
 }
 
-// TestScripts runs each script in two ways. Those that need DynamoDB cannot use the embedded store.
+// TestScripts runs each script in two modes. Those that need DynamoDB cannot use the embedded store.
+// With -short it leaves out the examples, and runs the rest on the command line only.
 func TestScripts(t *testing.T) {
 	t.Parallel()
 	// More run at once than go test would allow, since the SFTP examples spend 30 seconds waiting for their files to settle.
 	var running errgroup.Group
 	running.SetLimit(6)
-	scripts := must(filepath.Glob("testdata/*/*.txtar"))
+	pattern := "testdata/*/*.txtar"
+	if testing.Short() {
+		pattern = "testdata/features/*.txtar"
+	}
+	scripts := must(filepath.Glob(pattern))
 	if len(scripts) == 0 {
 		t.Fatal("no scripts")
 	}
 	for _, script := range scripts {
-		ways := []way{embedded, inFunctions}
+		modes := []mode{embedded, inFunctions}
 		if strings.Contains(filepath.Base(script), "table") {
-			ways[0] = commandLine
+			modes[0] = commandLine
 		}
-		for _, way := range ways {
+		if testing.Short() {
+			modes = modes[:1]
+		}
+		for _, mode := range modes {
 			running.Go(func() error {
-				t.Run(fmt.Sprint(strings.TrimSuffix(filepath.Base(script), ".txtar"), " ", way), func(t *testing.T) { runScript(t, script, way) })
+				t.Run(fmt.Sprint(strings.TrimSuffix(filepath.Base(script), ".txtar"), " ", mode), func(t *testing.T) { runScript(t, script, mode) })
 				return nil
 			})
 		}
@@ -62,26 +70,26 @@ func TestScripts(t *testing.T) {
 	check(t, running.Wait())
 }
 
-func runScript(t *testing.T, script string, way way) {
+func runScript(t *testing.T, script string, mode mode) {
 	d := deploy(t, awstest.FullDynamoDB)
-	u := &user{deployed: d, way: way, bucket: d.inbox}
+	s := &scriptRun{deployed: d, mode: mode, bucket: d.inbox}
 	d.aws.Intercept(d.keepSourceReadOnly)
-	testscript.RunT(inPlace{t}, testscript.Params{Files: []string{script}, Cmds: u.commands(), Setup: func(env *testscript.Env) error {
+	testscript.RunT(serialT{t}, testscript.Params{Files: []string{script}, Cmds: s.commands(), Setup: func(env *testscript.Env) error {
 		env.Vars = append(env.Vars, d.operatorsEnv()...)
 		env.Setenv("PATH", filepath.Dir(program())+string(os.PathListSeparator)+env.Getenv("PATH"))
-		if way != embedded {
+		if mode != embedded {
 			env.Setenv("SLUICE_STACK", d.name)
 		}
 		return nil
 	}})
 }
 
-// inPlace keeps testscript from making a parallel subtest.
-type inPlace struct{ *testing.T }
+// serialT keeps testscript from making a parallel subtest.
+type serialT struct{ *testing.T }
 
-func (inPlace) Parallel()                              {}
-func (inPlace) Verbose() bool                          { return false }
-func (t inPlace) Run(_ string, run func(testscript.T)) { run(t) }
+func (serialT) Parallel()                              {}
+func (serialT) Verbose() bool                          { return false }
+func (t serialT) Run(_ string, run func(testscript.T)) { run(t) }
 
 // keepSourceReadOnly holds all but the test itself to infra/source-bucket-policy.json in the source bucket.
 func (d *deployed) keepSourceReadOnly(call awstest.Call, w http.ResponseWriter, r *http.Request, next http.Handler) {

@@ -31,13 +31,13 @@ func TestOnlyRetiredPlansAndKeptFilesExpire(t *testing.T) {
 		Prefix, ExpirationInDays string
 		TagFilters               []tag
 	}
-	equal(t, "the rules", reshape[struct{ Rules []rule }](defaultTemplate(t).property("WorkBucket", "LifecycleConfiguration")).Rules,
+	equal(t, "the rules", convertViaJSON[struct{ Rules []rule }](defaultTemplate(t).property("WorkBucket", "LifecycleConfiguration")).Rules,
 		[]rule{{store.PlanBlobs, "90", []tag{{"retired", "true"}}}, {store.FileBlobs, "400", nil}, {}})
 }
 
 func TestBothBucketsAbortIncompleteUploads(t *testing.T) {
 	for _, bucket := range []string{"WorkBucket", "InboxBucket"} {
-		mentions(t, defaultTemplate(t).property(bucket, "LifecycleConfiguration"), "AbortIncompleteMultipartUpload:map[DaysAfterInitiation:")
+		wantContains(t, defaultTemplate(t).property(bucket, "LifecycleConfiguration"), "AbortIncompleteMultipartUpload:map[DaysAfterInitiation:")
 	}
 }
 
@@ -45,7 +45,7 @@ func TestEachFunctionIsBuiltFromItsOwnFolder(t *testing.T) {
 	tp := defaultTemplate(t)
 	for _, function := range functions {
 		equal(t, "the name", tp.property(resourceOf(function), "FunctionName"), any("s-"+function))
-		mentions(t, projectFile(tp.property(resourceOf(function), "CodeUri").(string)+"/main.go"), "InLambda()."+strings.TrimSuffix(resourceOf(function), "Function"))
+		wantContains(t, projectFile(tp.property(resourceOf(function), "CodeUri").(string)+"/main.go"), "InLambda()."+strings.TrimSuffix(resourceOf(function), "Function"))
 	}
 }
 

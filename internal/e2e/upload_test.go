@@ -16,7 +16,7 @@ func TestAnUploadIsImportedFromEitherEventShape(t *testing.T) {
 	d := deploy(t)
 	// Only the right reading of the key matches.
 	d.putJob("march", d.inboxJob(`"dataset_name": "march", "import_methods": {
-		"update_method": {"path": "drop", "file_match_regex": "März a\\+b\\.csv", "id_keys": ["id"]}}`+tidying), nil)
+		"update_method": {"path": "drop", "file_match_regex": "März a\\+b\\.csv", "id_keys": ["id"]}}`+withResultActions), nil)
 	const key = "drop/März a+b.csv"
 	for i, event := range []string{
 		sample("upload-eventbridge", "example-inbox", d.inbox),
@@ -33,16 +33,17 @@ func TestAnUploadIsImportedFromEitherEventShape(t *testing.T) {
 		equal(t, "the runs of another event", d.uploaded(event), nil)
 	}
 	_, err := d.invoke("upload", sample("schedule"))
-	mentions(t, err, "names no object")
+	wantContains(t, err, "names no object")
 }
 
 func TestRepeatedLateAndMisorderedEventsAreHarmless(t *testing.T) {
 	t.Parallel()
-	for name, actions := range map[string]string{"files stay": "", "files are tidied": tidying} {
+	for name, actions := range map[string]string{"files stay": "", "files are deleted or moved": withResultActions} {
 		t.Run(name, func(t *testing.T) {
 			d := deploy(t)
 			d.putJob("suppliers", d.inboxJob(suppliers("")+actions), nil)
-			first, second := d.put("delta-1.csv", "id,name\n1,Old\n2,Kept\n"), d.put("delta-2.csv", "id,name\n1,New\n")
+			first := d.put("delta-1.csv", "id,name\n1,Old\n2,Kept\n")
+			second := d.put("delta-2.csv", "id,name\n1,New\n")
 			equal(t, "the later event's runs", d.uploaded(second), []string{"delta-1.csv succeeded +2 ~0 -0", "delta-2.csv succeeded +0 ~1 -0"})
 			equal(t, "a bad file's runs", d.uploaded(d.put("delta-3.csv", "name\nNo key\n")), []string{"delta-3.csv failed +0 ~0 -0"})
 			moved := sample("upload-eventbridge", "example-inbox", d.inbox, "drop/März a+b.csv", "failed/delta-3.csv")
@@ -55,15 +56,17 @@ func TestRepeatedLateAndMisorderedEventsAreHarmless(t *testing.T) {
 }
 
 func TestTwentyDeltasWithDoubledEventsAtOnceAreEachAppliedOnce(t *testing.T) {
+	skipIfShort(t, "makes forty calls at once")
 	t.Parallel()
 	d := deploy(t)
-	d.putJob("suppliers", d.inboxJob(suppliers("")+tidying), nil)
+	d.putJob("suppliers", d.inboxJob(suppliers("")+withResultActions), nil)
 	var events, want []string
 	rows := map[string]string{"last": "v19"}
 	for i := range 20 {
 		name := fmt.Sprintf("delta-%02d.csv", i)
 		event := d.put(name, fmt.Sprintf("id,name\nk%d,v%[1]d\nlast,v%[1]d\n", i))
-		events, want = append(events, event, event), append(want, name+" succeeded +1 ~1 -0")
+		events = append(events, event, event)
+		want = append(want, name+" succeeded +1 ~1 -0")
 		rows[fmt.Sprint("k", i)] = fmt.Sprint("v", i)
 	}
 	want[0] = "delta-00.csv succeeded +2 ~0 -0"

@@ -35,7 +35,8 @@ import (
 
 func main() {
 	var err error
-	switch arguments := os.Args[2:]; os.Args[1] {
+	arguments := os.Args[2:]
+	switch os.Args[1] {
 	case "load":
 		err = load(arguments[0], arguments[1])
 	case "rows":
@@ -79,13 +80,15 @@ func load(path, table string) error {
 		var rows [][]string
 		for len(rows) < 25 && err == nil {
 			var row []string
-			if row, err = reader.Read(); err == nil {
+			row, err = reader.Read()
+			if err == nil {
 				rows = append(rows, row)
 			}
 		}
 		batches <- rows
 	}
-	if close(batches); errors.Is(err, io.EOF) {
+	close(batches)
+	if errors.Is(err, io.EOF) {
 		group.Wait()
 		return nil
 	}
@@ -134,7 +137,8 @@ func iterate(path string) error {
 
 // peak stands between the benchmark and the command, because a child's peak starts at its parent's.
 func peak(report string, command []string) error {
-	if megabytes, err := strconv.ParseUint(os.Getenv("AWS_LAMBDA_FUNCTION_MEMORY_SIZE"), 10, 32); err == nil {
+	megabytes, err := strconv.ParseUint(os.Getenv("AWS_LAMBDA_FUNCTION_MEMORY_SIZE"), 10, 32)
+	if err == nil {
 		if err := syscall.Setrlimit(syscall.RLIMIT_DATA, &syscall.Rlimit{Cur: megabytes << 20, Max: megabytes << 20}); err != nil {
 			return err
 		}

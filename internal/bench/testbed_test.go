@@ -13,6 +13,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -45,7 +46,8 @@ func TestMain(m *testing.M) {
 
 var build = sync.OnceValue(func() error {
 	command := exec.Command("go", "build", "-o", workspace+"/", "sluice/cmd/sluice", "sluice/functions/...", "./baseline")
-	command.Env, command.Stderr = append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
+	command.Env = append(os.Environ(), "CGO_ENABLED=0")
+	command.Stderr = os.Stderr
 	return command.Run()
 })
 
@@ -63,56 +65,58 @@ var (
 	newTable = dynamosim.Limits{Latency: latency, ReadCapacity: 12_000, WriteCapacity: 4_000}
 )
 
-// bed is a stack whose DynamoDB is simulated. Its other services are emulated, with the same latency.
-type bed struct {
+// testbed is a stack whose DynamoDB is simulated. Its other services are emulated, with the same latency.
+type testbed struct {
 	*testing.B
 	aws   *awstest.Server
 	sim   *dynamosim.Sim
 	stack string
 	env   []string
-	// where are the flags that choose the stack or the embedded store.
-	where []string
+	// storeFlags are the flags that choose the stack or the embedded store.
+	storeFlags []string
 	// calls and scans count DynamoDB's.
 	calls, scans atomic.Int64
 }
 
-func newBed(b *testing.B) *bed {
+func newTestbed(b *testing.B) *testbed {
 	must(b, build())
-	bed := &bed{B: b, sim: dynamosim.New(uncapped), stack: awstest.Unique("bench")}
-	bed.aws, bed.where = awstest.Start(b, awstest.Simulated(bed.sim)), []string{"--stack", bed.stack}
+	tb := &testbed{B: b, sim: dynamosim.New(uncapped), stack: awstest.Unique("bench")}
+	tb.aws = awstest.Start(b, awstest.Simulated(tb.sim))
+	tb.storeFlags = []string{"--stack", tb.stack}
 	// DynamoDB goes past the emulator's front, which is too slow to be left out of account.
 	direct := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if bed.calls.Add(1); strings.HasSuffix(r.Header.Get("X-Amz-Target"), ".Scan") {
-			bed.scans.Add(1)
+		tb.calls.Add(1)
+		if strings.HasSuffix(r.Header.Get("X-Amz-Target"), ".Scan") {
+			tb.scans.Add(1)
 		}
-		bed.sim.ServeHTTP(w, r)
+		tb.sim.ServeHTTP(w, r)
 	}))
 	b.Cleanup(direct.Close)
-	bed.env = append(bed.aws.Env(), "AWS_ENDPOINT_URL_DYNAMODB="+direct.URL, "SLUICE_STACK=")
-	bed.aws.CreateLedger(b, bed.stack)
-	bed.aws.CreateBucket(b, bed.stack+"-work")
-	bed.aws.CreateBucket(b, bed.stack+"-inbox")
-	_, err := ssm.NewFromConfig(bed.aws.Config).PutParameter(b.Context(), &ssm.PutParameterInput{
-		Name: new("/" + bed.stack + "/work-bucket"), Value: new(bed.stack + "-work"), Type: types.ParameterTypeString,
+	tb.env = append(tb.aws.Env(), "AWS_ENDPOINT_URL_DYNAMODB="+direct.URL, "SLUICE_STACK=")
+	tb.aws.CreateLedger(b, tb.stack)
+	tb.aws.CreateBucket(b, tb.stack+"-work")
+	tb.aws.CreateBucket(b, tb.stack+"-inbox")
+	_, err := ssm.NewFromConfig(tb.aws.Config).PutParameter(b.Context(), &ssm.PutParameterInput{
+		Name: new("/" + tb.stack + "/work-bucket"), Value: new(tb.stack + "-work"), Type: types.ParameterTypeString,
 	})
 	must(b, err)
-	bed.aws.Accept("PutEvents")
-	bed.aws.Intercept(func(call awstest.Call, w http.ResponseWriter, r *http.Request, next http.Handler) {
+	tb.aws.Accept("PutEvents")
+	tb.aws.Intercept(func(call awstest.Call, w http.ResponseWriter, r *http.Request, next http.Handler) {
 		if call.Service != "dynamodb" {
 			time.Sleep(latency)
 		}
 		next.ServeHTTP(w, r)
 	})
-	return bed
+	return tb
 }
 
-func embedded(b *testing.B) *bed {
+func embedded(b *testing.B) *testbed {
 	must(b, build())
-	return &bed{B: b, where: []string{"--dir", b.TempDir()}}
+	return &testbed{B: b, storeFlags: []string{"--dir", b.TempDir()}}
 }
 
-// measured is what one process took, from its start to its end.
-type measured struct {
+// measurement is what one process took, from its start to its end.
+type measurement struct {
 	seconds, cpu float64
 	peakMB       int
 	// lines counts its output, of which last is the end.
@@ -120,47 +124,51 @@ type measured struct {
 	last  []byte
 }
 
-func (m *measured) Write(output []byte) (int, error) {
+func (m *measurement) Write(output []byte) (int, error) {
 	const kept = 1 << 16
 	m.lines += bytes.Count(output, []byte("\n"))
 	m.last = append(m.last[max(len(m.last)-kept, 0):], output...)
 	return len(output), nil
 }
 
-func (m measured) String() string {
+func (m measurement) String() string {
 	return fmt.Sprintf("%.2f s, %.2f s of CPU, %d MB", m.seconds, m.cpu, m.peakMB)
 }
 
-func (b *bed) start(env []string, program string, arguments ...string) (m measured, err error) {
+func (b *testbed) start(env []string, program string, arguments ...string) (m measurement, err error) {
 	report := filepath.Join(workspace, "peak")
 	command := exec.Command(filepath.Join(workspace, "baseline"), append([]string{"peak", report, filepath.Join(workspace, program)}, arguments...)...)
-	var said bytes.Buffer
-	command.Env, command.Stdout, command.Stderr = append(append(os.Environ(), b.env...), env...), &m, &said
+	var stderr bytes.Buffer
+	command.Env = slices.Concat(os.Environ(), b.env, env)
+	command.Stdout = &m
+	command.Stderr = &stderr
 	began := time.Now()
-	if err = command.Run(); err != nil {
-		err = fmt.Errorf("%s %q: %w\n%s", program, arguments, err, &said)
+	err = command.Run()
+	if err != nil {
+		err = fmt.Errorf("%s %q: %w\n%s", program, arguments, err, &stderr)
 	}
-	m.seconds, m.cpu = time.Since(began).Seconds(), (command.ProcessState.UserTime() + command.ProcessState.SystemTime()).Seconds()
+	m.seconds = time.Since(began).Seconds()
+	m.cpu = (command.ProcessState.UserTime() + command.ProcessState.SystemTime()).Seconds()
 	peak, _ := os.ReadFile(report)
 	kilobytes, _ := strconv.Atoi(string(peak))
 	m.peakMB = kilobytes >> 10
 	return m, err
 }
 
-func (b *bed) run(program string, arguments ...string) measured {
+func (b *testbed) run(program string, arguments ...string) measurement {
 	b.Helper()
 	m, err := b.start(nil, program, arguments...)
 	must(b.B, err)
 	return m
 }
 
-func (b *bed) sluice(arguments ...string) measured {
+func (b *testbed) sluice(arguments ...string) measurement {
 	b.Helper()
-	return b.run("sluice", append(arguments, b.where...)...)
+	return b.run("sluice", append(arguments, b.storeFlags...)...)
 }
 
 // load imports a file into the dataset d, and checks that it changed that many rows.
-func (b *bed) load(file string, changes int, arguments ...string) measured {
+func (b *testbed) load(file string, changes int, arguments ...string) measurement {
 	b.Helper()
 	m := b.sluice(append([]string{"import", file, "--dataset", "d", "--json"}, arguments...)...)
 	var run ledger.Summary
@@ -169,7 +177,7 @@ func (b *bed) load(file string, changes int, arguments ...string) measured {
 	return m
 }
 
-func (b *bed) check(run ledger.Summary, changes int) {
+func (b *testbed) check(run ledger.Summary, changes int) {
 	b.Helper()
 	if run.Status != ledger.Succeeded || run.Inserted+run.Updated+run.Deleted != changes {
 		b.Fatalf("wanted %d changes, got %+v", changes, run)
@@ -177,7 +185,7 @@ func (b *bed) check(run ledger.Summary, changes int) {
 }
 
 // meter returns a function that gives the units that the dataset's table and the ledger have served from now on.
-func (b *bed) meter() func() (data, control dynamosim.Usage) {
+func (b *testbed) meter() func() (data, control dynamosim.Usage) {
 	data, control := b.sim.Usage(b.stack+".data.d"), b.sim.Usage(b.stack+".control")
 	since := func(table string, before dynamosim.Usage) dynamosim.Usage {
 		now := b.sim.Usage(b.stack + table)
@@ -194,8 +202,8 @@ func dollars(usages ...dynamosim.Usage) (total float64) {
 	return total
 }
 
-// plain runs the plain loader into a table of its own.
-func (b *bed) plain(in input) (measured, dynamosim.Usage) {
+// runPlainLoader runs the plain loader into a table of its own.
+func (b *testbed) runPlainLoader(in input) (measurement, dynamosim.Usage) {
 	b.Helper()
 	table := awstest.Unique("plain")
 	b.aws.CreateTable(b.B, store.TableInfo{Name: table, Key: []store.Attribute{{Name: "id", Kind: record.String}}})
@@ -208,7 +216,7 @@ func (b *bed) plain(in input) (measured, dynamosim.Usage) {
 }
 
 // putJob stores the job "feed", whose one rule feeds the dataset d from the inbox unless credentials say otherwise.
-func (b *bed) putJob(credentials, method string, arguments ...string) {
+func (b *testbed) putJob(credentials, method string, arguments ...string) {
 	credentials = cmp.Or(credentials, "type: s3, region: us-east-1, bucket_name: "+b.stack+"-inbox")
 	path := filepath.Join(b.TempDir(), "feed.json")
 	must(b.B, os.WriteFile(path, fmt.Appendf(nil, "{credentials: {%s}, import_rules: [{dataset_name: d, import_methods: {%s}}]}", credentials, method), 0o600))
@@ -216,8 +224,9 @@ func (b *bed) putJob(credentials, method string, arguments ...string) {
 }
 
 // putSFTPJob stores a job that takes every file of a new server by that method.
-func (b *bed) putSFTPJob(method string) *sftptest.Server {
-	server, secrets := sftptest.Start(b.B), filepath.Join(b.TempDir(), "secrets.json")
+func (b *testbed) putSFTPJob(method string) *sftptest.Server {
+	server := sftptest.Start(b.B)
+	secrets := filepath.Join(b.TempDir(), "secrets.json")
 	must(b.B, os.WriteFile(secrets, fmt.Appendf(nil, "{password: %q}", server.Secrets.Password), 0o600))
 	c := server.Credentials
 	b.putJob(fmt.Sprintf("type: sftp, host: %s, port: %d, username: %s, host_key: %q", c.Host, c.Port, c.Username, c.HostKey),
@@ -225,7 +234,7 @@ func (b *bed) putSFTPJob(method string) *sftptest.Server {
 	return server
 }
 
-func (b *bed) upload(path string) {
+func (b *testbed) upload(path string) {
 	file, err := os.Open(path)
 	must(b.B, err)
 	defer file.Close()
@@ -234,7 +243,7 @@ func (b *bed) upload(path string) {
 }
 
 // invoke starts a function cold, as Lambda would, gives it one event, and returns its runs.
-func (b *bed) invoke(function, event string) (measured, []ledger.Summary) {
+func (b *testbed) invoke(function, event string) (measurement, []ledger.Summary) {
 	b.Helper()
 	var answer []byte
 	var answered atomic.Value
@@ -254,7 +263,8 @@ func (b *bed) invoke(function, event string) (measured, []ledger.Summary) {
 	}))
 	defer runtime.Close()
 	m, ended := b.start([]string{"AWS_LAMBDA_RUNTIME_API=" + runtime.Listener.Addr().String(), "SLUICE_STACK=" + b.stack}, function)
-	if path, _ := answered.Load().(string); !strings.HasSuffix(path, "/response") {
+	path, _ := answered.Load().(string)
+	if !strings.HasSuffix(path, "/response") {
 		b.Fatalf("%s answered %s\n%v", function, answer, ended)
 	}
 	var result struct{ Runs []ledger.Summary }
@@ -263,7 +273,7 @@ func (b *bed) invoke(function, event string) (measured, []ledger.Summary) {
 }
 
 // poll uploads a file, makes a pass in the function, and checks that it changed that many rows.
-func (b *bed) poll(file string, changes int) measured {
+func (b *testbed) poll(file string, changes int) measurement {
 	b.Helper()
 	b.upload(file)
 	m, runs := b.invoke("poll", `{"job": "feed"}`)
@@ -280,17 +290,21 @@ func report(b *testing.B, what string, figure fmt.Stringer) {
 	fmt.Printf("  %-58s %s\n", what, figure)
 }
 
-// against is a figure beside its target, which is an upper limit if most is set.
-type against struct {
+// comparison is a figure beside its target, which is an upper limit if atMost is set.
+type comparison struct {
 	got, target float64
 	unit        string
-	most        bool
+	atMost      bool
 }
 
-func (a against) String() string {
-	verdict := "met"
-	if a.got != a.target && a.got > a.target == a.most {
-		verdict = "MISSED"
+func (a comparison) String() string {
+	met := a.got >= a.target
+	if a.atMost {
+		met = a.got <= a.target
+	}
+	verdict := "MISSED"
+	if met {
+		verdict = "met"
 	}
 	return fmt.Sprintf("%.4g%s; target %g%[2]s: %[4]s", a.got, a.unit, a.target, verdict)
 }

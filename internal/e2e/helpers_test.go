@@ -28,12 +28,13 @@ import (
 
 func equal[T any](t testing.TB, what string, got, want T) {
 	t.Helper()
-	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" {
+	diff := cmp.Diff(want, got, cmpopts.EquateEmpty())
+	if diff != "" {
 		t.Errorf("%s (-want +got):\n%s", what, diff)
 	}
 }
 
-func mentions(t testing.TB, text any, words ...string) {
+func wantContains(t testing.TB, text any, words ...string) {
 	t.Helper()
 	for _, word := range words {
 		if !strings.Contains(fmt.Sprint(text), word) {
@@ -58,10 +59,10 @@ func suppliers(settings string) string {
 		"update_method": {"file_match_regex": "delta.*\\.csv", "id_keys": ["id"], %[1]s}}`, settings)
 }
 
-const tidying = `, "result_actions": {"success": [{"type": "delete"}], "failure": [{"type": "move", "path": "failed"}]}`
+const withResultActions = `, "result_actions": {"success": [{"type": "delete"}], "failure": [{"type": "move", "path": "failed"}]}`
 
-// drop puts a file of that age on the server.
-func drop(t testing.TB, server *sftptest.Server, name, content string, age time.Duration) {
+// putOnServer puts a file of that age on the server.
+func putOnServer(t testing.TB, server *sftptest.Server, name, content string, age time.Duration) {
 	path := filepath.Join(server.Root, name)
 	check(t, os.MkdirAll(filepath.Dir(path), 0o755))
 	check(t, os.WriteFile(path, []byte(content), 0o644))
@@ -120,18 +121,18 @@ func outcomes(runs []ledger.Summary) (lines []string) {
 // tick runs the schedule, and returns the events that it has queued for the poll function.
 func (d *deployed) tick(at time.Time) (events []string) {
 	d.t.Helper()
-	d.sent("Invoke")
+	d.takeBodies("Invoke")
 	_, err := d.invoke("schedule", sample("schedule", "2024-03-25T06:00:00Z", at.UTC().Format(time.RFC3339)))
 	check(d.t, err)
-	for _, event := range d.sent("Invoke") {
+	for _, event := range d.takeBodies("Invoke") {
 		events = append(events, string(event))
 	}
 	return events
 }
 
-// alerts returns the subject and text of each alert since it was last asked.
-func (d *deployed) alerts() (alerts []string) {
-	for _, body := range d.sent("Publish") {
+// takeAlerts returns the subject and text of each alert since it was last asked.
+func (d *deployed) takeAlerts() (alerts []string) {
+	for _, body := range d.takeBodies("Publish") {
 		form := must(url.ParseQuery(string(body)))
 		alerts = append(alerts, form.Get("Subject")+"\n"+form.Get("Message"))
 	}
@@ -151,8 +152,8 @@ func (d *deployed) deny(operation string) (allow func()) {
 
 type item = map[string]types.AttributeValue
 
-// plain gives each attribute as its text, a number or a boolean after "#".
-func plain(attributes item) map[string]string {
+// attributeTexts gives each attribute as its text, a number or a boolean after "#".
+func attributeTexts(attributes item) map[string]string {
 	texts := map[string]string{}
 	for name, value := range attributes {
 		switch value := value.(type) {
@@ -176,7 +177,7 @@ func (d *deployed) table(dataset string) *string { return new(d.name + ".data." 
 
 // get reads a record as any application would.
 func (d *deployed) get(dataset, id string) map[string]string {
-	return plain(must(dynamodb.NewFromConfig(d.config(reader)).GetItem(d.t.Context(),
+	return attributeTexts(must(dynamodb.NewFromConfig(d.config(reader)).GetItem(d.t.Context(),
 		&dynamodb.GetItemInput{TableName: d.table(dataset), Key: item{"_id": &types.AttributeValueMemberS{Value: id}}})).Item)
 }
 
@@ -189,12 +190,12 @@ func (d *deployed) names(dataset string) map[string]string {
 	return names
 }
 
-// scan yields a table's items as plain gives them.
+// scan yields a table's items as attributeTexts gives them.
 func (d *deployed) scan(config aws.Config, table string) iter.Seq[map[string]string] {
 	return func(yield func(map[string]string) bool) {
 		for pages := dynamodb.NewScanPaginator(dynamodb.NewFromConfig(config), &dynamodb.ScanInput{TableName: &table}); pages.HasMorePages(); {
 			for _, found := range must(pages.NextPage(d.t.Context())).Items {
-				if !yield(plain(found)) {
+				if !yield(attributeTexts(found)) {
 					return
 				}
 			}

@@ -12,6 +12,7 @@ import (
 
 // The writer cuts its batches to a tenth of a second's worth, which shows its cap without a clock.
 func TestWritesAreCappedByTheRuleOrAtHalfAUsersTable(t *testing.T) {
+	skipIfShort(t, "writes at a capped rate")
 	t.Parallel()
 	const exclusive = `, "table": {"name": "` + ownTable + `", "exclusive": true}`
 	for name, c := range map[string]struct {
@@ -40,7 +41,7 @@ func TestWritesAreCappedByTheRuleOrAtHalfAUsersTable(t *testing.T) {
 				equal(t, "the runs", pass(), []string{file + " succeeded +30 ~0 -0"})
 				equal(t, "the cap", must(d.backend.Ledger.Run(t.Context(), fmt.Sprint("items-", i+1))).MaxWriteUnits, c.cap)
 				largest := 0
-				for _, body := range d.sent("BatchWriteItem") {
+				for _, body := range d.takeBodies("BatchWriteItem") {
 					largest = max(largest, len(must(dynamosim.ParseRequest("BatchWriteItem", string(body))).Writes))
 				}
 				equal(t, "the largest batch", largest, c.batch)
