@@ -15,7 +15,7 @@ linters:
   settings:
     depguard:
       rules:
-        engine:
+        services:
           files:
             - "**/shared/**"
             - "!**/shared/source/*/**"
@@ -28,6 +28,141 @@ linters:
             - { pkg: golang.org/x/crypto/ssh, desc: "only source/sftp knows SSH" }
             - { pkg: go.etcd.io/bbolt, desc: "only store/bolt knows bbolt" }
             - { pkg: sluice/shared/stack, desc: "the stack builds the engine, not the other way round" }
+        # The arrows of docs/architecture.md: which of Sluice's packages each package may import.
+        leaves:
+          files: ["**/shared/backoff/**", "**/shared/fault/**", "**/shared/progress/**", "**/shared/record/**", "**/shared/scratch/**", "**/shared/text/**", "!$test"]
+          list-mode: lax
+          deny: &arrows [{ pkg: sluice/, desc: "imports follow the data: see docs/architecture.md" }]
+        notation:
+          files: ["**/shared/notation/**", "!$test"]
+          list-mode: lax
+          deny: *arrows
+          allow: [sluice/shared/record]
+        source:
+          files: ["**/shared/source/**", "!$test"]
+          list-mode: lax
+          deny: *arrows
+          allow: [sluice/shared/fault, sluice/shared/job, sluice/shared/source]
+        format:
+          files: ["**/shared/format/**", "!$test"]
+          list-mode: lax
+          deny: *arrows
+          allow: [sluice/shared/fault, sluice/shared/format, sluice/shared/record]
+        job:
+          files: ["**/shared/job/**", "!$test"]
+          list-mode: lax
+          deny: *arrows
+          allow: [sluice/shared/fault, sluice/shared/format, sluice/shared/job, sluice/shared/notation, sluice/shared/record, sluice/shared/source, sluice/shared/text]
+        jobstore:
+          files: ["**/shared/jobstore/**", "!$test"]
+          list-mode: lax
+          deny: *arrows
+          allow: [sluice/shared/backoff, sluice/shared/fault, sluice/shared/internal, sluice/shared/job, sluice/shared/jobstore]
+        store:
+          files: ["**/shared/store/**", "!$test"]
+          list-mode: lax
+          deny: *arrows
+          allow: [sluice/shared/backoff, sluice/shared/record, sluice/shared/store]
+        schema:
+          files: ["**/shared/schema/**", "!$test"]
+          list-mode: lax
+          deny: *arrows
+          allow: [sluice/shared/fault, sluice/shared/format, sluice/shared/internal, sluice/shared/job, sluice/shared/notation, sluice/shared/record, sluice/shared/store, sluice/shared/text]
+        layout:
+          files: ["**/shared/layout/**", "!$test"]
+          list-mode: lax
+          deny: *arrows
+          allow: [sluice/shared/fault, sluice/shared/format, sluice/shared/internal, sluice/shared/notation, sluice/shared/record, sluice/shared/schema, sluice/shared/text]
+        table:
+          files: ["**/shared/table/**", "!$test"]
+          list-mode: lax
+          deny: *arrows
+          allow: [sluice/shared/fault, sluice/shared/format, sluice/shared/internal, sluice/shared/job, sluice/shared/layout, sluice/shared/notation, sluice/shared/record, sluice/shared/schema, sluice/shared/text]
+        changeset:
+          files: ["**/shared/changeset/**", "!$test"]
+          list-mode: lax
+          deny: *arrows
+          allow: [sluice/shared/record, sluice/shared/scratch, sluice/shared/store]
+        plan:
+          files: ["**/shared/plan/**", "!$test"]
+          list-mode: lax
+          deny: *arrows
+          allow: [sluice/shared/changeset, sluice/shared/fault, sluice/shared/job, sluice/shared/record, sluice/shared/schema, sluice/shared/scratch, sluice/shared/store, sluice/shared/table]
+        guard:
+          files: ["**/shared/guard/**", "!$test"]
+          list-mode: lax
+          deny: *arrows
+          allow: [sluice/shared/fault, sluice/shared/job, sluice/shared/plan, sluice/shared/schema, sluice/shared/table, sluice/shared/text]
+        document:
+          files: ["**/shared/document/**", "!$test"]
+          list-mode: lax
+          deny: *arrows
+          allow: [sluice/shared/backoff, sluice/shared/store]
+        lease:
+          files: ["**/shared/lease/**", "!$test"]
+          list-mode: lax
+          deny: *arrows
+          allow: [sluice/shared/backoff, sluice/shared/document, sluice/shared/store]
+        writer:
+          files: ["**/shared/writer/**", "!$test"]
+          list-mode: lax
+          deny: *arrows
+          allow: [sluice/shared/backoff, sluice/shared/lease, sluice/shared/store]
+        ledger:
+          files: ["**/shared/ledger/**", "!$test"]
+          list-mode: lax
+          deny: *arrows
+          allow: [sluice/shared/backoff, sluice/shared/changeset, sluice/shared/document, sluice/shared/fault, sluice/shared/lease, sluice/shared/store, sluice/shared/text]
+        input:
+          files: ["**/shared/input/**", "!$test"]
+          list-mode: lax
+          deny: *arrows
+          allow: [sluice/shared/fault, sluice/shared/job, sluice/shared/ledger, sluice/shared/progress, sluice/shared/record, sluice/shared/scratch, sluice/shared/source, sluice/shared/store, sluice/shared/table]
+        dryrun:
+          files: ["**/shared/dryrun/**", "!$test"]
+          list-mode: lax
+          deny: *arrows
+          allow: [sluice/shared/changeset, sluice/shared/lease, sluice/shared/record, sluice/shared/source, sluice/shared/store]
+        advice:
+          files: ["**/shared/advice/**", "!$test"]
+          list-mode: lax
+          deny: *arrows
+          allow: [sluice/shared/fault, sluice/shared/ledger, sluice/shared/text]
+        notify:
+          files: ["**/shared/notify/**", "!$test"]
+          list-mode: lax
+          deny: *arrows
+          allow: [sluice/shared/advice, sluice/shared/ledger]
+        run:
+          files: ["**/shared/run/**", "!$test"]
+          list-mode: lax
+          deny: *arrows
+          allow: [sluice/shared/advice, sluice/shared/backoff, sluice/shared/changeset, sluice/shared/dryrun, sluice/shared/fault, sluice/shared/guard, sluice/shared/input, sluice/shared/job, sluice/shared/lease, sluice/shared/ledger, sluice/shared/notify, sluice/shared/plan, sluice/shared/progress, sluice/shared/schema, sluice/shared/scratch, sluice/shared/store, sluice/shared/table, sluice/shared/writer]
+        inbox:
+          files: ["**/shared/inbox/**", "!$test"]
+          list-mode: lax
+          deny: *arrows
+          allow: [sluice/shared/backoff, sluice/shared/dryrun, sluice/shared/fault, sluice/shared/input, sluice/shared/job, sluice/shared/jobstore, sluice/shared/lease, sluice/shared/ledger, sluice/shared/progress, sluice/shared/run, sluice/shared/source, sluice/shared/store]
+        scheduler:
+          files: ["**/shared/scheduler/**", "!$test"]
+          list-mode: lax
+          deny: *arrows
+          allow: [sluice/shared/advice, sluice/shared/job, sluice/shared/jobstore, sluice/shared/ledger, sluice/shared/notify]
+        dataset:
+          files: ["**/shared/dataset/**", "!$test"]
+          list-mode: lax
+          deny: *arrows
+          allow: [sluice/shared/changeset, sluice/shared/fault, sluice/shared/job, sluice/shared/jobstore, sluice/shared/ledger, sluice/shared/record, sluice/shared/scheduler, sluice/shared/schema, sluice/shared/scratch, sluice/shared/store, sluice/shared/text]
+        inspect:
+          files: ["**/shared/inspect/**", "!$test"]
+          list-mode: lax
+          deny: *arrows
+          allow: [sluice/shared/changeset, sluice/shared/dataset, sluice/shared/fault, sluice/shared/guard, sluice/shared/input, sluice/shared/job, sluice/shared/plan, sluice/shared/record, sluice/shared/schema, sluice/shared/scratch, sluice/shared/table]
+        report:
+          files: ["**/shared/report/**", "!$test"]
+          list-mode: lax
+          deny: *arrows
+          allow: [sluice/shared/advice, sluice/shared/changeset, sluice/shared/dataset, sluice/shared/job, sluice/shared/jobstore, sluice/shared/ledger, sluice/shared/notify, sluice/shared/scheduler, sluice/shared/schema, sluice/shared/store, sluice/shared/text]
     misspell:
       ignore-rules: [adresse, artikel]
     nolintlint:

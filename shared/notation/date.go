@@ -23,11 +23,6 @@ type DateTime struct {
 	iso string
 }
 
-// Moment is the old name of DateTime.
-//
-// TRANSITIONAL
-type Moment = DateTime
-
 // Scan reports whether text is a date or a time, and notes in a zero DateTime how it is written.
 func (d *DateTime) Scan(text string) bool {
 	if len(text) < 4 || len(text) > 64 {

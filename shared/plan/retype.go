@@ -95,7 +95,8 @@ func (r retyper) keyWouldChange(key string) error {
 			change = r.changes[name]
 		}
 	}
-	return fault.Settingsf("the key column %q is declared as %s and stored as %s, so the stored key %q would be written another way and no longer match; "+
+	return fault.Settingsf("the key column %q is declared as %s and stored as %s, "+
+		"so the stored key %q would be written another way and no longer match; "+
 		"import a whole file with that declaration and the action replace, which changes the stored keys, or remove the declaration",
 		change.Column.Name, change.Column.Type, change.From, key)
 }

@@ -61,7 +61,7 @@ func decodeCatalog(ctx context.Context, blobs store.Blobs, name string) (Catalog
 	var catalog Catalog
 	err = json.NewDecoder(body).Decode(&catalog)
 	if catalog.Format > catalogFormat {
-		return Catalog{}, fmt.Errorf("its format %d is from a newer Sluice: upgrade this one", catalog.Format)
+		return Catalog{}, store.NewerFormat(catalog.Format)
 	}
 	return catalog, err
 }

@@ -65,7 +65,7 @@ func classifyText(text string) (Class, spelling) {
 	} else if isBool(text) {
 		return ClassBoolean, spelling{}
 	}
-	var date notation.Moment
+	var date notation.DateTime
 	if !date.Scan(text) {
 		return ClassText, spelling{}
 	}

@@ -189,7 +189,7 @@ func (c *Converter) toDateOrTime(cell format.Cell, texts *notation.Arena) (recor
 	if cell.Kind == format.Date && c.Type == record.TypeDate || cell.Kind == format.DateTime && c.Type == record.TypeDateTime {
 		return record.StringOf(cell.Text), nil
 	}
-	var m notation.Moment
+	var m notation.DateTime
 	switch {
 	case !c.scanDateOrTime(cell, &m) || m.HasDate == (c.Type == record.TypeTime):
 		return record.Value{}, c.misfit(cell)
@@ -209,7 +209,7 @@ func (c *Converter) toDateOrTime(cell format.Cell, texts *notation.Arena) (recor
 	}
 }
 
-func (c *Converter) scanDateOrTime(cell format.Cell, m *notation.Moment) bool {
+func (c *Converter) scanDateOrTime(cell format.Cell, m *notation.DateTime) bool {
 	if c.format != nil && cell.Kind <= format.Padded && c.format.Scan(cell.Text, m) {
 		return true
 	}

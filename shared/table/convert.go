@@ -76,7 +76,6 @@ func (c *rowConverter) convert(p *part, source *spool.Row) {
 		c.row.Disposition = Rejected
 		c.row.Reason = err.Error()
 	}
-	c.row.Fate = c.row.Disposition // TRANSITIONAL
 	if c.row.Disposition == Record || c.row.Disposition == Deletion {
 		c.row.Values = c.values
 	} else {

@@ -12,6 +12,7 @@ import (
 	"sluice/shared/fault"
 	"sluice/shared/format"
 	"sluice/shared/format/open"
+	"sluice/shared/format/pgp"
 	"sluice/shared/internal/spool"
 	"sluice/shared/job"
 	"sluice/shared/layout"
@@ -57,13 +58,15 @@ func Open(ctx context.Context, input Input) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	document, err := open.File(ctx, open.Input{
-		Path:     input.Path,
-		Name:     input.Name,
-		Reading:  input.Reading,
-		Secrets:  input.Secrets,
-		TempDir:  input.TempDir,
-		MaxBytes: input.MaxBytes,
+	document, err := open.Document(ctx, input.Path, input.Name, open.Options{
+		Format:     string(input.Reading.Format),
+		Encoding:   input.Reading.Encoding,
+		Delimiter:  input.Reading.Delimiter,
+		Quote:      input.Reading.Quote,
+		RecordPath: input.Reading.RecordPath,
+		PGP:        pgp.Secrets{PrivateKey: input.Secrets.PGPPrivateKey, Passphrase: input.Secrets.PGPPassphrase},
+		TempDir:    input.TempDir,
+		MaxBytes:   input.MaxBytes,
 	})
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", input.Name, err)

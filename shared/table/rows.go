@@ -24,7 +24,6 @@ const (
 // Row is one row of the file.
 type Row struct {
 	Disposition Disposition
-	Fate        Disposition // TRANSITIONAL: the same as Disposition
 	// Part is the index of the row's sheet among those read, and Number its line or row there.
 	Part, Number int
 	// Key is record.JoinKey of the key columns. It is empty without key columns, and in a

@@ -2,10 +2,10 @@ package writer
 
 import "sync"
 
-// ackTracker joins batches, which are confirmed in any order, into stretches without gaps.
+// ackTracker joins batches, which are confirmed in any order, into progress without gaps.
 type ackTracker struct {
 	mutex sync.Mutex
-	// current is the stretch that is growing, which starts at saved. The batches handed out end at expected.
+	// current is the range that is growing, which starts at saved. The batches handed out end at expected.
 	current         Progress
 	saved, expected int
 	// ahead holds the batches confirmed beyond a gap, by their start.
@@ -45,7 +45,7 @@ func (t *ackTracker) confirm(from int, batch Progress) {
 	}
 }
 
-// save keeps stretches apart after a failure, because the failed checkpoint may have been stored.
+// save keeps progress apart after a failure, because the failed checkpoint may have been stored.
 func (t *ackTracker) save(checkpoint func([]Progress) error) error {
 	t.mutex.Lock()
 	if t.current.To > t.saved {

@@ -33,7 +33,7 @@ type Writer struct {
 	Shared bool
 	// MaxUnits caps the write units in a second, unless it is zero.
 	MaxUnits float64
-	// Checkpoint is given the stretches confirmed since it last succeeded, every few seconds and at the end.
+	// Checkpoint is given the progress confirmed since it last succeeded, every few seconds and at the end.
 	Checkpoint func([]Progress) error
 	// OnConfirmed is told of each confirmed batch's length.
 	OnConfirmed func(changes int)

@@ -49,7 +49,7 @@ func (m *throttledTable) write(ctx context.Context, count int, maxUnits float64)
 		Table: m, Lease: m, Timing: ledger.New(nil).Timing, MaxUnits: maxUnits,
 		Jitter:      func(longest time.Duration) time.Duration { return longest / 2 },
 		OnConfirmed: func(int) {},
-		Checkpoint:  func(stretches []writer.Progress) error { confirmed = stretches[len(stretches)-1].To; return nil },
+		Checkpoint:  func(progress []writer.Progress) error { confirmed = progress[len(progress)-1].To; return nil },
 	}.Write(ctx, func(yield func(store.Change, error) bool) {
 		for i := 0; i < count && yield(store.Change{Op: store.Insert, Key: fmt.Sprint(i), After: item}, nil); i++ {
 		}
