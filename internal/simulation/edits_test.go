@@ -6,6 +6,8 @@ import (
 	"math/rand/v2"
 	"slices"
 	"time"
+
+	"sluice/shared/ledger"
 )
 
 // jobEdit is a change to a job that must import nothing again.
@@ -47,15 +49,30 @@ func (w *world) editJob(r *rand.Rand, event int) {
 	}
 }
 
-// changeSetting raises a rule's max_write_units.
-func changeSetting(_ *world, r *rand.Rand, j *jobFile) map[string][]*rule {
+// changeSetting raises a rule's max_write_units. It prefers a rule that has refused a file, which it may then try again.
+func changeSetting(w *world, r *rand.Rand, j *jobFile) map[string][]*rule {
 	changed := pick(r, j.rules...)
+	at := slices.IndexFunc(j.rules, w.hasRefusedPresentFile)
+	if at >= 0 {
+		changed = j.rules[at]
+	}
 	if changed.dataset.feed.oneAtATime {
 		return nil // its refused snapshots would be tried again, and wait together
 	}
 	changed.edits++
 	changed.edited = time.Now()
 	return map[string][]*rule{j.name: j.rules}
+}
+
+func (w *world) hasRefusedPresentFile(r *rule) bool {
+	for _, f := range w.present {
+		for d, last := range f.runs {
+			if last.Status == ledger.Failed && r.feeds(f, d) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func addRule(_ *world, r *rand.Rand, j *jobFile) map[string][]*rule {

@@ -129,11 +129,14 @@ func (p *process) call(ctx context.Context, s step, subject string, effect func(
 	latency := upTo(r, 30*time.Millisecond)
 	if f == slow {
 		latency = upTo(r, 12*time.Second)
+		p.recordFault(f, s) // it counts even if the caller gives up waiting
 	}
 	if err := p.sleep(ctx, latency); err != nil {
 		return err
 	}
-	p.recordFault(f, s)
+	if f != slow {
+		p.recordFault(f, s)
+	}
 	takeEffect := func() (err error) {
 		w.locked(func() {
 			err = effect(f, r)
