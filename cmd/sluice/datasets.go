@@ -16,6 +16,10 @@ import (
 	"sluice/shared/text"
 )
 
+func (a *app) datasetCommands() []*cobra.Command {
+	return []*cobra.Command{a.datasetsCommand(), a.describeCommand(), a.getCommand(), a.findCommand(), a.exportCommand()}
+}
+
 func (a *app) datasetsCommand() *cobra.Command {
 	return a.command(&cobra.Command{
 		Use:   "datasets",

@@ -9,6 +9,10 @@ import (
 	"sluice/shared/text"
 )
 
+func (a *app) historyCommands() []*cobra.Command {
+	return []*cobra.Command{a.runsCommand(), a.showCommand(), a.reportCommand()}
+}
+
 // What is shown unless all is asked for: runs in all, and a run's changes and rows of each kind.
 const (
 	runsListed   = 20

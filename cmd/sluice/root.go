@@ -51,9 +51,9 @@ Exit status: 0 done, 1 refused or failed, 2 bad usage or settings, 3 done with r
 	flags.BoolVar(&a.json, "json", false, "print results as JSON, one to a line")
 
 	addGroup(root, "Files and jobs:", a.inspectCommand(), a.readCommand(), a.importCommand(), a.jobCommand(), a.runCommand())
-	addGroup(root, "Datasets:", a.datasetsCommand(), a.describeCommand(), a.getCommand(), a.findCommand(), a.exportCommand())
-	addGroup(root, "History and recovery:", a.runsCommand(), a.showCommand(), a.retryCommand(), a.resumeCommand(), a.abandonCommand(),
-		a.rollbackCommand(), a.reportCommand())
+	addGroup(root, "Datasets:", a.datasetCommands()...)
+	addGroup(root, "History:", a.historyCommands()...)
+	addGroup(root, "Recovery:", a.recoveryCommands()...)
 
 	root.InitDefaultCompletionCmd()
 	for _, command := range root.Commands() {

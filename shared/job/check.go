@@ -1,7 +1,6 @@
 package job
 
 import (
-	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -51,51 +50,6 @@ func rulePath(i int) settingPath { return settingPath("import_rules").index(i) }
 
 func (s methodField) path(rule settingPath) settingPath {
 	return rule.key("import_methods").key(s.name)
-}
-
-func (p *problems) checkCredentials(at settingPath, c Credentials) {
-	if c.Type == "" {
-		p.addf(at.key("type"), "missing; say where the files are: sftp, s3 or local")
-		return
-	}
-	for _, s := range []struct {
-		name          string
-		of            Storage
-		set, required bool
-	}{
-		{name: "host", of: SFTP, set: c.Host != "", required: true},
-		{name: "username", of: SFTP, set: c.Username != "", required: true},
-		{name: "port", of: SFTP, set: c.Port != 0},
-		{name: "host_key", of: SFTP, set: c.HostKey != ""},
-		{name: "bucket_name", of: S3, set: c.Bucket != "", required: true},
-		{name: "region", of: S3, set: c.Region != ""},
-		{name: "role_arn", of: S3, set: c.RoleARN != ""},
-		{name: "endpoint", of: S3, set: c.Endpoint != ""},
-	} {
-		if s.of == c.Type && s.required && !s.set {
-			p.addf(at.key(s.name), "missing; type %s needs it", c.Type)
-		} else if s.of != c.Type && s.set {
-			p.addf(at.key(s.name), "only for type %s; remove it or change type", s.of)
-		}
-	}
-	// These values are not quoted, since a URL may hold a password.
-	if notJustHost.MatchString(c.Host) {
-		p.addf(at.key("host"), "give only the server's name, as in sftp.example.com; port, username and path are settings of their own")
-	}
-	if strings.ContainsAny(c.Bucket, "/: ") {
-		p.addf(at.key("bucket_name"), "give only the bucket's name, without s3://; a folder goes in the method's path")
-	}
-	if c.RoleARN != "" && !roleARN.MatchString(c.RoleARN) {
-		p.addf(at.key("role_arn"), "not a role's ARN; write it as arn:aws:iam::123456789012:role/name")
-	}
-	if c.Endpoint != "" && !isEndpoint(c.Endpoint) {
-		p.addf(at.key("endpoint"), "give a URL without credentials, as in https://storage.example.com")
-	}
-}
-
-func isEndpoint(text string) bool {
-	u, err := url.Parse(text)
-	return err == nil && u.Host != "" && u.User == nil && (u.Scheme == "https" || u.Scheme == "http")
 }
 
 func (p *problems) checkRule(at settingPath, j *Job, r *Rule) {

@@ -53,6 +53,7 @@ var choices = map[reflect.Type][]string{
 	reflect.TypeFor[Order]():            texts(ByModified, ByName),
 	reflect.TypeFor[Format]():           texts(CSV, TSV, XLSX, XLSM, JSON, JSONL, XML, Listing),
 	reflect.TypeFor[Duplicates]():       texts(RefuseDuplicates, KeepFirst, KeepLast),
+	reflect.TypeFor[OnChange]():         {"alert", "hold"},
 	reflect.TypeFor[record.Type](): texts(record.TypeString, record.TypeNumber, record.TypeBoolean,
 		record.TypeDate, record.TypeDateTime, record.TypeTime, record.TypeList, record.TypeMap),
 }

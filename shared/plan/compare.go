@@ -80,7 +80,7 @@ func (c *comparison) handleKey(k *keyOp, before record.Item) error {
 	case e.expected != "" && changedSince(e, before):
 		reason = "another writer has changed the row since"
 	case e.op == opDelete:
-		return c.addChange(store.Change{Op: store.Delete, Key: e.key, Before: before})
+		return c.delete(e.key, before)
 	case k.stored:
 		return c.update(e, before)
 	default:
@@ -105,7 +105,12 @@ func (c *comparison) handleMissingKey(row entry) error {
 		c.plan.Spared++
 		return c.keep(row.key, row.item)
 	}
-	return c.addChange(store.Change{Op: store.Delete, Key: row.key, Before: row.item})
+	return c.delete(row.key, row.item)
+}
+
+func (c *comparison) delete(key string, before record.Item) error {
+	c.rules.observer.Compared(key, before, "")
+	return c.addChange(store.Change{Op: store.Delete, Key: key, Before: before})
 }
 
 func (c *comparison) update(e entry, before record.Item) error {
@@ -115,6 +120,7 @@ func (c *comparison) update(e entry, before record.Item) error {
 	}
 	if after == before {
 		c.plan.Unchanged++
+		c.rules.observer.Compared(e.key, before, after)
 		return c.claim(e.key)
 	}
 	c.noteCutValue(e, before)
@@ -125,6 +131,7 @@ func (c *comparison) update(e entry, before record.Item) error {
 func (c *comparison) put(e entry, change store.Change) error {
 	reason := c.target.validate(change)
 	if reason == "" {
+		c.rules.observer.Compared(e.key, change.Before, change.After)
 		return c.addChange(change)
 	}
 	note := changeset.Note{Kind: changeset.Rejected, Place: c.place(e), Reason: reason, Key: e.key}

@@ -3,6 +3,7 @@
 package plan
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -38,6 +39,8 @@ type File struct {
 	Newer []*changeset.Reader
 	// Precheck is called once the file's rows have been counted, and can spare the comparison.
 	Precheck func(*Result) error
+	// Observer is optional.
+	Observer Observer
 }
 
 // Result is what a comparison found. After an error it has what was found until then.
@@ -97,6 +100,7 @@ func Diff(ctx context.Context, dir string, target Target, file File) (*Plan, err
 		unterminated:  file.Table.Unterminated,
 		keyless:       len(file.Table.Keys) == 0,
 		describePlace: file.Table.Place,
+		observer:      cmp.Or[Observer](file.Observer, noObserver{}),
 	}
 	// A delta for a dataset whose key has proved itself is a log of changes.
 	keyIsProved := len(file.Remembered.Columns) > 0 || target.Mode.External()
@@ -115,6 +119,7 @@ func Undo(ctx context.Context, dir string, target Target, earlier *changeset.Rea
 	p := newPlan(dir)
 	rules := rules{
 		scope:         &scope{},
+		observer:      noObserver{},
 		describePlace: func(_, number int) string { return fmt.Sprintf("change %d", number) },
 	}
 	return p, p.build(ctx, dir, target, rules, false, func(ctx context.Context, rows *spill) error {
@@ -130,6 +135,7 @@ type rules struct {
 	retyper                     retyper
 	replaces, lastWins, keyless bool
 	unterminated                []table.UnterminatedValue
+	observer                    Observer
 	describePlace               func(part, number int) string
 }
 

@@ -119,6 +119,7 @@ func stageFile(ctx context.Context, p *Plan, file File, rules rules, rows *spill
 			p.Padding[i] = p.Padding[i].Merge(schema.PaddingOf(row.Values[column]))
 		}
 		e := encoder.encode(row)
+		rules.observer.FileRecord(e.key, row)
 		if e.op != opDelete { // deleting one line is not sending the whole order again
 			rules.scope.groups.add(e.item)
 		}

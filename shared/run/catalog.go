@@ -7,6 +7,7 @@ import (
 	"sluice/shared/job"
 	"sluice/shared/schema"
 	"sluice/shared/store"
+	"sluice/shared/table"
 )
 
 // paddingAfter describes the dataset's keys once a file's have been imported.
@@ -45,4 +46,15 @@ func schemaWarnings(changes []schema.Change, next schema.Catalog, mode store.Tab
 		}
 	}
 	return warnings
+}
+
+func (ip *importPlanner) nextCatalog(t *table.Table) schema.Catalog {
+	run := &ip.prepared.run
+	next := ip.prepared.catalog.With(t.Description(), run.Origin.Snapshot)
+	next.Source = run.File
+	next.FileRows = run.Rows
+	if ip.in.Rule.Indexes != nil {
+		next.Indexes = slices.Clone(ip.in.Rule.Indexes)
+	}
+	return next
 }

@@ -3,7 +3,6 @@ package run
 import (
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -204,15 +203,4 @@ func (ip *importPlanner) describe(ctx context.Context, t *table.Table) error {
 	run.After.Size = store.Size{Rows: run.Rows}
 	ip.prepared.nextCatalog = new(ip.nextCatalog(t))
 	return err
-}
-
-func (ip *importPlanner) nextCatalog(t *table.Table) schema.Catalog {
-	run := &ip.prepared.run
-	next := ip.prepared.catalog.With(t.Description(), run.Origin.Snapshot)
-	next.Source = run.File
-	next.FileRows = run.Rows
-	if ip.in.Rule.Indexes != nil {
-		next.Indexes = slices.Clone(ip.in.Rule.Indexes)
-	}
-	return next
 }

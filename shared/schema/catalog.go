@@ -32,6 +32,8 @@ type Catalog struct {
 	Columns    []ProfiledColumn           `json:"columns"`
 	Indexes    []string                   `json:"indexes,omitempty"`
 	Properties map[string]json.RawMessage `json:"properties"`
+	// Usual is what package anomaly has learned of the dataset's files.
+	Usual json.RawMessage `json:"usual,omitempty"`
 }
 
 // ProfiledColumn is a column with its profile in the last file that had it.

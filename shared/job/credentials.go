@@ -1,0 +1,86 @@
+package job
+
+import (
+	"net/url"
+	"strings"
+)
+
+// Storage is a kind of place where files arrive.
+type Storage string
+
+// The kinds of storage.
+const (
+	SFTP  Storage = "sftp"
+	S3    Storage = "s3"
+	Local Storage = "local"
+)
+
+// Credentials says where a job's files are. It holds nothing secret.
+type Credentials struct {
+	Type     Storage `json:"type" doc:"The kind of storage. local works only on the command line."`
+	Host     string  `json:"host,omitempty" doc:"SFTP: the server's name or address."`
+	Port     int     `json:"port,omitempty" min:"1" max:"65535" doc:"SFTP: the port. Default: 22."`
+	Username string  `json:"username,omitempty" doc:"SFTP: the account."`
+	HostKey  string  `json:"host_key,omitempty" doc:"SFTP: any of the server's keys, as a SHA256: fingerprint, a public key or a known_hosts line. Nothing is sent to a server that lacks it."`
+	Bucket   string  `json:"bucket_name,omitempty" doc:"S3: the bucket's name."`
+	Region   string  `json:"region,omitempty" doc:"S3: the bucket's region. Default: asked of S3."`
+	RoleARN  string  `json:"role_arn,omitempty" doc:"S3: a role to assume."`
+	Endpoint string  `json:"endpoint,omitempty" doc:"S3: the URL of a compatible store."`
+}
+
+// Secrets are kept apart from the job, and never printed.
+type Secrets struct {
+	Type             Storage `json:"type,omitempty" doc:"Accepted and not used."`
+	Password         string  `json:"password,omitempty" doc:"SFTP: the password, also for keyboard-interactive login."`
+	SSHKey           string  `json:"ssh_key,omitempty" doc:"SFTP: the private key, in OpenSSH or PEM form."`
+	SSHKeyPassphrase string  `json:"ssh_key_passphrase,omitempty" doc:"SFTP: the passphrase of ssh_key."`
+	AccessKeyID      string  `json:"access_key_id,omitempty" doc:"S3: an access key. Without one the caller's role is used."`
+	SecretAccessKey  string  `json:"secret_access_key,omitempty" doc:"S3: the secret of access_key_id."`
+	PGPPrivateKey    string  `json:"pgp_private_key,omitempty" doc:"The armored key that decrypts PGP files."`
+	PGPPassphrase    string  `json:"pgp_passphrase,omitempty" doc:"The passphrase of pgp_private_key."`
+}
+
+func (p *problems) checkCredentials(at settingPath, c Credentials) {
+	if c.Type == "" {
+		p.addf(at.key("type"), "missing; say where the files are: sftp, s3 or local")
+		return
+	}
+	for _, s := range []struct {
+		name          string
+		of            Storage
+		set, required bool
+	}{
+		{name: "host", of: SFTP, set: c.Host != "", required: true},
+		{name: "username", of: SFTP, set: c.Username != "", required: true},
+		{name: "port", of: SFTP, set: c.Port != 0},
+		{name: "host_key", of: SFTP, set: c.HostKey != ""},
+		{name: "bucket_name", of: S3, set: c.Bucket != "", required: true},
+		{name: "region", of: S3, set: c.Region != ""},
+		{name: "role_arn", of: S3, set: c.RoleARN != ""},
+		{name: "endpoint", of: S3, set: c.Endpoint != ""},
+	} {
+		if s.of == c.Type && s.required && !s.set {
+			p.addf(at.key(s.name), "missing; type %s needs it", c.Type)
+		} else if s.of != c.Type && s.set {
+			p.addf(at.key(s.name), "only for type %s; remove it or change type", s.of)
+		}
+	}
+	// These values are not quoted, since a URL may hold a password.
+	if notJustHost.MatchString(c.Host) {
+		p.addf(at.key("host"), "give only the server's name, as in sftp.example.com; port, username and path are settings of their own")
+	}
+	if strings.ContainsAny(c.Bucket, "/: ") {
+		p.addf(at.key("bucket_name"), "give only the bucket's name, without s3://; a folder goes in the method's path")
+	}
+	if c.RoleARN != "" && !roleARN.MatchString(c.RoleARN) {
+		p.addf(at.key("role_arn"), "not a role's ARN; write it as arn:aws:iam::123456789012:role/name")
+	}
+	if c.Endpoint != "" && !isEndpoint(c.Endpoint) {
+		p.addf(at.key("endpoint"), "give a URL without credentials, as in https://storage.example.com")
+	}
+}
+
+func isEndpoint(text string) bool {
+	u, err := url.Parse(text)
+	return err == nil && u.Host != "" && u.User == nil && (u.Scheme == "https" || u.Scheme == "http")
+}

@@ -1,0 +1,88 @@
+package job
+
+import (
+	"regexp"
+	"strings"
+	"unicode/utf8"
+
+	"sluice/shared/format"
+)
+
+// Format is a file format.
+type Format string
+
+// Without a format, the file's extension gives it.
+const (
+	CSV     Format = "csv"
+	TSV     Format = "tsv"
+	XLSX    Format = "xlsx"
+	XLSM    Format = "xlsm"
+	JSON    Format = "json"
+	JSONL   Format = "jsonl"
+	XML     Format = "xml"
+	Listing Format = "listing"
+)
+
+// Reading says how bytes become rows.
+type Reading struct {
+	Format           Format   `json:"file_format,omitempty" doc:"The format. listing imports the files themselves as records. Default: from the file's extension."`
+	Encoding         string   `json:"encoding,omitempty" doc:"The encoding of text without a byte-order mark, such as windows-1250. Default: utf-8."`
+	Delimiter        string   `json:"delimiter,omitempty" doc:"CSV: what parts the fields; tab for a tab. Default: found from the file."`
+	Quote            *string  `json:"quote,omitempty" doc:"CSV: the quote character, or empty for none. Default: the double quote."`
+	HeaderRow        *int     `json:"header_row,omitempty" min:"0" doc:"The row that names the columns, from 1; 0 for none. Default: found from the file."`
+	LastRow          int      `json:"last_row,omitempty" min:"1" doc:"The last row to read, from 1. Default: the end of the table."`
+	Trailer          string   `json:"trailer,omitempty" doc:"A regular expression for the control line that closes a whole file. A count that it captures must equal the rows read."`
+	Sheet            string   `json:"sheet,omitempty" doc:"The worksheet to read."`
+	WorksheetPattern Patterns `json:"worksheet_pattern,omitzero" doc:"Narrows the worksheets by their name, or by file.Sheet."`
+	ActiveSheetOnly  bool     `json:"active_sheet_only,omitempty" doc:"Read only the worksheet that was open when the workbook was saved."`
+	RecordPath       string   `json:"record_path,omitempty" doc:"JSON and XML: where the records are, as names joined by dots, or a lone dot for the whole file as one record. Default: found from the file."`
+	IncludeContent   bool     `json:"include_content,omitempty" doc:"For a listing: also store each file's sha256 and content."`
+	Dynamic          *bool    `json:"dynamic,omitempty" doc:"Accepted and not used: types are always detected."`
+}
+
+// normalize gives the usual spelling to what is often written otherwise.
+func (r *Reading) normalize() {
+	if r.Delimiter == `\t` || strings.EqualFold(r.Delimiter, "tab") {
+		r.Delimiter = "\t"
+	}
+}
+
+func (p *problems) checkReading(at settingPath, r Reading) {
+	if _, err := format.Encoding(r.Encoding); err != nil {
+		p.addf(at.key("encoding"), "%q is not known; use a name such as utf-8, utf-16le, windows-1250, iso-8859-2 or shift_jis", r.Encoding)
+	}
+	quote := `"`
+	if r.Quote != nil {
+		quote = *r.Quote
+	}
+	if utf8.RuneCountInString(quote) > 1 || strings.ContainsAny(quote, "\r\n") {
+		p.addf(at.key("quote"), "%q cannot quote a field; give one character, or none", quote)
+	}
+	if strings.ContainsAny(r.Delimiter, "\r\n"+quote) {
+		p.addf(at.key("delimiter"), "%q holds a line break or the quote; give the character between the fields", r.Delimiter)
+	}
+	if r.Format == TSV && r.Delimiter == "" && quote == "\t" {
+		p.addf(at.key("quote"), "a tab separates the fields of tsv; give another character, or none")
+	}
+	if r.HeaderRow != nil && r.LastRow > 0 && r.LastRow <= *r.HeaderRow {
+		p.addf(at.key("last_row"), "leaves no row under header_row %d; raise it", *r.HeaderRow)
+	}
+	p.checkTrailer(at.key("trailer"), r.Trailer)
+	p.checkPatterns(at.key("worksheet_pattern"), r.WorksheetPattern)
+	if r.Sheet != "" && r.ActiveSheetOnly {
+		p.addf(at.key("active_sheet_only"), "sheet already chooses the worksheet; keep one")
+	}
+	if r.IncludeContent && r.Format != Listing {
+		p.addf(at.key("include_content"), "only for a listing; set file_format to listing, or remove it")
+	}
+}
+
+// checkTrailer also tries the expression in a group, as it is used. An open \Q would take in the closing bracket.
+func (p *problems) checkTrailer(at settingPath, expression string) {
+	p.checkRegex(at, expression)
+	_, alone := regexp.Compile(expression)
+	_, grouped := regexp.Compile("(?:" + expression + ")")
+	if alone == nil && grouped != nil {
+		p.addf(at, `\Q is not closed; end the literal text with \E`)
+	}
+}

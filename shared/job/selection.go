@@ -1,0 +1,66 @@
+package job
+
+import (
+	"regexp"
+	"strings"
+
+	"sluice/shared/source"
+)
+
+// Selection says which files a method takes.
+type Selection struct {
+	Path           string   `json:"path,omitempty" doc:"A folder, not recursive. With * (within a name) or ** (any depth) it matches a file's folder or its whole path. Default: the root."`
+	FileMatchRegex string   `json:"file_match_regex,omitempty" doc:"A regular expression (RE2) for the whole file name. Default: every file but hidden, lock and partial-upload files."`
+	OrderBy        Order    `json:"order_by,omitempty" doc:"What tells a newer file from an older one. Default: modified."`
+	PathPattern    Patterns `json:"path_pattern,omitzero" doc:"Narrows the files by their whole path."`
+	SettleSeconds  *int     `json:"settle_seconds,omitempty" min:"0" max:"86400" doc:"How long a file must stay unchanged before it is taken. Default: 30 on SFTP, else 0."`
+	Combine        Combine  `json:"combine,omitzero" doc:"For replace_method: load several files as one snapshot."`
+}
+
+// Order is what tells a newer file from an older one.
+type Order string
+
+// The default order is ByModified.
+const (
+	ByModified Order = "modified"
+	ByName     Order = "name"
+)
+
+// Patterns are regular expressions that narrow a choice.
+type Patterns struct {
+	Allow []string `json:"allow,omitempty" doc:"Regular expressions, matched from the start, of which one must match. Default: all is allowed."`
+	Deny  []string `json:"deny,omitempty" doc:"Regular expressions, matched from the start, of which none may match."`
+}
+
+// Combine says when the parts of a snapshot are all there.
+type Combine struct {
+	ExpectFiles int    `json:"expect_files,omitempty" min:"1" doc:"The snapshot is whole when this many files are there."`
+	ReadyFile   string `json:"ready_file,omitempty" doc:"The snapshot is whole when a file of this name, which may hold *, is there."`
+}
+
+// namesFiles tells the last segment of in/*.csv from that of in/2024-*.
+var namesFiles = regexp.MustCompile(`\*.*\.\w+$`)
+
+func (p *problems) checkSelection(at settingPath, m *Method) {
+	p.checkRegex(at.key("file_match_regex"), m.FileMatchRegex)
+	p.checkPatterns(at.key("path_pattern"), m.PathPattern)
+	at = at.key("combine")
+	ready := m.Combine.ReadyFile
+	_, given := p.lines[at]
+	lastSegment := m.Path[strings.LastIndexByte(m.Path, '/')+1:]
+	switch {
+	case m.Combine == Combine{}:
+		if given && !p.unparsed[at.key("expect_files")] && !p.unparsed[at.key("ready_file")] {
+			p.addf(at, "say when the snapshot is whole, with expect_files or ready_file")
+		}
+	case m.Action != Replace && m.Action != "":
+		p.addf(at, "only replace_method loads several files as one; remove it")
+	case m.Combine.ExpectFiles > 0 && ready != "":
+		p.addf(at, "has both expect_files and ready_file; keep one")
+	case strings.Contains(ready, "/"):
+		p.addf(at.key("ready_file"), "give only the name; the file is looked for in the method's path")
+	case ready != "" && namesFiles.MatchString(lastSegment) && !source.Glob(lastSegment, ready):
+		p.addf(at.key("ready_file"), "path matches only %s, so %s would never be seen; "+
+			"let path name the folder, and use file_match_regex", lastSegment, ready)
+	}
+}

@@ -1,0 +1,105 @@
+package job
+
+import (
+	"maps"
+	"slices"
+
+	"sluice/shared/notation"
+	"sluice/shared/record"
+)
+
+// Shape says how rows become records.
+type Shape struct {
+	IDKeys            []string          `json:"id_keys,omitempty" doc:"The stored columns that identify a record. Default: those of the rule's update_method, or the dataset's."`
+	Columns           map[string]Column `json:"columns,omitempty" doc:"Settings for single columns, by stored name."`
+	OnlyListedColumns bool              `json:"only_listed_columns,omitempty" doc:"Drop the columns that are not in columns or id_keys."`
+	InferTypes        *bool             `json:"infer_types,omitempty" doc:"false keeps text as text unless its column declares a type. Default: true."`
+	Decimal           string            `json:"decimal,omitempty" doc:"The decimal mark of numbers in text: a point or a comma. Default: found for each column."`
+	NullValues        []string          `json:"null_values,omitempty" doc:"Texts that mean an empty cell, such as NULL."`
+	ReplaceWithin     []string          `json:"replace_within,omitempty" doc:"Columns that group the records. Only the groups that the file holds are replaced."`
+	DeleteWhen        DeleteWhen        `json:"delete_when,omitzero" doc:"For update_method: which rows are deletions."`
+}
+
+// Column returns what the job declares of a stored column, which is the zero Column if it declares nothing.
+// Names are compared by record.SameName.
+func (s Shape) Column(name string) Column {
+	for declared, column := range s.Columns {
+		if record.SameName(declared, name) {
+			return column
+		}
+	}
+	return Column{}
+}
+
+// Column is what a job declares of one stored column.
+type Column struct {
+	From     string      `json:"from,omitempty" doc:"The file's name for the column. Default: the stored name."`
+	Type     record.Type `json:"type,omitempty" doc:"The type. Default: found from the whole column, then remembered."`
+	Format   string      `json:"format,omitempty" doc:"How dates or times are written, such as DD.MM.YYYY."`
+	Pad      int         `json:"pad,omitempty" min:"1" max:"255" doc:"Pad digits with leading zeros to this width."`
+	Required bool        `json:"required,omitempty" doc:"Reject a row in which the column is empty."`
+	OnChange OnChange    `json:"on_change,omitempty" doc:"When a stored value changes: send an alert with the old and new values, or hold the file for a person."`
+}
+
+// DeleteWhen marks the rows of a delta that are deletions.
+type DeleteWhen struct {
+	Column string   `json:"column,omitempty" doc:"The column that holds the flag."`
+	Values []string `json:"values,omitempty" doc:"The values that mark a deletion."`
+}
+
+func (p *problems) checkShape(at settingPath, m *Method) {
+	p.checkColumnNames(at.key("id_keys"), m.IDKeys)
+	p.checkColumnNames(at.key("replace_within"), m.ReplaceWithin)
+	names := slices.Sorted(maps.Keys(m.Columns))
+	p.checkColumnNames(at.key("columns"), names)
+	for _, name := range names {
+		p.checkColumn(at.key("columns").key(name), m.Columns[name])
+	}
+	if m.OnlyListedColumns && len(names) == 0 {
+		p.addf(at.key("columns"), "missing; only_listed_columns keeps the columns that are listed here")
+	}
+	if !slices.Contains([]string{"", ".", ","}, m.Decimal) {
+		p.addf(at.key("decimal"), `%q is not a decimal mark; use "." or ","`, m.Decimal)
+	}
+	if len(m.ReplaceWithin) > 0 && !slices.Contains([]Action{"", Replace, Upsert}, m.Action) {
+		p.addf(at.key("replace_within"), "goes with replace or upsert, not %s; remove it or change the action", m.Action)
+	}
+	when := m.DeleteWhen
+	switch {
+	case when.Column == "" && when.Values == nil:
+	case m.Action == Replace || m.Action == Catalog:
+		p.addf(at.key("delete_when"), "only for update_method; remove it")
+	case when.Column == "":
+		p.addf(at.key("delete_when").key("column"), "missing; name the column that holds the flag")
+	case when.Values == nil:
+		p.addf(at.key("delete_when").key("values"), "missing; list the values that mark a deletion")
+	}
+}
+
+func (p *problems) checkColumn(at settingPath, c Column) {
+	if c.Pad > 0 && c.Type != "" && c.Type != record.TypeString {
+		p.addf(at.key("pad"), "a %s keeps no leading zeros; set type to string", c.Type)
+	}
+	if c.Format == "" {
+		return
+	}
+	if _, err := notation.ParseFormat(c.Format); err != nil {
+		p.addf(at.key("format"), "%q is no format, as %v; write it like DD.MM.YYYY or YYYY-MM-DD HH:mm:ss", c.Format, err)
+	}
+}
+
+func (p *problems) checkColumnNames(at settingPath, names []string) {
+	seen := map[string]bool{}
+	for i, name := range names {
+		if p.unparsed[at.index(i)] {
+			continue
+		}
+		folded := record.FoldName(name)
+		if folded == "" {
+			p.addf(at, "a column's name is empty; remove it")
+		} else if seen[folded] {
+			p.addf(at, "names %q twice (letter case and outer spaces do not count); keep one", name)
+		}
+		seen[folded] = true
+	}
+}
