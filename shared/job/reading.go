@@ -23,19 +23,31 @@ const (
 	Listing Format = "listing"
 )
 
+// Footer says whether the rows that end a table may be totals and notes.
+type Footer string
+
+// Without a setting, a footer is looked for.
+const (
+	FooterAuto Footer = "auto"
+	FooterNone Footer = "none"
+)
+
 // Reading says how bytes become rows.
 type Reading struct {
 	Format           Format   `json:"file_format,omitempty" doc:"The format. listing imports the files themselves as records. Default: from the file's extension."`
 	Encoding         string   `json:"encoding,omitempty" doc:"The encoding of text without a byte-order mark, such as windows-1250. Default: utf-8."`
 	Delimiter        string   `json:"delimiter,omitempty" doc:"CSV: what parts the fields; tab for a tab. Default: found from the file."`
 	Quote            *string  `json:"quote,omitempty" doc:"CSV: the quote character, or empty for none. Default: the double quote."`
+	Escape           string   `json:"escape,omitempty" doc:"CSV: the character that makes the next quote, delimiter or line end ordinary text, such as a backslash. Default: none; a quote is doubled."`
+	FillShortRows    bool     `json:"fill_short_rows,omitempty" doc:"CSV: a row may lack its last fields, which are then empty."`
 	HeaderRow        *int     `json:"header_row,omitempty" min:"0" doc:"The row that names the columns, from 1; 0 for none. Default: found from the file."`
 	LastRow          int      `json:"last_row,omitempty" min:"1" doc:"The last row to read, from 1. Default: the end of the table."`
+	Footer           Footer   `json:"footer,omitempty" doc:"none makes every row under the header a record. Default: auto, which leaves out totals and notes."`
 	Trailer          string   `json:"trailer,omitempty" doc:"A regular expression for the control line that closes a whole file. A count that it captures must equal the rows read."`
 	Sheet            string   `json:"sheet,omitempty" doc:"The worksheet to read."`
 	WorksheetPattern Patterns `json:"worksheet_pattern,omitzero" doc:"Narrows the worksheets by their name, or by file.Sheet."`
 	ActiveSheetOnly  bool     `json:"active_sheet_only,omitempty" doc:"Read only the worksheet that was open when the workbook was saved."`
-	RecordPath       string   `json:"record_path,omitempty" doc:"JSON and XML: where the records are, as names joined by dots, or a lone dot for the whole file as one record. Default: found from the file."`
+	RecordPath       string   `json:"record_path,omitempty" doc:"JSON and XML: where the records are, as names joined by dots, or a lone dot for the whole file as one record. In JSON, a last * takes each member of an object, with its name as the column key. Default: found from the file."`
 	IncludeContent   bool     `json:"include_content,omitempty" doc:"For a listing: also store each file's sha256 and content."`
 	Dynamic          *bool    `json:"dynamic,omitempty" doc:"Accepted and not used: types are always detected."`
 }
@@ -60,6 +72,9 @@ func (p *problems) checkReading(at settingPath, r Reading) {
 	}
 	if strings.ContainsAny(r.Delimiter, "\r\n"+quote) {
 		p.addf(at.key("delimiter"), "%q holds a line break or the quote; give the character between the fields", r.Delimiter)
+	}
+	if utf8.RuneCountInString(r.Escape) > 1 || strings.ContainsAny(r.Escape, "\r\n"+r.Delimiter) {
+		p.addf(at.key("escape"), "%q cannot escape a quote; give one character that is not the delimiter, such as a backslash", r.Escape)
 	}
 	if r.Format == TSV && r.Delimiter == "" && quote == "\t" {
 		p.addf(at.key("quote"), "a tab separates the fields of tsv; give another character, or none")

@@ -52,6 +52,7 @@ var choices = map[reflect.Type][]string{
 	reflect.TypeFor[Action]():           texts(Upsert, Insert, Update, Delete, Replace, Catalog),
 	reflect.TypeFor[Order]():            texts(ByModified, ByName),
 	reflect.TypeFor[Format]():           texts(CSV, TSV, XLSX, XLSM, JSON, JSONL, XML, Listing),
+	reflect.TypeFor[Footer]():           texts(FooterAuto, FooterNone),
 	reflect.TypeFor[Duplicates]():       texts(RefuseDuplicates, KeepFirst, KeepLast),
 	reflect.TypeFor[OnChange]():         {"alert", "hold"},
 	reflect.TypeFor[record.Type](): texts(record.TypeString, record.TypeNumber, record.TypeBoolean,

@@ -26,6 +26,9 @@ type Input struct {
 	Path, Name string
 	Reading    job.Reading
 	Secrets    job.Secrets
+	// Enclosing are names such as ../id. JSON and XML give each as a column, with the value
+	// that an element around the record has. Other formats ignore them.
+	Enclosing []string
 	// TempDir takes the temporary files.
 	TempDir string
 	// MaxBytes limits the file's unpacked size.
@@ -59,14 +62,17 @@ func Open(ctx context.Context, input Input) (*File, error) {
 		return nil, err
 	}
 	document, err := open.Document(ctx, input.Path, input.Name, open.Options{
-		Format:     string(input.Reading.Format),
-		Encoding:   input.Reading.Encoding,
-		Delimiter:  input.Reading.Delimiter,
-		Quote:      input.Reading.Quote,
-		RecordPath: input.Reading.RecordPath,
-		PGP:        pgp.Secrets{PrivateKey: input.Secrets.PGPPrivateKey, Passphrase: input.Secrets.PGPPassphrase},
-		TempDir:    input.TempDir,
-		MaxBytes:   input.MaxBytes,
+		Format:        string(input.Reading.Format),
+		Encoding:      input.Reading.Encoding,
+		Delimiter:     input.Reading.Delimiter,
+		Quote:         input.Reading.Quote,
+		Escape:        input.Reading.Escape,
+		FillShortRows: input.Reading.FillShortRows,
+		Enclosing:     input.Enclosing,
+		RecordPath:    input.Reading.RecordPath,
+		PGP:           pgp.Secrets{PrivateKey: input.Secrets.PGPPrivateKey, Passphrase: input.Secrets.PGPPassphrase},
+		TempDir:       input.TempDir,
+		MaxBytes:      input.MaxBytes,
 	})
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", input.Name, err)

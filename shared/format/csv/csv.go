@@ -27,6 +27,10 @@ type Options struct {
 	DefaultDelimiter string
 	// Quote is nil for the double quote, and empty for none.
 	Quote *string
+	// Escape makes the quote, delimiter, line end or escape after it ordinary text.
+	Escape string
+	// FillShortRows says that a row may lack its last fields.
+	FillShortRows bool
 }
 
 // Sheet returns the rows of a delimited file.

@@ -17,6 +17,8 @@ type Options struct {
 	Encoding string
 	// RecordPath is where the records are. If it is empty, they are looked for.
 	RecordPath string
+	// Enclosing are names such as ../id: values around the records, which become their columns.
+	Enclosing []string
 	// Lines says that the file is JSON Lines, in which an array is a row.
 	Lines bool
 }

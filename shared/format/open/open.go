@@ -15,17 +15,21 @@ import (
 	"sluice/shared/format/pgp"
 )
 
-// Options say how to read a file. The first five are the job's settings of the same names.
+// Options say how to read a file. The first group are the job's settings of the same names.
 type Options struct {
 	// Format is a name in the registry. If it is empty, the file's extension gives the format.
-	Format     string
-	Encoding   string
-	Delimiter  string
-	Quote      *string
-	RecordPath string
+	Format        string
+	Encoding      string
+	Delimiter     string
+	Quote         *string
+	Escape        string
+	FillShortRows bool
+	RecordPath    string
 
-	PGP     pgp.Secrets
-	TempDir string
+	// Enclosing are the names, such as ../id, of the values around a JSON or XML record that become its columns.
+	Enclosing []string
+	PGP       pgp.Secrets
+	TempDir   string
 	// MaxBytes limits the file's size when unpacked. Zero is no limit.
 	MaxBytes int64
 }

@@ -66,25 +66,30 @@ func findFormat(match func(fileFormat) bool) *fileFormat {
 	return &registry[i]
 }
 
+func (o Options) csv() csv.Options {
+	return csv.Options{Encoding: o.Encoding, Delimiter: o.Delimiter, Quote: o.Quote, Escape: o.Escape, FillShortRows: o.FillShortRows}
+}
+
 func openCSV(_ context.Context, file *io.SectionReader, o Options) (*format.Document, error) {
-	return format.WithoutSheets(csv.Sheet(file, csv.Options{Encoding: o.Encoding, Delimiter: o.Delimiter, Quote: o.Quote})), nil
+	return format.WithoutSheets(csv.Sheet(file, o.csv())), nil
 }
 
 func openTSV(_ context.Context, file *io.SectionReader, o Options) (*format.Document, error) {
-	options := csv.Options{Encoding: o.Encoding, Delimiter: o.Delimiter, DefaultDelimiter: "\t", Quote: o.Quote}
+	options := o.csv()
+	options.DefaultDelimiter = "\t"
 	return format.WithoutSheets(csv.Sheet(file, options)), nil
 }
 
 func openJSON(_ context.Context, file *io.SectionReader, o Options) (*format.Document, error) {
-	return format.WithoutSheets(json.Sheet(file, json.Options{Encoding: o.Encoding, RecordPath: o.RecordPath})), nil
+	return format.WithoutSheets(json.Sheet(file, json.Options{Encoding: o.Encoding, RecordPath: o.RecordPath, Enclosing: o.Enclosing})), nil
 }
 
 func openJSONLines(_ context.Context, file *io.SectionReader, o Options) (*format.Document, error) {
-	return format.WithoutSheets(json.Sheet(file, json.Options{Encoding: o.Encoding, RecordPath: o.RecordPath, Lines: true})), nil
+	return format.WithoutSheets(json.Sheet(file, json.Options{Encoding: o.Encoding, RecordPath: o.RecordPath, Enclosing: o.Enclosing, Lines: true})), nil
 }
 
 func openXML(_ context.Context, file *io.SectionReader, o Options) (*format.Document, error) {
-	return format.WithoutSheets(xml.Sheet(file, xml.Options{Encoding: o.Encoding, RecordPath: o.RecordPath})), nil
+	return format.WithoutSheets(xml.Sheet(file, xml.Options{Encoding: o.Encoding, RecordPath: o.RecordPath, Enclosing: o.Enclosing})), nil
 }
 
 func openXLSX(ctx context.Context, file *io.SectionReader, o Options) (*format.Document, error) {

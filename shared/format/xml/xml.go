@@ -19,6 +19,8 @@ import (
 type Options struct {
 	Encoding   string
 	RecordPath string
+	// Enclosing are names such as ../id: values around the records, which become their columns.
+	Enclosing []string
 }
 
 // Sheet returns the records of an XML file.
