@@ -2,7 +2,7 @@ package changeset
 
 import "sluice/shared/store"
 
-// Counts account for a file's rows. Rows includes the rejected ones, but not those left out.
+// Counts account for a file's rows. Rows includes the rejected ones, but not those left out or filtered.
 type Counts struct {
 	Rows      int `json:"rows"`
 	Inserted  int `json:"inserted"`
@@ -12,6 +12,8 @@ type Counts struct {
 	Skipped   int `json:"skipped"`
 	Rejected  int `json:"rejected"`
 	LeftOut   int `json:"left_out"`
+	// Filtered counts the rows that the setting where excludes.
+	Filtered int `json:"filtered"`
 }
 
 // AddChanges counts n more changes of that kind.
