@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -72,7 +71,7 @@ func missingFolder(t *testing.T, from source.Source, storage Storage) {
 	_, hasFolders := storage.(Folder)
 	for _, pattern := range []string{"nowhere", "nowhere/**"} {
 		files, err := from.List(t.Context(), pattern)
-		if len(files) > 0 || hasFolders && !errors.Is(err, fs.ErrNotExist) || !hasFolders && err != nil {
+		if len(files) > 0 || hasFolders && !errors.Is(err, source.ErrNoFolder) || !hasFolders && err != nil {
 			t.Errorf("List(%q) = %v, %v", pattern, files, err)
 		}
 	}
@@ -105,6 +104,10 @@ func sizes(t *testing.T, from source.Source, storage Storage) {
 
 func oddNames(t *testing.T, from source.Source, storage Storage) {
 	names := []string{"März a+b.csv", "100%20 & more.csv", "a#b=c;d'e.csv", "[1]{2}.csv", ".hidden", "no extension", "仕入先.xlsx", "a.csv.part"}
+	_, hasFolders := storage.(Folder)
+	if hasFolders {
+		names = append(names, "M\xe4rz.csv") // Latin-1, which no key on S3 can be
+	}
 	for _, name := range names {
 		storage.Put(t, "é +/"+name, name)
 		file := Only(t, from, "é +")
@@ -126,8 +129,8 @@ func anotherVersion(t *testing.T, from source.Source, storage Storage) {
 		storage.Put(t, "in/a.csv", newer)
 		_, fetchErr := Read(t, from, old)
 		for i, err := range []error{fetchErr, from.Delete(t.Context(), old), from.Move(t.Context(), old, "done")} {
-			if !errors.Is(err, source.ErrChanged) {
-				t.Errorf("call %d after a change to %q: %v; want ErrChanged", i, newer, err)
+			if !errors.Is(err, source.ErrChanged) || !strings.Contains(err.Error(), "listed: "+old.Version+"; found: ") {
+				t.Errorf("call %d after a change to %q: %v; want ErrChanged with both versions", i, newer, err)
 			}
 		}
 		WantFiles(t, storage, Files{"in/a.csv": newer})

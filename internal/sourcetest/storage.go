@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -46,13 +47,14 @@ func (f Folder) Put(t testing.TB, path, content string) {
 // Files implements Storage.
 func (f Folder) Files(t testing.TB) Files {
 	t.Helper()
-	files, tree := Files{}, os.DirFS(string(f))
-	Must(t, fs.WalkDir(tree, ".", func(path string, entry fs.DirEntry, err error) error {
+	files := Files{}
+	// os.DirFS would refuse a name that is not UTF-8.
+	Must(t, filepath.WalkDir(string(f), func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
 		}
-		content, err := fs.ReadFile(tree, path)
-		files[path] = string(content)
+		content, err := os.ReadFile(path)
+		files[strings.TrimPrefix(path, string(f)+"/")] = string(content)
 		return err
 	}))
 	return files

@@ -127,7 +127,7 @@ func (p *problems) checkTable(at settingPath, r *Rule) {
 	if placeholder.MatchString(r.Dataset) {
 		p.addf(table.key("name"), "one table cannot hold a dataset for each file, folder or sheet; remove the placeholder from dataset_name")
 	}
-	if r.Methods.Replace != nil && !r.Table.Exclusive {
+	if slices.ContainsFunc(r.Methods.All(), (*Method).Replaces) && !r.Table.Exclusive {
 		p.addf(table.key("exclusive"), "a replace deletes items of %s that the file lacks; "+
 			"set this to true if nothing else writes there, or upsert instead", r.Table.Name)
 	}

@@ -106,6 +106,7 @@ func TestRuleProblems(t *testing.T) {
 
 		update + `indexes: [` + strings.Join(indexes, ", ") + `]`:                                             "at most 20",
 		`import_methods: {replace_method: {id_keys: k, replace_within: g}}, table: {name: Own}`:               "table.exclusive",
+		`import_methods: {update_method: {id_keys: k, replace_within: g}}, table: {name: Own}`:                "table.exclusive",
 		`import_methods: {replace_method: {file_format: listing}}, result_actions: {success: {type: delete}}`: "a listing mirrors its folder",
 	})
 }

@@ -117,3 +117,8 @@ const (
 func (m *Method) IsSnapshot() bool {
 	return m.Action == Catalog || m.Action == Replace && len(m.ReplaceWithin) == 0
 }
+
+// Replaces reports whether the method deletes stored keys that a file lacks, in the whole dataset or in the file's groups.
+func (m *Method) Replaces() bool {
+	return m.Action == Replace || len(m.ReplaceWithin) > 0
+}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/config"
+	"github.com/aws/aws-sdk-go-v2/service/sts"
 
 	"sluice/shared/dataset"
 	"sluice/shared/fault"
@@ -35,6 +36,8 @@ type Backend struct {
 	// A backend has one of these.
 	embedded io.Closer
 	poll     *pollFunction
+	// identity is nil for the embedded store.
+	identity *sts.Client
 }
 
 // Datasets returns the read side.

@@ -9,6 +9,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/sfn"
 	"github.com/aws/aws-sdk-go-v2/service/ssm"
+	"github.com/aws/aws-sdk-go-v2/service/sts"
 
 	"sluice/shared/fault"
 	"sluice/shared/internal/awscall"
@@ -58,6 +59,7 @@ func findDeployment(ctx context.Context, config aws.Config, name string) (deploy
 func (d deployment) backend(options Options) *Backend {
 	backend := newBackend(dynamo.New(d.config, d.name, d.workBucket), ssmstore.New(d.config, d.name), options)
 	backend.poll = d.pollFunction()
+	backend.identity = sts.NewFromConfig(d.config)
 	backend.Runner.Publisher = d.publisher(backend.Runner.Log)
 	if d.stateMachine != "" {
 		backend.Runner.StateMachine = stateMachine{client: sfn.NewFromConfig(d.config), arn: d.stateMachine}

@@ -51,12 +51,12 @@ func Move(tree FS, file source.File, folder string) error {
 // withClaim acts on that version under a name to which no upload goes. It does nothing if the file is gone.
 func withClaim(tree FS, file source.File, act func(claim string) error) error {
 	at, err := Locate(tree, file)
-	if errors.Is(err, errGone) {
+	if isGone(err) {
 		return nil
 	}
 	if err == nil && at == file.Path {
 		at, err = claim(tree, file)
-		if errors.Is(err, errGone) {
+		if isGone(err) {
 			return withClaim(tree, file, act) // a rename from a lost connection may have landed late
 		}
 	}
@@ -81,7 +81,7 @@ func claim(tree FS, file source.File) (at string, err error) {
 	time.Sleep(time.Second) // SFTP's times are whole seconds
 	at, second, err := renameAndStat(tree, at, file)
 	if err == nil && Version(second) == Version(first) {
-		err = source.ErrChanged
+		err = file.ChangedTo(Version(first))
 	}
 	return at, err
 }
@@ -93,13 +93,13 @@ func renameAndStat(tree FS, from string, file source.File) (at string, info fs.F
 		// Some servers also answer "no such file" to a rename that they forbid.
 		_, statErr := tree.Lstat(from)
 		if errors.Is(err, fs.ErrNotExist) && errors.Is(statErr, fs.ErrNotExist) {
-			return from, nil, errGone
+			return from, nil, goneError{file: file}
 		}
 		return from, nil, fmt.Errorf("renaming it first, which result_actions need the right to do: %w", err)
 	}
-	info, err = tree.Stat(at)
+	info, err = describe(tree, at, file)
 	if err == nil && info.Size() != file.Size {
-		err = source.ErrChanged
+		err = file.ChangedTo(Version(info))
 	}
 	return at, info, err
 }
@@ -108,6 +108,11 @@ func renameAndStat(tree FS, from string, file source.File) (at string, info fs.F
 func renameIfFree(tree FS, from, to string) (renamed bool, err error) {
 	if _, err := tree.Lstat(to); !errors.Is(err, fs.ErrNotExist) {
 		return false, err
+	}
+	_, err = tree.Lstat(from)
+	statWorks := err == nil
+	if !statWorks && findInListing(tree, to) != nil {
+		return false, nil
 	}
 	err = tree.Rename(from, to)
 	return err == nil, err

@@ -46,7 +46,7 @@ func List(ctx context.Context, tree FS, pattern string) ([]source.File, error) {
 		return readFolder(tree, query)
 	})
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
-		return nil, fmt.Errorf("%w; path must name a folder that exists, and file_match_regex the files in it", err)
+		return nil, fmt.Errorf("%w; %w, and file_match_regex the files in it", err, source.ErrNoFolder)
 	}
 	return files, err
 }
@@ -81,8 +81,13 @@ func readFolder(tree FS, query source.Query) (files []source.File, folders []str
 	return files, folders, nil
 }
 
-// errGone means that there is no version of the file at all.
-var errGone = fmt.Errorf("%w", source.ErrChanged)
+// goneError means that there is no version of the file at all.
+type goneError struct{ file source.File }
+
+func (e goneError) Error() string { return e.Unwrap().Error() }
+func (e goneError) Unwrap() error { return e.file.ChangedTo(source.Gone) }
+
+func isGone(err error) bool { return errors.As(err, &goneError{}) }
 
 // Locate returns the path that holds that version now: its own or a claim's. Otherwise it fails with source.ErrChanged.
 func Locate(tree FS, file source.File) (string, error) {
@@ -95,24 +100,52 @@ func Locate(tree FS, file source.File) (string, error) {
 		return "", err
 	}
 	for _, claim := range claims {
-		if err := compare(tree, claim, file); !errors.Is(err, source.ErrChanged) {
-			return claim, err
+		result = compare(tree, claim, file)
+		if !errors.Is(result, source.ErrChanged) {
+			return claim, result
 		}
-		result = source.ErrChanged
+		if isGone(result) {
+			result = file.ChangedTo("a file that is being moved")
+		}
 	}
 	return "", result
 }
 
 // compare returns nil if that version is at the path, and source.ErrChanged if it is not.
 func compare(tree FS, at string, file source.File) error {
-	info, err := tree.Stat(at)
+	info, err := describe(tree, at, file)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return errGone
+		return goneError{file: file}
 	case err != nil:
 		return err
 	case !info.Mode().IsRegular() || Version(info) != file.Version:
-		return source.ErrChanged
+		return file.ChangedTo(Version(info))
+	}
+	return nil
+}
+
+// describe is Stat for where the file should be. Some servers have no working stat, or give it another time
+// than they list. Since versions come from listings, the listing decides, unless stat shows another size.
+func describe(tree FS, at string, file source.File) (fs.FileInfo, error) {
+	info, err := tree.Stat(at)
+	if err == nil && (Version(info) == file.Version || info.Size() != file.Size) {
+		return info, nil
+	}
+	entry := findInListing(tree, at)
+	if entry != nil && entry.Mode().IsRegular() {
+		return entry, nil
+	}
+	return info, err
+}
+
+// findInListing returns nil if the path's folder does not list it, or cannot be read.
+func findInListing(tree FS, at string) fs.FileInfo {
+	entries, _ := tree.ReadDir(path.Dir(at))
+	for _, entry := range entries {
+		if entry.Name() == path.Base(at) {
+			return entry
+		}
 	}
 	return nil
 }

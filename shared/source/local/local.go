@@ -42,14 +42,14 @@ func (s *Source) fetch(ctx context.Context, file source.File, into *os.File) err
 	}
 	opened, err := os.Open(s.disk.path(at))
 	if errors.Is(err, fs.ErrNotExist) {
-		return source.ErrChanged
+		return file.ChangedTo(source.Gone)
 	} else if err != nil {
 		return err
 	}
 	defer opened.Close()
 	for left := file.Size; left > 0; left -= copyStep {
 		if _, err := io.CopyN(into, opened, min(left, copyStep)); errors.Is(err, io.EOF) {
-			return source.ErrChanged
+			return file.ChangedTo("a shorter file")
 		} else if err != nil {
 			return err
 		}

@@ -49,10 +49,13 @@ func (s *Source) head(ctx context.Context, key string) (*s3.HeadObjectOutput, er
 // some stores ignore it, and the same content uploaded again has the same ETag.
 func (s *Source) headVersion(ctx context.Context, file source.File) (*s3.HeadObjectOutput, error) {
 	head, err := s.head(ctx, file.Path)
-	if head != nil && version(head.ETag, head.LastModified) != file.Version {
-		return nil, source.ErrChanged
+	if head == nil {
+		return nil, err
 	}
-	return head, err
+	if err := s.checkVersion(ctx, file, head.ETag, head.LastModified); err != nil {
+		return nil, err
+	}
+	return head, nil
 }
 
 func (s *Source) remove(ctx context.Context, file source.File) error {
@@ -70,7 +73,7 @@ func (s *Source) remove(ctx context.Context, file source.File) error {
 	case http.StatusNotFound:
 		return nil
 	case http.StatusPreconditionFailed:
-		return source.ErrChanged
+		return file.ChangedTo(anotherETag)
 	}
 	return err
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
+	"github.com/aws/aws-sdk-go-v2/service/s3/types"
 
 	"sluice/shared/source"
 )
@@ -43,16 +44,22 @@ func (s *Source) fetchFrom(ctx context.Context, file source.File, into *os.File,
 		input.Range = aws.String(fmt.Sprintf("bytes=%d-", offset))
 	}
 	object, err := s.client.GetObject(ctx, input)
-	code := status(err)
-	if code == http.StatusNotFound || code == http.StatusPreconditionFailed {
-		return offset, source.ErrChanged
-	} else if err != nil {
+	archived, isArchived := errors.AsType[*types.InvalidObjectState](err)
+	switch {
+	case isArchived:
+		return offset, fmt.Errorf("%w (storage class %s); restore it in S3 and retry it, or upload it again",
+			source.ErrUnreadable, cmp.Or(string(archived.StorageClass), file.StorageClass, "unknown"))
+	case status(err) == http.StatusNotFound:
+		return offset, file.ChangedTo(source.Gone)
+	case status(err) == http.StatusPreconditionFailed:
+		return offset, file.ChangedTo(anotherETag)
+	case err != nil:
 		return offset, cmp.Or(context.Cause(ctx), err)
 	}
 	defer object.Body.Close()
 	// Some stores ignore If-Match, and some Range.
-	if version(object.ETag, object.LastModified) != file.Version {
-		return offset, source.ErrChanged
+	if err := s.checkVersion(ctx, file, object.ETag, object.LastModified); err != nil {
+		return offset, err
 	}
 	if object.ContentRange == nil {
 		offset = 0

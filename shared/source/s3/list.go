@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -48,15 +49,15 @@ func (s *Source) readFolder(ctx context.Context, query source.Query) (files []so
 		if err != nil {
 			return nil, nil, err
 		}
+		if input.OptionalObjectAttributes == nil && slices.ContainsFunc(page.Contents, isArchived) {
+			// Only now, since not every store that speaks S3 takes this.
+			input.OptionalObjectAttributes = []types.OptionalObjectAttributes{types.OptionalObjectAttributesRestoreStatus}
+			continue
+		}
 		for _, object := range page.Contents {
 			key := decodeKey(page, object.Key)
 			if !strings.HasSuffix(key, "/") {
-				files = append(files, source.File{
-					Path:     key,
-					Size:     aws.ToInt64(object.Size),
-					Modified: aws.ToTime(object.LastModified).UTC(),
-					Version:  version(object.ETag, object.LastModified),
-				})
+				files = append(files, newFile(key, object))
 			}
 		}
 		for _, common := range page.CommonPrefixes {
@@ -74,6 +75,25 @@ func (s *Source) readFolder(ctx context.Context, query source.Query) (files []so
 		}
 		input.ContinuationToken = page.NextContinuationToken
 	}
+}
+
+func newFile(key string, object types.Object) source.File {
+	file := source.File{
+		Path:     key,
+		Size:     aws.ToInt64(object.Size),
+		Modified: aws.ToTime(object.LastModified).UTC(),
+		Version:  version(object.ETag, object.LastModified),
+	}
+	if isArchived(object) {
+		file.StorageClass = string(object.StorageClass)
+	}
+	return file
+}
+
+// isArchived reports whether the object must be restored first. A listing does not show Intelligent-Tiering's archive tiers.
+func isArchived(object types.Object) bool {
+	restored := object.RestoreStatus != nil && object.RestoreStatus.RestoreExpiryDate != nil
+	return !restored && (object.StorageClass == types.ObjectStorageClassGlacier || object.StorageClass == types.ObjectStorageClassDeepArchive)
 }
 
 // decodeKey allows for stores that ignore the request to encode.

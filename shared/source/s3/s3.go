@@ -105,16 +105,6 @@ func call[In, Out any](ctx context.Context, limit time.Duration,
 	return output, err
 }
 
-// version has whole seconds, since a listing may be finer than a header.
-func version(etag *string, modified *time.Time) string {
-	return fmt.Sprintf("%s@%d", strings.Trim(aws.ToString(etag), `"`), aws.ToTime(modified).Unix())
-}
-
-func etagOf(file source.File) *string {
-	etag, _, _ := strings.Cut(file.Version, "@")
-	return aws.String(`"` + etag + `"`)
-}
-
 // response returns the HTTP answer that err reports, if there was one.
 func response(err error) *smithyhttp.Response {
 	failed, ok := errors.AsType[*smithyhttp.ResponseError](err)

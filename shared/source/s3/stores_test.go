@@ -1,0 +1,66 @@
+package s3
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"net/http/httptest"
+	"testing"
+	"time"
+
+	"sluice/internal/awstest"
+	"sluice/internal/sourcetest"
+	"sluice/shared/source"
+)
+
+func TestAnArchivedObjectSaysToRestoreIt(t *testing.T) {
+	b, s, file := withFile(t, awstest.Start(t), "a")
+	b.on(t, "GetObject", refuse(http.StatusForbidden, "InvalidObjectState"))
+	_, err := sourcetest.Read(t, s, file)
+	wantError(t, err, "restore it in S3 and retry it, or upload it again")
+	if !errors.Is(err, source.ErrUnreadable) || status(err) != 0 {
+		t.Errorf("Fetch: %v; want ErrUnreadable, and no advice on permissions", err)
+	}
+}
+
+func TestOnlyAnArchivedObjectHasAStorageClass(t *testing.T) {
+	b := newBucket(t, awstest.Start(t))
+	s := b.open(t)
+	b.on(t, "ListObjectsV2", func(_ awstest.Call, w http.ResponseWriter, r *http.Request, _ http.Handler) {
+		restored := ""
+		if r.Header.Get("X-Amz-Optional-Object-Attributes") == "RestoreStatus" {
+			restored = "<RestoreStatus><RestoreExpiryDate>2999-01-01T00:00:00Z</RestoreExpiryDate></RestoreStatus>"
+		}
+		fmt.Fprintf(w, `<ListBucketResult>
+			<Contents><Key>instant</Key><StorageClass>GLACIER_IR</StorageClass></Contents>
+			<Contents><Key>deep</Key><StorageClass>DEEP_ARCHIVE</StorageClass></Contents>
+			<Contents><Key>restored</Key><StorageClass>GLACIER</StorageClass>%s</Contents></ListBucketResult>`, restored)
+	})
+	listed, err := s.List(t.Context(), "")
+	must(t, err)
+	got := files{}
+	for _, file := range listed {
+		got[file.Path] = file.StorageClass
+	}
+	if len(listed) != 3 || !maps.Equal(got, files{"instant": "", "deep": "DEEP_ARCHIVE", "restored": ""}) {
+		t.Errorf("listed %v", listed)
+	}
+}
+
+func TestAStoreWhoseHeadersRoundTimesUp(t *testing.T) {
+	b, s, file := withFile(t, awstest.Start(t), "a")
+	roundUp := func(_ awstest.Call, w http.ResponseWriter, r *http.Request, next http.Handler) {
+		answer := httptest.NewRecorder()
+		next.ServeHTTP(answer, r)
+		maps.Copy(w.Header(), answer.Header())
+		w.Header().Set("Last-Modified", file.Modified.Add(time.Second).Format(http.TimeFormat))
+		w.WriteHeader(answer.Code)
+		_, _ = w.Write(answer.Body.Bytes())
+	}
+	b.on(t, "GetObject", roundUp)
+	b.on(t, "HeadObject", roundUp)
+	sourcetest.WantContent(t, s, file, "a")
+	must(t, s.Move(t.Context(), file, "done"))
+	sourcetest.WantFiles(t, b, files{"done/a.csv": "a"})
+}
