@@ -164,7 +164,7 @@ func TestFormat1Catalog(t *testing.T) {
 func TestLaterFormatIsRefused(t *testing.T) {
 	w, ctx := newWorld(t), t.Context()
 	// The later format also gives some fields another shape, which must not hide the reason.
-	w.restore(strings.NewReplacer(`"format":1`, `"format":2`, `"version":1,`, `"version":2,`, `"count":1`, `"count":[]`, `"rows":3`, `"rows":[]`, `"file_rows":3`, `"file_rows":[]`))
+	w.restore(strings.NewReplacer(`"format":1`, `"format":99`, `"version":1,`, `"version":99,`, `"count":1`, `"count":[]`, `"rows":3`, `"rows":[]`, `"file_rows":3`, `"file_rows":[]`))
 	for what, err := range map[string]error{
 		"dataset":   errorOf(w.Ledger.Dataset(ctx, "d")),
 		"job":       errorOf(w.Ledger.Job(ctx, "feed")),
@@ -176,7 +176,7 @@ func TestLaterFormatIsRefused(t *testing.T) {
 		"plan":      errorOf(changeset.Open(ctx, w.Store.Blobs, samplePlan)),
 		"catalog":   errorOf(schema.LoadCatalog(ctx, w.Store.Blobs, "catalogs/d-1")),
 	} {
-		t.Run(what, func(t *testing.T) { wantText(t, err, "its format 2 is from a newer Sluice: upgrade this one") })
+		t.Run(what, func(t *testing.T) { wantText(t, err, "its format 99 is from a newer Sluice: upgrade this one") })
 	}
 }
 

@@ -14,7 +14,8 @@ import (
 	"sluice/shared/store"
 )
 
-const formatVersion = 1
+// formatVersion 2 added held runs and the order of files. Format 1 lacks only fields, so it reads as it is.
+const formatVersion = 2
 
 // What an edit can return to ask for something other than a write.
 var (

@@ -18,7 +18,7 @@ const (
 // selectParts narrows all the files of a method with combine to the parts of the waiting snapshot.
 func selectParts(set pendingImport) (pendingImport, setState) {
 	m := set.method
-	files := slices.SortedFunc(slices.Values(set.files), func(a, b *file) int { return m.positionOf(a).Compare(m.positionOf(b)) })
+	files := slices.SortedFunc(slices.Values(set.files), func(a, b *file) int { return m.order.Compare(m.positionOf(a), m.positionOf(b)) })
 	var fresh, old, ready []*file
 	for _, f := range files {
 		isReadyFile := m.method.IsReadyFile(f.remote.Path)

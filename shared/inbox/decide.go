@@ -104,7 +104,7 @@ func groupFiles(files []*file) (singles, sets []pendingImport) {
 
 // order puts the snapshots first, from the newest back so that only one is loaded, and then the deltas from the oldest on.
 func order(imports []pendingImport) []pendingImport {
-	slices.SortStableFunc(imports, func(a, b pendingImport) int { return a.position().Compare(b.position()) })
+	slices.SortStableFunc(imports, func(a, b pendingImport) int { return imports[0].method.order.Compare(a.position(), b.position()) })
 	var snapshots, deltas []pendingImport
 	for _, p := range beforeUnsettled(imports) {
 		if !p.method.method.IsSnapshot() {
@@ -131,7 +131,7 @@ func beforeUnsettled(imports []pendingImport) []pendingImport {
 		// A file's time moves on while it is written. Its place in the queue is where it began.
 		began := growing.position()
 		began.Modified = growing.newest().record.FirstModified
-		heldBack := slices.IndexFunc(free, func(p pendingImport) bool { return !p.readyAt.IsZero() || p.position().After(began) })
+		heldBack := slices.IndexFunc(free, func(p pendingImport) bool { return !p.readyAt.IsZero() || p.method.order.IsNewer(p.position(), began) })
 		if heldBack >= 0 {
 			free = free[:heldBack]
 		}

@@ -36,7 +36,7 @@ func (im importer) importQueue(ctx context.Context, q queue, afterEach func(cont
 		in := im.inputOf(p)
 		if isStalled(p) {
 			dataset, err := im.session.Runner.Ledger.Dataset(ctx, p.dataset)
-			if err != nil || !dataset.Snapshot.After(p.position()) {
+			if err != nil || !p.method.order.IsNewer(dataset.Snapshot, p.position()) {
 				return true, err
 			}
 			in.Preset = run.Superseded(dataset.Snapshot)
@@ -59,7 +59,7 @@ func (im importer) inputOf(p pendingImport) run.Input {
 		Rule:    m.rule,
 		Job:     im.job,
 		Dataset: p.dataset,
-		Origin:  ledger.Origin{Position: p.position(), Rule: m.rule.Dataset, MethodID: newest.methodIDs()[m], RuleDigest: m.ruleDigest},
+		Origin:  ledger.Origin{Position: p.position(), Order: m.order, Rule: m.rule.Dataset, MethodID: newest.methodIDs()[m], RuleDigest: m.ruleDigest},
 		IsHandled: func(ctx context.Context, dataset string) (bool, error) {
 			return im.records.isHandled(ctx, newest, m, dataset)
 		},
@@ -84,7 +84,7 @@ func (im importer) setOf(p pendingImport, files []*file) *input.Set {
 			set.Title = "listing of " + p.method.method.Path
 			fetch = im.listingFetcher(p, f)
 		}
-		kept := ledger.KeptFile{Path: f.remote.Path, Version: f.remote.Version}
+		kept := ledger.KeptFile{Path: f.remote.Path, Version: f.remote.Version, Size: f.remote.Size, Modified: f.remote.Modified.UTC()}
 		set.Files = append(set.Files, &input.File{Kept: kept, Size: f.remote.Size, Fetch: fetch})
 	}
 	return set

@@ -1,6 +1,7 @@
 package inbox
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
@@ -17,6 +18,7 @@ type ruleMethod struct {
 	// defaultID names the method in a file's outcomes, unless an earlier form of the job gave it another there.
 	defaultID  string
 	ruleDigest string
+	order      ledger.Order
 }
 
 func methodsOf(j *job.Job) []*ruleMethod {
@@ -26,11 +28,12 @@ func methodsOf(j *job.Job) []*ruleMethod {
 		rule := &j.Rules[i]
 		encoded, _ := json.Marshal(rule) // every parsed rule can be encoded
 		digest := fmt.Sprintf("%.8x", sha256.Sum256(encoded))
+		order := orderOf(j, rule.Dataset)
 		for _, method := range rule.Methods.All() {
 			kind := rule.Dataset + "#" + method.Name()
 			seen[kind]++
 			id := fmt.Sprintf("%s#%d", kind, seen[kind])
-			methods = append(methods, &ruleMethod{rule: rule, method: method, defaultID: id, ruleDigest: digest})
+			methods = append(methods, &ruleMethod{rule: rule, method: method, defaultID: id, ruleDigest: digest, order: order})
 		}
 	}
 	return methods
@@ -68,11 +71,27 @@ func isCatalogued(outcome ledger.Outcome) bool {
 
 // positionOf returns the file's place in its dataset's sequence.
 func (m *ruleMethod) positionOf(f *file) ledger.Position {
-	position := ledger.Position{Modified: f.remote.Modified.UTC(), Listed: f.record.Listed, Name: f.remote.Path}
+	position := ledger.Position{Modified: f.remote.Modified.UTC(), Listed: f.record.Listed, Name: f.remote.Path, IsDelta: !m.method.IsSnapshot()}
 	if f.isListing {
 		position.Modified = position.Listed
-	} else if m.method.OrderBy == job.ByName {
-		position.Series = m.defaultID
 	}
 	return position
+}
+
+// orderOf returns the one order of a dataset's files. What one of its methods sets holds for them all.
+func orderOf(j *job.Job, dataset string) ledger.Order {
+	var order ledger.Order
+	methods := 0
+	for _, rule := range j.Rules {
+		if rule.Dataset != dataset {
+			continue
+		}
+		for _, method := range rule.Methods.All() {
+			methods++
+			order.NameDate = cmp.Or(order.NameDate, method.NameDate)
+			order.ByName = order.ByName || method.OrderBy == job.ByName || method.NameDate != ""
+		}
+	}
+	order.ByNumbers = order.ByName && methods > 1
+	return order
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"sluice/shared/document"
+	"sluice/shared/finding"
 	"sluice/shared/store"
 )
 
@@ -28,6 +29,8 @@ type Dataset struct {
 	Refusals []Refusal `json:"refusals,omitempty"`
 	// SuspectedPart is the newest snapshot refused for looking like one part of several. Older ones are refused with it.
 	SuspectedPart SuspectedPart `json:"scattered,omitzero"`
+	// PartsComeSlowly says that a person has approved a snapshot whose parts came hours apart.
+	PartsComeSlowly bool `json:"parts_come_slowly,omitempty"`
 }
 
 // State is the part of a dataset that a run changes and a rollback restores.
@@ -45,6 +48,8 @@ type State struct {
 	// Snapshot is the applied snapshot, and Delta the newest delta applied on top of it.
 	Snapshot Position `json:"snapshot,omitzero"`
 	Delta    Position `json:"delta,omitzero"`
+	// Order is the one by which they were placed.
+	Order Order `json:"order,omitzero"`
 	// Run made this state. Its Before leads on to the run before it.
 	Run string `json:"run,omitempty"`
 }
@@ -64,23 +69,13 @@ func (s State) Mode() store.TableMode {
 	}
 }
 
-// Next returns the position of a file that arrives now. It is after all others, whatever their servers' clocks said.
-func (s State) Next(name string, now time.Time) Position {
-	next := Position{Modified: now.UTC(), Listed: now.UTC(), Name: name}
-	for _, applied := range []Position{s.Snapshot, s.Delta} {
-		if !next.After(applied) {
-			next.Modified = applied.time()
-			next.Listed = applied.Listed.Add(time.Nanosecond)
-		}
-	}
-	return next
-}
-
-// Refusal is a file that was not imported.
+// Refusal is a file that was not imported: it was refused, is held or has stalled.
 type Refusal struct {
 	Run      string   `json:"run"`
 	File     string   `json:"file"`
 	Position Position `json:"position"`
+	// Status is empty in format 1.
+	Status Status `json:"status,omitempty"`
 }
 
 // SuspectedPart is a snapshot, and the digest of the rule that took it.
@@ -118,9 +113,13 @@ func (l *Ledger) AssignID(ctx context.Context, run *Run) error {
 }
 
 // ClearRefusals drops the dataset's refusals of that run, of that file, and of older files.
-func (l *Ledger) ClearRefusals(ctx context.Context, name string, like Refusal) error {
+// An older file that has stalled stays, since it still holds back those after it.
+func (l *Ledger) ClearRefusals(ctx context.Context, name string, like Refusal, order Order) error {
 	return l.dropRefusals(ctx, name, func(r Refusal) bool {
-		return r.Run == like.Run || r.File == like.File || like.Position.After(r.Position)
+		if r.Run == like.Run || order.Compare(like.Position, r.Position) == 0 {
+			return true
+		}
+		return r.Status != Stalled && (r.File == like.File || order.IsNewer(like.Position, r.Position))
 	})
 }
 
@@ -145,7 +144,7 @@ func (l *Ledger) dropRefusals(ctx context.Context, name string, drop func(Refusa
 // record takes in an ended run, unless it or a later one has been recorded.
 func (d *Dataset) record(run Run) error {
 	if run.Number <= d.LastRecordedRun {
-		return document.ErrUnchanged
+		return d.recordRejection(run)
 	}
 	d.LastRecordedRun = run.Number
 	d.LastRun = run.ID
@@ -167,23 +166,22 @@ func (d *Dataset) record(run Run) error {
 	if run.SuspectedPart {
 		d.SuspectedPart = SuspectedPart{Position: run.Origin.Position, RuleDigest: run.Origin.RuleDigest}
 	}
+	if run.Status == Succeeded && slices.ContainsFunc(run.Findings, func(f finding.Finding) bool { return f.Kind == finding.SlowParts }) {
+		d.PartsComeSlowly = true
+	}
 	d.recordRefusal(run)
 	return nil
 }
 
-// recordRefusal drops the refusals that the run has dealt with, and adds its own.
-func (d *Dataset) recordRefusal(run Run) {
-	position := run.Origin.Position
-	d.Refusals = slices.DeleteFunc(d.Refusals, func(r Refusal) bool {
-		if r.Run == run.Retries || r.Position.Compare(position) == 0 {
-			return true
-		}
-		return run.Status == Succeeded && (r.File == run.File || run.Origin.Snapshot && position.After(r.Position))
-	})
-	if run.Action == ActionRollback || run.Status != Failed && run.Status != Stalled {
-		return
+// recordRejection takes in a run that was recorded as held, and that a person has now rejected.
+func (d *Dataset) recordRejection(run Run) error {
+	isOwnHold := func(r Refusal) bool { return r.Run == run.ID && run.closesHold(r) }
+	if !slices.ContainsFunc(d.Refusals, isOwnHold) {
+		return document.ErrUnchanged
 	}
-	const kept = 20
-	d.Refusals = append(d.Refusals, Refusal{Run: run.ID, File: run.File, Position: position})
-	d.Refusals = d.Refusals[max(len(d.Refusals)-kept, 0):]
+	d.Refusals = slices.DeleteFunc(d.Refusals, isOwnHold)
+	if d.LastRun == run.ID {
+		d.LastStatus = run.Status
+	}
+	return nil
 }

@@ -22,6 +22,8 @@ type File struct {
 	FirstModified time.Time `json:"began,omitzero"`
 	// Rewritten means that an earlier version at this path had an outcome.
 	Rewritten bool `json:"rewritten,omitempty"`
+	// EarlierOutcomes are those of that version.
+	EarlierOutcomes []Outcome `json:"earlier_outcomes,omitempty"`
 	// Resent means that this file came after another that the storage gave the same Version.
 	Resent bool `json:"resent,omitempty"`
 	// Blob is the kept copy, which is named for its content.
@@ -31,6 +33,8 @@ type File struct {
 	SheetsDone []string `json:"walked,omitempty"`
 	// ActionDone means that the result action has been done.
 	ActionDone bool `json:"acted,omitempty"`
+	// WaitAlerted means that an alert has said that the file is waiting for another.
+	WaitAlerted bool `json:"wait_alerted,omitempty"`
 	// Starts counts the calls that began on the file and never came back, Timeouts those that ran out of time.
 	Starts   int  `json:"starts,omitempty"`
 	Timeouts int  `json:"timeouts,omitempty"`
@@ -48,9 +52,9 @@ type Outcome struct {
 	Status     Status `json:"status"`
 }
 
-// Outdated reports whether the outcome is a refusal under other settings, so that the file is tried again.
+// Outdated reports whether the outcome is a refusal or a hold under other settings, so that the file is tried again.
 func (o Outcome) Outdated(ruleDigest string) bool {
-	return o.Status == Failed && o.RuleDigest != ruleDigest
+	return (o.Status == Failed || o.Status == Held) && o.RuleDigest != ruleDigest
 }
 
 // Next returns the record of a new file, given that of the last at its path.
@@ -62,6 +66,10 @@ func (f File) Next(path, version string, modified, listed time.Time) File {
 		FirstModified: modified.UTC(),
 		Rewritten:     f.Rewritten || len(f.Outcomes) > 0,
 		Resent:        f.Path != "" && f.Version == version,
+	}
+	next.EarlierOutcomes = f.Outcomes
+	if len(f.Outcomes) == 0 {
+		next.EarlierOutcomes = f.EarlierOutcomes
 	}
 	stillGrowing := f.Path != "" && len(f.Outcomes) == 0 && f.Gone.IsZero()
 	if stillGrowing && f.FirstModified.Before(modified) {
@@ -87,7 +95,11 @@ func (f *File) AddOutcome(outcome Outcome) {
 	at := slices.IndexFunc(f.Outcomes, func(o Outcome) bool { return o.MethodID == outcome.MethodID && o.Dataset == outcome.Dataset })
 	if at < 0 {
 		f.Outcomes = append(f.Outcomes, outcome)
-	} else if f.Outcomes[at].Number < outcome.Number {
+		return
+	}
+	old := f.Outcomes[at]
+	decidesHold := old.Number == outcome.Number && old.Status == Held
+	if old.Number < outcome.Number || decidesHold {
 		f.Outcomes[at] = outcome
 	}
 }

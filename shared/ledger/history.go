@@ -18,14 +18,27 @@ func (l *Ledger) runDocument(slug string, number int) *document.Document[Run] {
 
 // Record writes an ended run into the dataset, its files and the history. It can be repeated, however late.
 func (l *Ledger) Record(ctx context.Context, run Run) error {
-	_, err := l.datasetDocument(run.Dataset).Update(ctx, func(d *Dataset) error { return d.record(run) })
+	datasetDocument := l.datasetDocument(run.Dataset)
+	dataset, err := datasetDocument.Load(ctx)
 	if err != nil {
+		return err
+	}
+	// Holds are closed first, since the dataset's entry is the only way to find them.
+	for _, entry := range dataset.Refusals {
+		if !run.closesHold(entry) {
+			continue
+		}
+		if err := l.closeHold(ctx, entry, run); err != nil {
+			return err
+		}
+	}
+	if _, err := datasetDocument.Update(ctx, func(d *Dataset) error { return d.record(run) }); err != nil {
 		return err
 	}
 	if err := l.recordInFiles(ctx, run); err != nil {
 		return err
 	}
-	if run.Status == Succeeded || run.Status == Superseded {
+	if run.Status == Succeeded {
 		run.Origin.RuleJSON = nil
 	}
 	return l.runDocument(Slug(run.Dataset), run.Number).Create(ctx, run)

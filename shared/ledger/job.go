@@ -16,6 +16,8 @@ type JobState struct {
 	// Pending asks for another pass, though after a failed one the schedule waits for RetryAt.
 	Pending bool      `json:"pending,omitempty"`
 	RetryAt time.Time `json:"retry_at,omitzero"`
+	// WakeAt asks for a pass at that time, for what has to wait: a result action, or the alert of a missing part.
+	WakeAt time.Time `json:"wake_at,omitzero"`
 	// IdleDigest is a digest of the settings and the listing in which the last pass left nothing to do.
 	IdleDigest string `json:"clean,omitempty"`
 	// Passes counts the passes begun, Finished is the number of the last to end, and PassedAt is when it did.
@@ -88,6 +90,16 @@ func (l *Ledger) RequestPass(ctx context.Context, name string) error {
 		state.RetryAt = time.Time{}
 		state.IdleDigest = ""
 		return true
+	})
+	return err
+}
+
+// SetWakeAt stores when the job next needs a pass though nothing new has come, or with the zero time that it does not.
+func (l *Ledger) SetWakeAt(ctx context.Context, name string, at time.Time) error {
+	_, err := l.UpdateJob(ctx, name, func(state *JobState) bool {
+		changed := !state.WakeAt.Equal(at)
+		state.WakeAt = at.UTC()
+		return changed
 	})
 	return err
 }

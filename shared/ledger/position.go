@@ -4,80 +4,131 @@ import (
 	"cmp"
 	"strings"
 	"time"
+
+	"sluice/shared/filename"
 )
 
-// Position is a file's place in its dataset's sequence. The zero Position comes before every file.
+// Position is what gives a file its place in its dataset's sequence. The zero Position comes before every file.
 type Position struct {
 	Modified time.Time `json:"modified"`
-	// Listed is when the file was first seen. Servers tell time in whole seconds, so it breaks ties.
-	Listed time.Time `json:"listed"`
-	Name   string    `json:"name,omitempty"`
-	// Series names the method that took the file, if that method orders its files by name.
-	Series string `json:"series,omitempty"`
+	// Listed is when the file was first seen.
+	Listed  time.Time `json:"listed"`
+	Name    string    `json:"name,omitempty"`
+	IsDelta bool      `json:"is_delta,omitempty"`
+	// Placed marks a file that a person has put after all others. It sorts by the name of the file that it Follows.
+	Placed  bool   `json:"placed,omitempty"`
+	Follows string `json:"follows,omitempty"`
 }
 
-// After reports whether p is the newer file.
-func (p Position) After(other Position) bool { return p.Compare(other) > 0 }
+// IsZero reports whether the position is of no file.
+func (p Position) IsZero() bool { return p.Listed.IsZero() }
 
-// Compare orders two files from older to newer.
-func (p Position) Compare(other Position) int {
-	return cmp.Or(p.compareSeries(other), compareTimes(p.time(), other.time()), p.Listed.Compare(other.Listed),
-		p.Modified.Compare(other.Modified), strings.Compare(p.Name, other.Name))
-}
-
-// time ignores a date that no time zone explains, or that one file would supersede all that follow.
-func (p Position) time() time.Time {
-	if p.Modified.After(p.Listed.Add(24 * time.Hour)) {
+// Time returns the time by which the file is ordered. One that cannot be true counts as when the file was first seen:
+// a time in the future, or the epoch that some senders give every file.
+func (p Position) Time() time.Time {
+	if p.Modified.After(p.Listed) || p.Modified.Year() <= 1980 {
 		return p.Listed
 	}
 	return p.Modified
 }
 
-// compareTimes takes a time without a fraction for any moment in its second.
-func compareTimes(a, b time.Time) int {
-	if a.Nanosecond() == 0 || b.Nanosecond() == 0 {
-		return cmp.Compare(a.Unix(), b.Unix())
+// SortName returns the name by which the file is ordered.
+func (p Position) SortName() string {
+	if p.Placed || p.Modified.Equal(p.Listed) { // the latter is how format 1 shows a placed file
+		return p.Follows
 	}
-	return a.Compare(b)
+	return p.Name
 }
 
-func (p Position) compareSeries(other Position) int {
+// Order is how a dataset's files are ordered. The zero Order is by time.
+type Order struct {
+	ByName bool `json:"by_name,omitempty"`
+	// ByNumbers compares the numbers in the names first, since the files of several methods have unlike names.
+	ByNumbers bool `json:"by_numbers,omitempty"`
+	// NameDate compares the dates in the names first.
+	NameDate filename.DateFormat `json:"name_date,omitempty"`
+}
+
+// Compare orders two files from older to newer. It is a total order: each step compares a key that depends on one file alone.
+func (o Order) Compare(a, b Position) int {
+	if a.IsZero() || b.IsZero() {
+		return compareBools(!a.IsZero(), !b.IsZero())
+	}
+	byTime := cmp.Or(a.Time().Compare(b.Time()), a.Modified.Compare(b.Modified))
+	byKind := compareBools(a.IsDelta, b.IsDelta)
+	byName := filename.Compare(a.SortName(), b.SortName())
+	tieBreak := cmp.Or(a.Listed.Compare(b.Listed), strings.Compare(a.Name, b.Name))
 	switch {
-	case p.Series == "" || other.Series == "":
+	case o.NameDate != "":
+		byDate := strings.Compare(o.NameDate.Find(a.SortName()), o.NameDate.Find(b.SortName()))
+		return cmp.Or(byDate, byKind, byName, byTime, tieBreak)
+	case o.ByNumbers:
+		return cmp.Or(filename.CompareNumbers(a.SortName(), b.SortName()), byKind, byName, byTime, tieBreak)
+	case o.ByName:
+		return cmp.Or(byName, byTime, byKind, tieBreak)
+	default:
+		return cmp.Or(byTime, byKind, byName, tieBreak)
+	}
+}
+
+func compareBools(a, b bool) int {
+	switch {
+	case a == b:
 		return 0
-	case p.Series == other.Series:
-		return compareNames(p.Name, other.Name)
+	case a:
+		return 1
+	default:
+		return -1
 	}
-	// "delta-0103" is after "full-0102": between methods only a stamp of the same form says anything.
-	a, b := digitsOf(p.Name), digitsOf(other.Name)
-	if len(a) == len(b) {
-		return strings.Compare(a, b)
-	}
-	return 0
 }
 
-const digits = "0123456789"
+// IsNewer reports whether a comes after b.
+func (o Order) IsNewer(a, b Position) bool { return o.Compare(a, b) > 0 }
 
-func digitsOf(name string) string {
-	return strings.Join(strings.FieldsFunc(name, func(r rune) bool { return r < '0' || r > '9' }), "")
+// CanPlace reports whether the file's name has what the order goes by.
+func (o Order) CanPlace(p Position) bool {
+	switch {
+	case p.Placed:
+		return true
+	case o.NameDate != "":
+		return o.NameDate.Find(p.Name) != ""
+	default:
+		return !o.ByNumbers || filename.HasNumber(p.Name)
+	}
 }
 
-// compareNames takes runs of digits as numbers, so that "delta-10" is after "delta-9".
-func compareNames(a, b string) int {
-	for a != "" && b != "" {
-		restA, restB := strings.TrimLeft(a, digits), strings.TrimLeft(b, digits)
-		order := 0
-		if restA == a || restB == b {
-			order = cmp.Compare(a[0], b[0])
-			restA, restB = a[1:], b[1:]
-		} else {
-			x, y := strings.TrimLeft(a[:len(a)-len(restA)], "0"), strings.TrimLeft(b[:len(b)-len(restB)], "0")
-			order = cmp.Or(cmp.Compare(len(x), len(y)), strings.Compare(x, y))
-		}
-		if order != 0 {
-			return order
-		}
-		a, b = restA, restB
+// Supersedes reports whether the snapshot makes the file needless: it is newer, and did not arrive before the file.
+func (o Order) Supersedes(snapshot, file Position) bool {
+	return o.IsNewer(snapshot, file) && !file.Listed.After(snapshot.Listed)
+}
+
+// PlaceAfter returns the position, directly after the newest applied file, of one that was first seen at that time.
+func (o Order) PlaceAfter(state State, name string, listed time.Time) Position {
+	newest := state.Snapshot
+	if o.IsNewer(state.Delta, newest) {
+		newest = state.Delta
 	}
-	return cmp.Compare(len(a), len(b))
+	next := Position{
+		Modified: newest.Time().Add(time.Nanosecond),
+		Listed:   listed.UTC(),
+		Name:     name,
+		IsDelta:  newest.IsDelta,
+		Placed:   true,
+		Follows:  newest.SortName(),
+	}
+	if !next.Listed.After(newest.Listed) {
+		next.Listed = newest.Listed.Add(time.Nanosecond)
+	}
+	return next
+}
+
+// PlaceNow returns the position of a file that a person gives now. It is after all others, whatever their servers' clocks said.
+func (o Order) PlaceNow(state State, name string, now time.Time) Position {
+	next := o.PlaceAfter(state, name, now)
+	// Servers tell time in whole seconds, and a file that comes later in this second must be newer.
+	lastSecond := now.UTC().Truncate(time.Second).Add(-time.Nanosecond)
+	if lastSecond.After(next.Modified) {
+		next.Modified = lastSecond
+	}
+	return next
 }

@@ -3,10 +3,12 @@ package ledger
 import (
 	"encoding/json"
 	"slices"
+	"strings"
 	"time"
 
 	"sluice/shared/changeset"
 	"sluice/shared/fault"
+	"sluice/shared/finding"
 	"sluice/shared/store"
 )
 
@@ -14,12 +16,14 @@ import (
 type Status string
 
 // A dry run is Planned. Stalled is a lasting fault: retries go on, unless the run has ended.
+// A Held run has ended without a change, and its file waits for a person.
 const (
 	Planned    Status = "planned"
 	Applying   Status = "applying"
 	Stalled    Status = "stalled"
 	Succeeded  Status = "succeeded"
 	Failed     Status = "failed"
+	Held       Status = "held"
 	Superseded Status = "superseded"
 	Abandoned  Status = "abandoned"
 )
@@ -53,9 +57,18 @@ type Summary struct {
 	Code    fault.Code `json:"code,omitempty"`
 	Started time.Time  `json:"started"`
 	Ended   time.Time  `json:"ended,omitzero"`
-	// Undoes and Retries name the run that a rollback or a retry is about.
+	// Undoes and Retries name the run that a rollback, or a retry or an approval, is about.
 	Undoes  string `json:"undoes,omitempty"`
 	Retries string `json:"retries,omitempty"`
+	// By is the person who started the run or decided on it, and Reason is what they said.
+	By     string `json:"by,omitempty"`
+	Reason string `json:"reason,omitempty"`
+	// Findings are why the run was held, or what a person approved.
+	Findings []finding.Finding `json:"findings,omitempty"`
+	// FollowedBy is the run that ended a hold: another of the same file, or a newer snapshot.
+	FollowedBy string `json:"followed_by,omitempty"`
+	// ValuesChanged are the changes in columns with on_change: alert.
+	ValuesChanged []finding.Finding `json:"values_changed,omitempty"`
 }
 
 // SetStatus gives the run a status, and the error behind it if there is one.
@@ -113,6 +126,7 @@ type Run struct {
 type Origin struct {
 	Files    []KeptFile `json:"files,omitempty"`
 	Position Position   `json:"position,omitzero"`
+	Order    Order      `json:"order,omitzero"`
 	Snapshot bool       `json:"snapshot,omitempty"`
 	// Rule is the rule's dataset_name. MethodID and RuleDigest go into the files' outcomes.
 	Rule       string `json:"rule,omitempty"`
@@ -127,7 +141,13 @@ type KeptFile struct {
 	Path    string `json:"path"`
 	Version string `json:"version,omitempty"`
 	Blob    string `json:"blob,omitempty"`
+	// Size and Modified are not known in format 1.
+	Size     int64     `json:"size,omitempty"`
+	Modified time.Time `json:"modified,omitzero"`
 }
+
+// SHA256 returns the digest of the file's content in hex, or "" if no copy was kept.
+func (f KeptFile) SHA256() string { return strings.TrimPrefix(f.Blob, store.FileBlobs) }
 
 // wrote reports whether the dataset's table holds some or all of the ended run's changes.
 func (r *Run) wrote() bool {

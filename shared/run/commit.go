@@ -13,6 +13,8 @@ import (
 // commit stores all that the run needs, and then makes it the table's active run.
 func commit(ctx context.Context, r *Runner, lock *ledger.TableLock, p *prepared) error {
 	run := &p.run
+	run.By = r.By
+	run.Reason = ledger.Clip(r.Reason)
 	if err := expireUnusedPlan(ctx, r.Store.Blobs, lock, p.dataset); err != nil {
 		return err
 	}

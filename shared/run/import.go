@@ -91,7 +91,8 @@ func importSheets(ctx context.Context, s *Session, in Input, sheets []string) er
 		return nil
 	}
 	// A file that could not be opened was refused under the name that stands for all its sheets.
-	return s.Runner.Ledger.ClearRefusals(ctx, in.Dataset, ledger.Refusal{Run: in.Retries, File: in.Files.Name(), Position: in.Origin.Position})
+	like := ledger.Refusal{Run: in.Retries, File: in.Files.Name(), Position: in.Origin.Position}
+	return s.Runner.Ledger.ClearRefusals(ctx, in.Dataset, like, in.Origin.Order)
 }
 
 func importOne(ctx context.Context, s *Session, in Input) error {

@@ -22,14 +22,14 @@ func Superseded(snapshot ledger.Position) Outcome {
 func checkOrder(dataset ledger.Dataset, origin ledger.Origin, name string, force bool) Outcome {
 	suspect := dataset.SuspectedPart
 	switch {
-	case dataset.Snapshot.After(origin.Position):
+	case origin.Order.IsNewer(dataset.Snapshot, origin.Position):
 		return Superseded(dataset.Snapshot)
 	case !origin.Snapshot:
 		return Outcome{}
-	case dataset.Delta.After(origin.Position):
+	case origin.Order.IsNewer(dataset.Delta, origin.Position):
 		return Refused(fault.Refusalf("the snapshot is older than the delta %s, which has been applied, and would undo it; "+
 			"send a newer snapshot, or give this one to `sluice import`, for which it counts as arriving now", dataset.Delta.Name))
-	case suspect.RuleDigest == origin.RuleDigest && suspect.Position.After(origin.Position) && !force:
+	case suspect.RuleDigest == origin.RuleDigest && origin.Order.IsNewer(suspect.Position, origin.Position) && !force:
 		return Refused(errSuspectedParts(suspect.Position.Name, name))
 	default:
 		return Outcome{}
@@ -38,26 +38,27 @@ func checkOrder(dataset ledger.Dataset, origin ledger.Origin, name string, force
 
 // stateAfter puts a file in its dataset's sequence.
 func stateAfter(state ledger.State, origin ledger.Origin) ledger.State {
+	state.Order = origin.Order
 	switch {
 	case origin.Snapshot:
 		state.Snapshot = origin.Position
 		state.Delta = ledger.Position{}
-	case !state.Delta.After(origin.Position):
+	case !origin.Order.IsNewer(state.Delta, origin.Position):
 		state.Delta = origin.Position
 	}
 	return state
 }
 
 // newerPlans returns the plans of the deltas that a late one should have come before.
-func newerPlans(ctx context.Context, r *Runner, state ledger.State, position ledger.Position) ([]*changeset.Reader, error) {
+func newerPlans(ctx context.Context, r *Runner, state ledger.State, origin ledger.Origin) ([]*changeset.Reader, error) {
 	var newer []*changeset.Reader
-	for state.Delta.After(position) {
+	for origin.Order.IsNewer(state.Delta, origin.Position) {
 		run, err := r.Ledger.EndedRun(ctx, state.Run)
 		if err != nil {
 			return nil, err
 		}
 		state = run.Before
-		if !run.Origin.Position.After(position) {
+		if !origin.Order.IsNewer(run.Origin.Position, origin.Position) {
 			continue
 		}
 		changes, err := changeset.Open(ctx, r.Store.Blobs, run.Plan)

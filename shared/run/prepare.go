@@ -71,8 +71,9 @@ func (ip *importPlanner) applySettings(ctx context.Context) error {
 	run.Origin = in.Origin
 	run.Origin.Snapshot = method.IsSnapshot()
 	run.Origin.RuleJSON = encodeRule(*in.Rule, method)
-	if run.Origin.Position.Listed.IsZero() {
-		run.Origin.Position = run.Before.Next(run.File, time.Now())
+	if run.Origin.Position.IsZero() {
+		run.Origin.Order = run.Before.Order
+		run.Origin.Position = run.Origin.Order.PlaceNow(run.Before, run.File, time.Now())
 	}
 	run.Warn(in.Warnings...)
 	return nil
@@ -81,7 +82,7 @@ func (ip *importPlanner) applySettings(ctx context.Context) error {
 // fetchAndPlan keeps a copy of the file while it is being planned.
 func (ip *importPlanner) fetchAndPlan(ctx context.Context) error {
 	p, preset := ip.prepared, ip.in.Preset
-	if preset.Status == ledger.Superseded && !p.run.Before.Snapshot.After(p.run.Origin.Position) {
+	if preset.Status == ledger.Superseded && !p.run.Origin.Order.IsNewer(p.run.Before.Snapshot, p.run.Origin.Position) {
 		return ErrPostponed // the snapshot has been rolled back meanwhile
 	}
 	if preset.Status == ledger.Superseded || preset.Status == ledger.Stalled {
@@ -111,7 +112,7 @@ func (ip *importPlanner) plan(ctx context.Context) error {
 		return nil
 	}
 	p.run.After = stateAfter(p.run.Before, p.run.Origin)
-	newer, err := newerPlans(ctx, ip.runner, p.run.Before, p.run.Origin.Position)
+	newer, err := newerPlans(ctx, ip.runner, p.run.Before, p.run.Origin)
 	if err != nil {
 		return err
 	}

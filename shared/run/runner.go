@@ -28,6 +28,8 @@ type Runner struct {
 	StateMachine StateMachine
 	Publisher    notify.Publisher
 	Progress     progress.Func
+	// By is the person whose command this is, and Reason is what they said of it. Each run records them.
+	By, Reason string
 }
 
 // Runtime is what differs between a Lambda function and the command line.

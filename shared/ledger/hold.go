@@ -1,0 +1,82 @@
+package ledger
+
+import (
+	"context"
+	"slices"
+
+	"sluice/shared/document"
+)
+
+// IsOpenHold reports whether the run is held, and nobody has decided on it.
+func (s Summary) IsOpenHold() bool { return s.Status == Held && s.FollowedBy == "" }
+
+// closesHold reports whether the ended run makes a decision on that held file needless, or is that decision.
+func (r *Run) closesHold(held Refusal) bool {
+	_, number, _ := parseRunID(held.Run)
+	switch {
+	case held.Status != Held || r.TableRecreated || r.Status == Stalled:
+		return false
+	case number >= r.Number:
+		return held.Run == r.ID && r.Status == Failed
+	default:
+		return r.repeats(held) || r.supersedes(held)
+	}
+}
+
+// repeats reports whether the run is another of the same file.
+func (r *Run) repeats(earlier Refusal) bool {
+	return earlier.Run == r.Retries || r.Origin.Order.Compare(earlier.Position, r.Origin.Position) == 0
+}
+
+func (r *Run) supersedes(earlier Refusal) bool {
+	return r.Status == Succeeded && r.Origin.Snapshot && r.Origin.Order.Supersedes(r.Origin.Position, earlier.Position)
+}
+
+// closeHold writes into a held run, and into its files' outcomes, what the ended run has made of it. It can be repeated.
+func (l *Ledger) closeHold(ctx context.Context, entry Refusal, by Run) error {
+	slug, number, _ := parseRunID(entry.Run)
+	held, err := l.runDocument(slug, number).Update(ctx, func(held *Run) error {
+		switch {
+		case !held.IsOpenHold():
+			return document.ErrUnchanged
+		case by.ID == held.ID:
+			*held = by
+		case by.repeats(entry):
+			held.FollowedBy = by.ID
+		default:
+			held.SetStatus(Superseded, nil)
+			held.FollowedBy = by.ID
+			held.Warn("it was held, and a newer snapshot has been loaded: " + by.File)
+		}
+		return nil
+	})
+	if err != nil || held.Job == "" || held.Status == Held {
+		return err
+	}
+	return l.ReopenFiles(ctx, held, func(f *File) { f.AddOutcome(held.Outcome()) })
+}
+
+// recordRefusal drops the refusals and holds that the run has dealt with, and adds its own.
+func (d *Dataset) recordRefusal(run Run) {
+	d.Refusals = slices.DeleteFunc(d.Refusals, func(r Refusal) bool {
+		if r.Status == Held {
+			return run.closesHold(r)
+		}
+		sentAgain := run.Status == Succeeded && r.File == run.File
+		isOlder := run.Status == Succeeded && run.Origin.Snapshot && run.Origin.Order.IsNewer(run.Origin.Position, r.Position)
+		return sentAgain || isOlder || run.repeats(r)
+	})
+	if run.Action == ActionRollback || run.Status != Failed && run.Status != Stalled && run.Status != Held {
+		return
+	}
+	d.Refusals = append(d.Refusals, Refusal{Run: run.ID, File: run.File, Position: run.Origin.Position, Status: run.Status})
+	// The entry must stay small. A held file still waits for a decision, so it goes last.
+	const refusalsKept, allKept = 20, 100
+	if len(d.Refusals) > refusalsKept {
+		oldest := slices.IndexFunc(d.Refusals[:len(d.Refusals)-1], func(r Refusal) bool { return r.Status != Held })
+		if oldest >= 0 {
+			d.Refusals = slices.Delete(d.Refusals, oldest, oldest+1)
+		}
+	}
+	d.Refusals = d.Refusals[max(len(d.Refusals)-allKept, 0):]
+}
