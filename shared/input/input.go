@@ -43,8 +43,9 @@ type File struct {
 	// Fetch is nil for a file that is read where it is.
 	Fetch FetchFunc
 
-	localPath string
-	opened    *table.File
+	localPath     string
+	opened        *table.File
+	unpackedBytes int64
 }
 
 // Set is the file of one import, or the parts of a combined one. They are fetched when first needed.
@@ -94,6 +95,15 @@ func (s *Set) KeptFiles() []ledger.KeptFile {
 		kept = append(kept, file.Kept)
 	}
 	return kept
+}
+
+// UnpackedBytes returns the size of the files that hold rows, once they have been read.
+func (s *Set) UnpackedBytes() int64 {
+	var size int64
+	for _, file := range s.dataFiles() {
+		size += file.unpackedBytes
+	}
+	return size
 }
 
 // Fetch downloads the files that are not on the local disk yet.

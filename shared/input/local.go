@@ -48,6 +48,8 @@ func (l Local) Copy(ctx context.Context, workspace Workspace, blobs store.Blobs)
 		}
 		file.Fetch = listing.Fetch
 	default:
+		file.Kept.Size = info.Size()
+		file.Kept.Modified = info.ModTime().UTC()
 		file.Fetch = fromReader(func(context.Context) (io.ReadCloser, error) { return os.Open(l.Path) })
 	}
 	return &Set{Workspace: workspace, Method: l.Method(), Secrets: l.Secrets, Files: []*File{file}}, nil

@@ -34,7 +34,11 @@ func (s *Set) Read(ctx context.Context, sheetName string, options table.Options)
 		sheets = append(sheets, sheet)
 	}
 	options.MaxRows = s.Workspace.Limits.Rows
-	return table.Read(ctx, sheets, options)
+	t, err := table.Read(ctx, sheets, options)
+	for _, file := range files {
+		file.unpackedBytes = file.opened.UnpackedBytes()
+	}
+	return t, err
 }
 
 // ReadOrEmpty is Read, but takes a file with nothing in it for a table without records, unless it must have a trailer.

@@ -36,6 +36,10 @@ func (d *decoder) decode(node *yaml.Node, into reflect.Value, at settingPath, ta
 		d.rejectf(at, "the value starts with ! or &; put it in quotes")
 		return
 	}
+	if into.Type() == reflect.TypeFor[Condition]() {
+		into.Set(reflect.ValueOf(d.decodeCondition(node, at)))
+		return
+	}
 	switch into.Kind() {
 	case reflect.Pointer:
 		into.Set(reflect.New(into.Type().Elem()))

@@ -101,6 +101,8 @@ func describeValue(s setting) (value string, hasParts bool) {
 	switch {
 	case choices[inner] != nil:
 		return "`" + strings.Join(choices[inner], "`, `") + "`", false
+	case inner == reflect.TypeFor[Criterion]():
+		return "[condition](shaping.md#conditions)", false
 	case kind == reflect.Struct:
 		return "object", true
 	case kind == reflect.Bool:

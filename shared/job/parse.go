@@ -2,7 +2,6 @@ package job
 
 import (
 	"bytes"
-	"encoding/json"
 	"reflect"
 	"regexp"
 	"slices"
@@ -82,12 +81,9 @@ func (j *Job) JSON() []byte {
 			}
 		}
 	}
-	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(short) // every parsed job can be encoded
+	text, _ := encodeJSON(short) // every parsed job can be encoded
 	// In JSON two braces meet only inside a string.
-	return bytes.ReplaceAll(bytes.TrimSpace(text.Bytes()), []byte("{{"), []byte(`{\u007b`))
+	return bytes.ReplaceAll(text, []byte("{{"), []byte(`{\u007b`))
 }
 
 var jobName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}$`)

@@ -51,6 +51,10 @@ func objectSchema(t reflect.Type, definitions map[string]*schema) *schema {
 }
 
 func valueSchema(t reflect.Type, definitions map[string]*schema) *schema {
+	if t == reflect.TypeFor[Criterion]() {
+		definitions[t.Name()] = criterionSchema()
+		return &schema{Ref: "#/$defs/" + t.Name()}
+	}
 	switch t.Kind() {
 	case reflect.Pointer:
 		return valueSchema(t.Elem(), definitions)
@@ -69,5 +73,15 @@ func valueSchema(t reflect.Type, definitions map[string]*schema) *schema {
 		return &schema{Type: []string{"number"}}
 	default:
 		return &schema{Type: []string{"string"}, Enum: choices[t]}
+	}
+}
+
+func criterionSchema() *schema {
+	bound := &schema{Type: []string{"string", "number"}}
+	return &schema{
+		Type:       []string{"string", "number", "boolean", "null", "array", "object"},
+		Items:      &schema{Type: []string{"string", "number", "boolean", "null"}},
+		Properties: map[string]*schema{"not": {Ref: "#/$defs/Criterion"}, "min": bound, "max": bound},
+		Additional: false,
 	}
 }

@@ -2,6 +2,7 @@ package job
 
 import (
 	"cmp"
+	"fmt"
 	"reflect"
 	"regexp"
 	"slices"
@@ -26,10 +27,10 @@ func ParseSet(action Action, sets []string) (Rule, error) {
 	root := &yaml.Node{Kind: yaml.MappingNode}
 	for _, set := range sets {
 		name, value, found := strings.Cut(set, "=")
-		if found {
-			assign(root, reflect.TypeFor[settable](), strings.TrimSpace(name), value)
-		} else {
+		if !found {
 			d.addf(settingPath(set), "no value; write name=value")
+		} else if err := assign(root, reflect.TypeFor[settable](), strings.TrimSpace(name), value); err != nil {
+			d.addf(settingPath(name), "%v", err)
 		}
 	}
 	var given settable
@@ -58,7 +59,7 @@ func ParseSet(action Action, sets []string) (Rule, error) {
 }
 
 // assign puts value at a dotted name in the mapping for type t. Unknown names are left for the decoder to report.
-func assign(mapping *yaml.Node, t reflect.Type, name, value string) {
+func assign(mapping *yaml.Node, t reflect.Type, name, value string) error {
 	key, rest, nested := strings.Cut(name, ".")
 	inner := reflect.TypeFor[string]()
 	if t.Kind() == reflect.Map {
@@ -76,8 +77,12 @@ func assign(mapping *yaml.Node, t reflect.Type, name, value string) {
 	}
 	kind := inner.Kind()
 	switch {
+	case inner == reflect.TypeFor[Condition]() && nested:
+		return assignCriterion(entry(mapping, key, yaml.MappingNode), rest, value)
+	case inner == reflect.TypeFor[Condition]():
+		return assignJSON(mapping, key, value)
 	case nested && (kind == reflect.Struct || kind == reflect.Map):
-		assign(entry(mapping, key, yaml.MappingNode), inner, rest, value)
+		return assign(entry(mapping, key, yaml.MappingNode), inner, rest, value)
 	case nested:
 		*entry(mapping, name, yaml.ScalarNode) = *textNode(value)
 	case kind == reflect.Slice:
@@ -88,6 +93,54 @@ func assign(mapping *yaml.Node, t reflect.Type, name, value string) {
 	default:
 		*entry(mapping, key, yaml.ScalarNode) = *textNode(value)
 	}
+	return nil
+}
+
+// assignCriterion sets a column of a condition from --set: COLUMN, or COLUMN with .not, .min or .max.
+func assignCriterion(mapping *yaml.Node, name, value string) error {
+	path := []string{name}
+	for _, operator := range []string{"min", "max", "not"} {
+		column, found := strings.CutSuffix(path[0], "."+operator)
+		if found {
+			path = slices.Concat([]string{column, operator}, path[1:])
+		}
+	}
+	for _, key := range path[:len(path)-1] {
+		mapping = entry(mapping, key, yaml.MappingNode)
+	}
+	key := path[len(path)-1]
+	isBound := len(path) > 1 && key != "not"
+	switch {
+	case isBound:
+		*entry(mapping, key, yaml.ScalarNode) = *textNode(value)
+	case startsAsJSON.MatchString(value):
+		return assignJSON(mapping, key, value)
+	default:
+		list := entry(mapping, key, yaml.SequenceNode)
+		members := splitList(value)
+		if strings.TrimSpace(value) == "" {
+			members = []string{""}
+		}
+		for _, member := range members {
+			isQuoted := strings.Contains(value, `"null"`) || strings.Contains(value, `'null'`)
+			if member == "null" && !isQuoted {
+				member = ""
+			}
+			list.Content = append(list.Content, textNode(member))
+		}
+	}
+	return nil
+}
+
+// assignJSON adds the entries of a mapping that is written as in a job file.
+func assignJSON(mapping *yaml.Node, key, value string) error {
+	parsed, err := parseSyntax([]byte(value))
+	if err != nil || parsed.Kind != yaml.MappingNode {
+		return fmt.Errorf(`%q is not a condition; write it like {"country": "DE"}, or as where.COLUMN=VALUE`, value)
+	}
+	target := entry(mapping, key, yaml.MappingNode)
+	target.Content = append(target.Content, parsed.Content...)
+	return nil
 }
 
 // entry returns the value under key, adding it if need be.

@@ -18,6 +18,7 @@ type Shape struct {
 	NullValues        []string          `json:"null_values,omitempty" doc:"Texts that mean an empty cell, such as NULL."`
 	ReplaceWithin     []string          `json:"replace_within,omitempty" doc:"Columns that group the records. Only the groups that the file holds are replaced."`
 	DeleteWhen        DeleteWhen        `json:"delete_when,omitzero" doc:"For update_method: which rows are deletions."`
+	Where             Condition         `json:"where,omitempty" doc:"The rows to import. Others are counted as filtered, and are as if absent."`
 }
 
 // Column returns what the job declares of a stored column, which is the zero Column if it declares nothing.
@@ -39,6 +40,7 @@ type Column struct {
 	Pad      int         `json:"pad,omitempty" min:"1" max:"255" doc:"Pad digits with leading zeros to this width."`
 	Required bool        `json:"required,omitempty" doc:"Reject a row in which the column is empty."`
 	OnChange OnChange    `json:"on_change,omitempty" doc:"When a stored value changes: send an alert with the old and new values, or hold the file for a person."`
+	Position string      `json:"position,omitempty" doc:"Fixed width: the column's first and last character, counted from 1, such as 1-10."`
 }
 
 // DeleteWhen marks the rows of a delta that are deletions.
@@ -55,6 +57,7 @@ func (p *problems) checkShape(at settingPath, m *Method) {
 	for _, name := range names {
 		p.checkColumn(at.key("columns").key(name), m.Columns[name])
 	}
+	p.checkPositions(at, m)
 	if m.OnlyListedColumns && len(names) == 0 {
 		p.addf(at.key("columns"), "missing; only_listed_columns keeps the columns that are listed here")
 	}

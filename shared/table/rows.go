@@ -18,7 +18,8 @@ const (
 	Record   Disposition = iota
 	Deletion             // a record that delete_when marks; only its key is checked
 	Rejected
-	LeftOut // a title, note, total, trailer or property, or a row past last_row
+	LeftOut  // a title, note, total, trailer or property, or a row past last_row
+	Filtered // a row that `where` does not take; it has no key, values or cells
 )
 
 // Row is one row of the file.
