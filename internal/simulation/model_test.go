@@ -35,18 +35,36 @@ type applied struct {
 
 type delta struct {
 	at   time.Time
-	keys []string
+	said map[string]said
 }
 
-// deltasAfter reports whether a newer delta has been applied, and returns the keys of all such.
-func (a applied) deltasAfter(at time.Time) (keys []string, found bool) {
+// said is what deltas have done with a key.
+type said struct {
+	// price and code say that the column was set. A deletion sets both.
+	price, code bool
+	// madeRow says that the row was inserted, and wantedRow that an insert found it there.
+	madeRow, wantedRow bool
+}
+
+// deltasAfter reports whether a newer delta has been applied, and returns what all such have done.
+func (a applied) deltasAfter(at time.Time) (newer map[string]said, found bool) {
+	newer = map[string]said{}
 	for _, d := range a.deltas {
-		if d.at.After(at) {
-			found = true
-			keys = append(keys, d.keys...)
+		if !d.at.After(at) {
+			continue
+		}
+		found = true
+		for key, one := range d.said {
+			all := newer[key]
+			newer[key] = said{
+				price:     all.price || one.price,
+				code:      all.code || one.code,
+				madeRow:   all.madeRow || one.madeRow,
+				wantedRow: all.wantedRow || one.wantedRow,
+			}
 		}
 	}
-	return keys, found
+	return newer, found
 }
 
 // prediction is what a run must come to.
@@ -56,6 +74,8 @@ type prediction struct {
 	rows    rows
 	applied applied
 	counts  changeset.Counts
+	// newer is what newer deltas have done, and said what this file does.
+	newer, said map[string]said
 	// events name the cases that came into play.
 	events []string
 }
@@ -66,7 +86,7 @@ func refused(reason string) prediction {
 
 func (d *dataset) predict(c content, at time.Time, force bool) prediction {
 	snapshot := c.action == job.Replace
-	newerKeys, late := d.applied.deltasAfter(at)
+	newer, late := d.applied.deltasAfter(at)
 	switch {
 	case d.applied.snapshot.After(at):
 		return prediction{status: ledger.Superseded}
@@ -77,6 +97,8 @@ func (d *dataset) predict(c content, at time.Time, force bool) prediction {
 	}
 
 	p := prediction{status: ledger.Applying, rows: maps.Clone(d.rows), applied: d.applied, counts: changeset.Counts{Rows: len(c.rows)}}
+	p.newer = newer
+	p.said = map[string]said{}
 	var accepted, rejected []string
 	for i, key := range d.keysOf(c) {
 		r := c.rows[i]
@@ -87,9 +109,6 @@ func (d *dataset) predict(c content, at time.Time, force bool) prediction {
 			continue
 		case slices.Contains(accepted, key):
 			return refused("duplicates")
-		case slices.Contains(newerKeys, key):
-			p.counts.Skipped++
-			p.events = append(p.events, "late delta gave way")
 		default:
 			p.applyRow(c, key, r)
 		}
@@ -113,9 +132,9 @@ func (d *dataset) predict(c content, at time.Time, force bool) prediction {
 		return refused("deletions")
 	case snapshot:
 		p.applied.snapshot = at
-		p.applied.deltas = nil
+		p.applied.deltas = slices.DeleteFunc(slices.Clone(p.applied.deltas), func(d delta) bool { return !d.at.After(at) })
 	case len(c.rows) > 0:
-		p.applied.deltas = append(slices.Clone(p.applied.deltas), delta{at: at, keys: accepted})
+		p.applied.deltas = append(slices.Clone(p.applied.deltas), delta{at: at, said: p.said})
 	}
 	p.applied.started = true
 	return p
@@ -155,28 +174,83 @@ func (p *prediction) applyRow(c content, key string, next row) {
 	if c.lacksCode {
 		next.code = old.code
 	}
+	newer := p.newer[key]
+	existed := exists && (!newer.madeRow || !newer.code && old.code != "")
 	switch {
-	case exists && action == job.Insert, !exists && (action == job.Update || action == job.Delete):
+	case existed && action == job.Insert:
 		p.counts.Skipped++
-	case action == job.Delete:
-		delete(p.rows, key)
-		p.counts.Deleted++
+		p.said[key] = said{wantedRow: true}
+	case !existed && action == job.Update:
+		p.counts.Skipped++
+	case !exists && action == job.Delete:
+		p.counts.Skipped++
+		p.said[key] = said{price: true, code: true}
+	case !exists && (newer.price || newer.code), action == job.Delete && newer.wantedRow:
+		p.giveWay()
 	case !exists:
 		p.rows[key] = next
 		p.counts.Inserted++
-	case next != old:
+		p.said[key] = said{price: true, code: !c.lacksCode, madeRow: true}
+	case action == job.Delete:
+		p.said[key] = said{price: true, code: true}
+		if !p.deleteRow(key) {
+			p.giveWay()
+		}
+	default:
+		p.said[key] = said{price: true, code: !c.lacksCode}
+		p.updateRow(key, next)
+	}
+}
+
+func (p *prediction) giveWay() {
+	p.counts.Skipped++
+	p.events = append(p.events, "late delta gave way")
+}
+
+// withNewerValues returns the row with the stored values that newer deltas have set.
+func (p *prediction) withNewerValues(key string, next row) row {
+	if p.newer[key].price {
+		next.price = p.rows[key].price
+	}
+	if p.newer[key].code {
+		next.code = p.rows[key].code
+	}
+	return next
+}
+
+func (p *prediction) updateRow(key string, wanted row) {
+	next := p.withNewerValues(key, wanted)
+	switch {
+	case next != p.rows[key]:
 		p.rows[key] = next
 		p.counts.Updated++
-	default:
+	case next == wanted:
 		p.counts.Unchanged++
+	default:
+		p.giveWay()
 	}
+}
+
+// deleteRow takes away all that no newer delta has set, and reports whether there was any such.
+func (p *prediction) deleteRow(key string) bool {
+	if !p.newer[key].price && !p.newer[key].code {
+		delete(p.rows, key)
+		p.counts.Deleted++
+		return true
+	}
+	rest := p.withNewerValues(key, row{id: p.rows[key].id})
+	if rest == p.rows[key] {
+		return false
+	}
+	p.rows[key] = rest
+	p.counts.Updated++
+	return true
 }
 
 func (p *prediction) deleteAllBut(keys []string) {
 	for key := range p.rows {
-		if !slices.Contains(keys, key) {
-			delete(p.rows, key)
-			p.counts.Deleted++
+		if !slices.Contains(keys, key) && !p.newer[key].wantedRow {
+			p.deleteRow(key)
 		}
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"io"
 	"iter"
 	"math"
+	"strings"
 	"sync"
 	"unsafe"
 
@@ -22,15 +23,8 @@ import (
 )
 
 const (
-	formatVersion = 1
+	formatVersion = 2
 	chunkSize     = 1 << 20
-)
-
-// A claim changes nothing. It records that a delta named a key or a whole
-// group, so that an older delta that arrives later leaves those alone.
-const (
-	ClaimKey   store.Op = 0x80
-	ClaimGroup store.Op = 0x81
 )
 
 var decompressor = sync.OnceValue(func() *zstd.Decoder {
@@ -53,7 +47,14 @@ func (r Ref) Len() int { return r.Puts + r.Deletes }
 type manifest struct {
 	Version int     `json:"version"`
 	Chunks  []chunk `json:"chunks"`
-	// GroupColumns are the columns whose values make the claimed groups.
+	Header
+}
+
+// Header is what holds for all of a plan's entries.
+type Header struct {
+	// Columns are the attributes that the file fills. Format 1 has none, nor has a rollback.
+	Columns []string `json:"columns,omitempty"`
+	// GroupColumns are the columns whose values make the keys of the ClaimGroup entries.
 	GroupColumns []string `json:"within,omitempty"`
 }
 
@@ -61,6 +62,18 @@ type chunk struct {
 	Offset int64 `json:"offset"`
 	Length int64 `json:"length"`
 	Count  int   `json:"count"`
+	// Partitions is missing in format 1, where a chunk can hold any key.
+	Partitions *partitionRange `json:"partitions,omitempty"`
+}
+
+// partitionRange has the lowest and the highest partition of some keys.
+type partitionRange struct {
+	First int `json:"first"`
+	Last  int `json:"last"`
+}
+
+func (c chunk) canHold(partition int) bool {
+	return c.Partitions == nil || c.Partitions.First <= partition && partition <= c.Partitions.Last
 }
 
 // Reader reads a plan's changes. The zero Reader has none.
@@ -104,17 +117,47 @@ func (r *Reader) read(ctx context.Context, offset, length int64) ([]byte, error)
 	return data.Bytes(), err
 }
 
-// GroupColumns returns the columns whose values make the keys of the ClaimGroup changes.
-func (r *Reader) GroupColumns() []string { return r.manifest.GroupColumns }
+// Header returns what holds for all the entries.
+func (r *Reader) Header() Header { return r.manifest.Header }
 
 // All yields the puts and then the deletes.
 func (r *Reader) All(ctx context.Context) iter.Seq2[store.Change, error] {
 	return r.Between(ctx, 0, r.Ref.Len())
 }
 
-// AllWithClaims yields the puts, the deletes and then the claims.
-func (r *Reader) AllWithClaims(ctx context.Context) iter.Seq2[store.Change, error] {
-	return r.Between(ctx, 0, math.MaxInt)
+// Entries yields the puts, the deletes and then the claims.
+func (r *Reader) Entries(ctx context.Context) iter.Seq2[Entry, error] {
+	return r.entries(ctx, 0, math.MaxInt)
+}
+
+// Find returns the change of that key, if there is one. It reads only the chunks that can hold it.
+func (r *Reader) Find(ctx context.Context, key string) (store.Change, bool, error) {
+	partition := PartitionOf(key)
+	end := 0
+	for _, chunk := range r.manifest.Chunks {
+		start := end
+		end += chunk.Count
+		if !chunk.canHold(partition) {
+			continue
+		}
+		for change, err := range r.Between(ctx, start, min(end, r.Ref.Len())) {
+			if err != nil {
+				return store.Change{}, false, err
+			}
+			if change.Key == key {
+				return clone(change), true, nil
+			}
+		}
+	}
+	return store.Change{}, false, nil
+}
+
+// clone lets the change's chunk go.
+func clone(change store.Change) store.Change {
+	change.Key = strings.Clone(change.Key)
+	change.Before = record.Item(strings.Clone(string(change.Before)))
+	change.After = record.Item(strings.Clone(string(change.After)))
+	return change
 }
 
 // Sample returns the first few changes of each kind, as far as they come early in the plan.
@@ -141,6 +184,16 @@ func (r *Reader) Sample(ctx context.Context) ([]store.Change, error) {
 // Between yields the changes numbered from up to, but not including, to.
 func (r *Reader) Between(ctx context.Context, from, to int) iter.Seq2[store.Change, error] {
 	return func(yield func(store.Change, error) bool) {
+		for entry, err := range r.entries(ctx, from, to) {
+			if !yield(entry.Change, err) {
+				return
+			}
+		}
+	}
+}
+
+func (r *Reader) entries(ctx context.Context, from, to int) iter.Seq2[Entry, error] {
+	return func(yield func(Entry, error) bool) {
 		number := 0
 		for _, chunk := range r.manifest.Chunks {
 			if number+chunk.Count <= from || number >= to {
@@ -149,13 +202,13 @@ func (r *Reader) Between(ctx context.Context, from, to int) iter.Seq2[store.Chan
 			}
 			encoded, err := r.readChunk(ctx, chunk)
 			if err != nil {
-				yield(store.Change{}, fmt.Errorf("read the plan %s: %w", r.Ref.Blob, err))
+				yield(Entry{}, fmt.Errorf("read the plan %s: %w", r.Ref.Blob, err))
 				return
 			}
 			for ; encoded != "" && number < to; number++ {
-				var change store.Change
-				change, encoded = cutChange(encoded)
-				if number >= from && !yield(change, nil) {
+				var entry Entry
+				entry, encoded = cutEntry(encoded, r.manifest.Version)
+				if number >= from && !yield(entry, nil) {
 					return
 				}
 			}
@@ -173,18 +226,4 @@ func (r *Reader) readChunk(ctx context.Context, chunk chunk) (string, error) {
 		err = io.ErrUnexpectedEOF
 	}
 	return unsafe.String(unsafe.SliceData(data), len(data)), err // nothing else has the bytes, so they need no copy
-}
-
-func appendChange(encoded []byte, change store.Change) []byte {
-	encoded = append(encoded, byte(change.Op))
-	encoded = record.AppendText(encoded, change.Key)
-	encoded = record.AppendText(encoded, string(change.Before))
-	return record.AppendText(encoded, string(change.After))
-}
-
-func cutChange(encoded string) (store.Change, string) {
-	key, rest := record.CutText(encoded[1:])
-	before, rest := record.CutText(rest)
-	after, rest := record.CutText(rest)
-	return store.Change{Op: store.Op(encoded[0]), Key: key, Before: record.Item(before), After: record.Item(after)}, rest
 }

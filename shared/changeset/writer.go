@@ -38,13 +38,16 @@ type section struct {
 	// buffer holds the changes that are in no chunk yet, and buffered counts them.
 	buffer   []byte
 	buffered int
-	total    int
+	// partitions are those of the buffered changes.
+	partitions partitionRange
+	total      int
 }
 
 // pendingChunk is a chunk that is being compressed.
 type pendingChunk struct {
 	section          *section
 	count            int
+	partitions       partitionRange
 	data, compressed []byte
 	done             sync.WaitGroup
 }
@@ -59,15 +62,21 @@ func NewWriter(dir string) (*Writer, error) {
 }
 
 // Add adds a change or a claim.
-func (w *Writer) Add(change store.Change) error {
+func (w *Writer) Add(entry Entry) error {
 	to := &w.claims
-	switch change.Op {
+	switch entry.Op {
 	case store.Insert, store.Update:
 		to = &w.puts
 	case store.Delete:
 		to = &w.deletes
 	}
-	to.buffer = appendChange(to.buffer, change)
+	partition := PartitionOf(entry.Key)
+	if to.buffered == 0 {
+		to.partitions = partitionRange{First: partition, Last: partition}
+	}
+	to.partitions.First = min(to.partitions.First, partition)
+	to.partitions.Last = max(to.partitions.Last, partition)
+	to.buffer = appendEntry(to.buffer, &entry)
 	to.buffered++
 	to.total++
 	if len(to.buffer) < chunkSize {
@@ -89,6 +98,7 @@ func (w *Writer) flush(from *section) error {
 	}
 	next.section = from
 	next.count = from.buffered
+	next.partitions = from.partitions
 	next.data, from.buffer = from.buffer, next.data[:0]
 	from.buffered = 0
 	next.done.Go(func() { next.compressed = compressor().EncodeAll(next.data, next.compressed[:0]) })
@@ -100,7 +110,7 @@ func (w *Writer) writeOldest() error {
 	oldest := w.compressing[0]
 	w.compressing = w.compressing[1:]
 	oldest.done.Wait()
-	written := chunk{Offset: w.size, Length: int64(len(oldest.compressed)), Count: oldest.count}
+	written := chunk{Offset: w.size, Length: int64(len(oldest.compressed)), Count: oldest.count, Partitions: new(oldest.partitions)}
 	oldest.section.chunks = append(oldest.section.chunks, written)
 	return w.write(oldest.compressed)
 }
@@ -112,7 +122,7 @@ func (w *Writer) write(data []byte) error {
 }
 
 // Finish completes the file, and returns a reader of it that is good until Close.
-func (w *Writer) Finish(groupColumns []string) (*Reader, error) {
+func (w *Writer) Finish(header Header) (*Reader, error) {
 	for _, section := range []*section{&w.puts, &w.deletes, &w.claims} {
 		if err := w.flush(section); err != nil {
 			return nil, err
@@ -126,7 +136,7 @@ func (w *Writer) Finish(groupColumns []string) (*Reader, error) {
 	chunks := slices.Concat(w.puts.chunks, w.deletes.chunks, w.claims.chunks)
 	w.finished = &Reader{
 		Ref:      Ref{Manifest: w.size, Puts: w.puts.total, Deletes: w.deletes.total},
-		manifest: manifest{Version: formatVersion, Chunks: chunks, GroupColumns: groupColumns},
+		manifest: manifest{Version: formatVersion, Chunks: chunks, Header: header},
 		open: func(_ context.Context, offset, length int64) (io.ReadCloser, error) {
 			return io.NopCloser(io.NewSectionReader(w.file, offset, length)), nil
 		},

@@ -25,11 +25,11 @@ func TestChangesOfManyChunksComeBackInOrderWithPutsFirst(t *testing.T) {
 			change.Op, change.After = store.Update, "after"
 			puts = append(puts, change)
 		}
-		if err := w.Add(change); err != nil {
+		if err := w.Add(Entry{Change: change}); err != nil {
 			t.Fatal(err)
 		}
 	}
-	set, err := w.Finish(nil)
+	set, err := w.Finish(Header{})
 	if err != nil || len(w.deletes.chunks) <= parallelChunks {
 		t.Fatalf("got %d chunks of deletes, and %v", len(w.deletes.chunks), err)
 	}

@@ -69,9 +69,6 @@ func Warnings(in Input) []string {
 			"nothing was deleted for being absent from the file (%s stayed), because the rejected row at %s has no key that can be trusted",
 			text.Count(result.Spared, "row"), result.UnkeyedReject))
 	}
-	if result.Late.Count > 0 {
-		warnings = append(warnings, fmt.Sprintf("the file came late: skipped %s whose keys newer files have spoken for: %s",
-			text.Count(result.Late.Count, "row"), result.Late.Join(", ")))
-	}
+	warnings = append(warnings, result.LateWarnings()...)
 	return warnings
 }

@@ -2,7 +2,6 @@ package plan
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -11,6 +10,8 @@ import (
 	"sluice/shared/record"
 	"sluice/shared/store"
 )
+
+const notInTable = "the key is not in the table"
 
 // comparison joins the file and the table on the key, and fills a plan.
 type comparison struct {
@@ -37,7 +38,8 @@ func (c *comparison) join(ctx context.Context, rows, stored *spill) error {
 		stored.release(partition + 1)
 	}
 	for _, group := range slices.Sorted(maps.Keys(c.rules.scope.groups.members)) {
-		if err := c.plan.writer.Add(store.Change{Op: changeset.ClaimGroup, Key: group}); err != nil {
+		claim := store.Change{Op: changeset.ClaimGroup, Key: group}
+		if err := c.plan.writer.Add(changeset.Entry{Change: claim}); err != nil {
 			return err
 		}
 	}
@@ -48,7 +50,7 @@ func (c *comparison) joinPartition(keys *deduper, stored *spill, partition int) 
 	err := stored.each(partition, func(row entry) error {
 		at, named := keys.index[row.key]
 		if !named {
-			return c.handleMissingKey(row)
+			return c.handleMissingKey(row.key, row.item, nil)
 		}
 		keys.ops[at].stored = true
 		return c.handleKey(&keys.ops[at], row.item)
@@ -61,75 +63,94 @@ func (c *comparison) joinPartition(keys *deduper, stored *spill, partition int) 
 	return err
 }
 
-// handleKey holds the rules of the actions for a key that the file names.
+// handleKey holds the rules of the actions for a key that the file, or a newer one, names.
 func (c *comparison) handleKey(k *keyOp, before record.Item) error {
 	e := k.entry
-	var reason string
 	switch {
-	case e.op == markFormerKey && k.stored:
+	case e.op.isMarker() && !k.stored:
+		return nil
+	case e.op == markFormerKey:
 		return c.rules.retyper.keyWouldChange(e.key)
-	case e.op.isMarker():
-		return c.keep(e.key, before)
-	case k.claimed || c.rules.scope.excludes(e.item) || c.rules.scope.excludes(before):
-		reason = "a newer file has already spoken for this key"
-		c.plan.Late.add(e.part, e.number, func() string { return fmt.Sprintf("%q", e.key) })
-	case k.stored && e.op == opInsert:
-		reason = "the key is already in the table"
-	case !k.stored && (e.op == opUpdate || e.op == opDelete || e.op == opRevert):
-		reason = "the key is not in the table"
-	case e.expected != "" && changedSince(e, before):
-		reason = "another writer has changed the row since"
+	case e.op == markClaimed:
+		return c.handleMissingKey(e.key, before, k.newer)
+	case e.op == markKeep:
+		return c.keep(e.key, before, changeset.SetNothing)
+	case e.op == opRevert:
+		return c.revert(k, before)
+	}
+	newer := c.rules.newer.claimOn(k.newer, e.item, before)
+	existed := k.stored && !newer.created(before)
+	switch {
+	case existed && e.op == opInsert:
+		return c.skipAndKeep(e, before, "the key is already in the table", changeset.SkippedInsert)
+	case !k.stored && e.op == opUpdate:
+		return c.skipAndKeep(e, before, notInTable, changeset.SkippedUpdate)
+	case !existed && e.op == opUpdate:
+		return c.skipAndKeep(e, before, "the key was not in the table until a newer file added it", changeset.SetNothing)
+	case !k.stored && e.op == opDelete:
+		return c.skipAndKeep(e, before, notInTable, changeset.SetRow)
+	case newer != nil:
+		return c.handleLateRecord(e, before, newer)
 	case e.op == opDelete:
 		return c.delete(e.key, before)
 	case k.stored:
 		return c.update(e, before)
 	default:
-		return c.put(e, store.Change{Op: store.Insert, Key: e.key, After: e.item})
+		return c.insert(e)
 	}
-	if err := c.skip(e, reason); err != nil {
-		return err
-	}
-	if err := c.claim(e.key); err != nil {
-		return err
-	}
-	return c.keep(e.key, before)
 }
 
 // handleMissingKey holds the rule for a stored key that the file does not name.
-func (c *comparison) handleMissingKey(row entry) error {
-	if !c.rules.scope.covers(row.item) {
-		return c.keep(row.key, row.item)
+func (c *comparison) handleMissingKey(key string, before record.Item, named *claim) error {
+	if !c.rules.scope.covers(before) {
+		return c.keep(key, before, changeset.SetNothing)
 	}
-	c.noteDroppedColumns(row.item)
-	if c.plan.UnkeyedReject != "" {
+	newer := c.rules.newer.claimOn(named, "", before)
+	if slices.ContainsFunc(c.rules.scope.groups.columns, newer.hasSet) {
+		return c.keep(key, before, changeset.SetNothing) // it may have been in another group when the file was made
+	}
+	c.noteDroppedColumns(before, newer)
+	switch {
+	case c.plan.UnkeyedReject != "":
 		c.plan.Spared++
-		return c.keep(row.key, row.item)
+		return c.keep(key, before, changeset.SetNothing)
+	case newer != nil:
+		return c.handleLateAbsence(key, before, newer)
+	default:
+		return c.delete(key, before)
 	}
-	return c.delete(row.key, row.item)
 }
 
 func (c *comparison) delete(key string, before record.Item) error {
 	c.rules.observer.Compared(key, before, "")
-	return c.addChange(store.Change{Op: store.Delete, Key: key, Before: before})
+	return c.addChange(changeset.Entry{Change: store.Change{Op: store.Delete, Key: key, Before: before}, Effect: changeset.SetRow})
+}
+
+func (c *comparison) insert(e entry) error {
+	return c.put(e, e.planned(store.Change{Op: store.Insert, Key: e.key, After: e.item}))
 }
 
 func (c *comparison) update(e entry, before record.Item) error {
-	after, err := c.merge(e, before)
+	after, err := c.merge(e, before, nil)
 	if err != nil {
 		return err
 	}
 	if after == before {
-		c.plan.Unchanged++
-		c.rules.observer.Compared(e.key, before, after)
-		return c.claim(e.key)
+		return c.unchanged(e, before)
 	}
 	c.noteCutValue(e, before)
-	return c.put(e, store.Change{Op: store.Update, Key: e.key, Before: before, After: after})
+	return c.put(e, e.planned(store.Change{Op: store.Update, Key: e.key, Before: before, After: after}))
+}
+
+func (c *comparison) unchanged(e entry, stored record.Item) error {
+	c.plan.Unchanged++
+	c.rules.observer.Compared(e.key, stored, stored)
+	return c.addClaim(e.planned(store.Change{Op: changeset.ClaimKey, Key: e.key}))
 }
 
 // put adds an insert or an update, or rejects the row if DynamoDB would.
-func (c *comparison) put(e entry, change store.Change) error {
-	reason := c.target.validate(change)
+func (c *comparison) put(e entry, change changeset.Entry) error {
+	reason := c.target.validate(change.Change)
 	if reason == "" {
 		c.rules.observer.Compared(e.key, change.Before, change.After)
 		return c.addChange(change)
@@ -143,19 +164,17 @@ func (c *comparison) put(e entry, change store.Change) error {
 	if err := c.plan.Notes.Add(note); err != nil {
 		return err
 	}
-	return c.keep(e.key, change.Before)
+	return c.keep(e.key, change.Before, changeset.SetNothing)
 }
 
-// merge returns what a stored row becomes.
-func (c *comparison) merge(e entry, before record.Item) (record.Item, error) {
+// merge returns what a stored row becomes, were there no newer file.
+func (c *comparison) merge(e entry, before record.Item, newer *claim) (record.Item, error) {
 	switch {
 	case e.item == before:
 		return before, nil
 	case e.op == opPut:
-		c.noteDroppedColumns(before)
+		c.noteDroppedColumns(before, newer)
 		return e.item, nil
-	case e.op == opRevert:
-		return revert(e, before), nil
 	}
 	fields := e.item.Fields()
 	for name, value := range before.All() {
@@ -172,41 +191,26 @@ func (c *comparison) merge(e entry, before record.Item) (record.Item, error) {
 	return record.NewItem(fields), nil
 }
 
-// revert restores in a stored row only the attributes that the undone change had set.
-func revert(e entry, stored record.Item) record.Item {
-	fields := stored.Fields()
-	for _, d := range record.Diff(e.expected, e.item) {
-		fields = slices.DeleteFunc(fields, func(f record.Field) bool { return f.Name == d.Name })
-		fields = append(fields, record.Field{Name: d.Name, Value: d.After})
-	}
-	return record.NewItem(fields)
-}
-
-// changedSince reports whether an attribute to be rolled back has a third value by now.
-func changedSince(e entry, stored record.Item) bool {
-	return slices.ContainsFunc(record.Diff(e.expected, e.item), func(d record.Difference) bool {
-		now := stored.Get(d.Name)
-		return now != d.Before && now != d.After
-	})
-}
-
 // keep leaves a stored row as it is, but for the columns that have been given another type.
-func (c *comparison) keep(key string, before record.Item) error {
+func (c *comparison) keep(key string, before record.Item, effect changeset.Effect) error {
 	after, err := c.rules.retyper.convertRow(key, before)
-	if err != nil || after == before {
+	if err != nil {
 		return err
 	}
-	return c.addChange(store.Change{Op: store.Update, Key: key, Before: before, After: after})
+	if after == before {
+		return c.addClaim(changeset.Entry{Change: store.Change{Op: changeset.ClaimKey, Key: key}, Effect: effect})
+	}
+	return c.addChange(changeset.Entry{Change: store.Change{Op: store.Update, Key: key, Before: before, After: after}, Effect: effect})
 }
 
 // noteDroppedColumns looks for values that a replace would drop because the file has no such column.
-func (c *comparison) noteDroppedColumns(stored record.Item) {
+func (c *comparison) noteDroppedColumns(stored record.Item, newer *claim) {
 	if !c.rules.replaces || c.plan.Rows == 0 {
 		return
 	}
 	for name := range stored.All() {
 		_, inFile := c.rules.columns[name]
-		if !inFile && !c.plan.DroppedColumns[name] {
+		if !inFile && !c.plan.DroppedColumns[name] && !newer.hasSet(name) {
 			c.plan.DroppedColumns[strings.Clone(name)] = true
 		}
 	}
@@ -216,17 +220,33 @@ func (c *comparison) place(e entry) string { return c.rules.describePlace(e.part
 
 func (c *comparison) skip(e entry, reason string) error {
 	c.plan.Skipped++
+	return c.noteSkipped(e, reason)
+}
+
+func (c *comparison) noteSkipped(e entry, reason string) error {
 	return c.plan.Notes.Add(changeset.Note{Kind: changeset.Skipped, Place: c.place(e), Reason: reason, Key: e.key})
 }
 
-func (c *comparison) claim(key string) error {
-	if c.rules.scope.wholeTable {
-		return nil // nothing older is imported after a snapshot
+func (c *comparison) skipAndKeep(e entry, before record.Item, reason string, effect changeset.Effect) error {
+	if err := c.skip(e, reason); err != nil {
+		return err
 	}
-	return c.plan.writer.Add(store.Change{Op: changeset.ClaimKey, Key: key})
+	return c.keep(e.key, before, effect)
 }
 
-func (c *comparison) addChange(change store.Change) error {
+// addClaim leaves out what goes without saying: that a snapshot has set a row, and that any other file has not.
+func (c *comparison) addClaim(claim changeset.Entry) error {
+	implied := changeset.SetNothing
+	if c.rules.scope.wholeTable {
+		implied = changeset.SetRow
+	}
+	if claim.Effect == implied && len(claim.Except) == 0 {
+		return nil
+	}
+	return c.plan.writer.Add(claim)
+}
+
+func (c *comparison) addChange(change changeset.Entry) error {
 	size := &c.plan.After
 	var before, after int
 	if change.Op != store.Insert {

@@ -11,8 +11,10 @@ import (
 type keyOp struct {
 	// entry is the record that counts, or a marker if there is none.
 	entry entry
-	// claimed says that a newer file has named the key, and stored that the table has it.
-	claimed, stored bool
+	// newer is what newer files have done with the key, if any has named it.
+	newer *claim
+	// stored says that the table has the key.
+	stored bool
 	// copies counts the identical rows of a dataset without a key.
 	copies int
 }
@@ -40,7 +42,7 @@ func (d *deduper) load(rows *spill, partition int) error {
 
 func (d *deduper) addKey(e entry) {
 	d.index[e.key] = len(d.ops)
-	d.ops = append(d.ops, keyOp{entry: e, claimed: e.op == markClaimed, copies: 1})
+	d.ops = append(d.ops, keyOp{entry: e, newer: e.claim, copies: 1})
 }
 
 func (d *deduper) add(e entry) error {
@@ -51,8 +53,13 @@ func (d *deduper) add(e entry) error {
 	}
 	first := &d.ops[at]
 	switch {
+	case e.op == markClaimed && first.newer == nil:
+		first.newer = e.claim
+		return nil
+	case e.op == markClaimed:
+		first.newer.add(e.claim)
+		return nil
 	case e.op.isMarker():
-		first.claimed = first.claimed || e.op == markClaimed
 		return nil
 	case first.entry.op.isMarker():
 		first.entry = e
@@ -62,7 +69,7 @@ func (d *deduper) add(e entry) error {
 		e.key += "#" + strconv.Itoa(first.copies)
 		d.addKey(e)
 		return nil
-	case e.op == first.entry.op && e.item == first.entry.item && e.unmentioned == first.entry.unmentioned:
+	case e.saysTheSameAs(first.entry):
 		return d.drop(e, first.entry)
 	}
 	earlier := first.entry
@@ -79,7 +86,7 @@ func (d *deduper) add(e entry) error {
 
 // overlay returns the later record, with what the earlier one gives for the columns that the later does not mention.
 func (d *deduper) overlay(earlier, later entry) entry {
-	if later.unmentioned == "" {
+	if later.unmentioned == "" || later.op == opInsert {
 		return later
 	}
 	if earlier.op == opDelete { // nothing is left of the stored row

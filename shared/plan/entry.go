@@ -3,7 +3,9 @@ package plan
 import (
 	"encoding/binary"
 
+	"sluice/shared/changeset"
 	"sluice/shared/record"
+	"sluice/shared/store"
 )
 
 // op is what an entry asks for.
@@ -15,11 +17,11 @@ const (
 	opInsert           // only if the key is new
 	opUpdate           // only if it is not
 	opDelete           // delete it
-	opRevert           // undo an update, if nobody has changed those attributes since
+	opRevert           // undo a change, as far as nobody has set those attributes since
 
 	// The rest are markers: they say something of a key, and stand for no record.
 	markKeep      // never delete this key: its row was rejected or left out
-	markClaimed   // leave this key alone: a newer file has named it
+	markClaimed   // a newer file has named this key
 	markFormerKey // a record of the file had this key before its column was retyped
 )
 
@@ -35,8 +37,23 @@ type entry struct {
 	item    record.Item
 	// unmentioned are the file's columns that this record says nothing of.
 	unmentioned columnSet
-	// expected is what a rollback must still find in a table that others write to.
+	// expected is what the change that opRevert undoes left, and item what it found. Either may be empty, for no row.
 	expected record.Item
+	// claim belongs to markClaimed.
+	claim *claim
+}
+
+func (e *entry) saysTheSameAs(other entry) bool {
+	// A new row lacks a column whether or not the record mentions it.
+	return e.op == other.op && e.item == other.item && (e.op == opInsert || e.unmentioned == other.unmentioned)
+}
+
+// planned returns a change or a claim with what the record sets.
+func (e *entry) planned(change store.Change) changeset.Entry {
+	if e.op == opPut || e.op == opDelete || e.op == opRevert {
+		return changeset.Entry{Change: change, Effect: changeset.SetRow}
+	}
+	return changeset.Entry{Change: change, Effect: changeset.SetColumns, Unmentioned: string(e.unmentioned)}
 }
 
 func (e *entry) append(block []byte) []byte {
@@ -47,6 +64,9 @@ func (e *entry) append(block []byte) []byte {
 	block = binary.AppendUvarint(block, uint64(e.ordinal))
 	block = record.AppendText(block, string(e.item))
 	block = record.AppendText(block, string(e.unmentioned))
+	if e.op == markClaimed {
+		block = e.claim.append(block)
+	}
 	return record.AppendText(block, string(e.expected))
 }
 
@@ -60,6 +80,9 @@ func eachEntry(block string, yield func(entry) error) error {
 		e.ordinal, block = record.CutUvarint(block)
 		e.item, block = cutText[record.Item](block)
 		e.unmentioned, block = cutText[columnSet](block)
+		if e.op == markClaimed {
+			e.claim, block = cutClaim(block)
+		}
 		e.expected, block = cutText[record.Item](block)
 		if err := yield(e); err != nil {
 			return err
@@ -71,29 +94,4 @@ func eachEntry(block string, yield func(entry) error) error {
 func cutText[T ~string](encoded string) (T, string) {
 	text, rest := record.CutText(encoded)
 	return T(text), rest
-}
-
-// columnSet has a bit for each index of a column.
-type columnSet string
-
-// columnSetOf takes the indexes in ascending order.
-func columnSetOf(indexes []int) columnSet {
-	if len(indexes) == 0 {
-		return ""
-	}
-	bits := make([]byte, indexes[len(indexes)-1]/8+1)
-	for _, i := range indexes {
-		bits[i/8] |= 1 << (i % 8)
-	}
-	return columnSet(bits)
-}
-
-func (s columnSet) has(i int) bool { return i/8 < len(s) && s[i/8]&(1<<(i%8)) != 0 }
-
-func (s columnSet) intersect(other columnSet) columnSet {
-	bits := make([]byte, min(len(s), len(other)))
-	for i := range bits {
-		bits[i] = s[i] & other[i]
-	}
-	return columnSet(bits)
 }

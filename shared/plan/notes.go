@@ -15,6 +15,8 @@ func CountRow(counts *changeset.Counts, row *table.Row) {
 	switch row.Disposition {
 	case table.LeftOut:
 		counts.LeftOut++
+	case table.Filtered:
+		counts.Filtered++
 	case table.Rejected:
 		counts.Rejected++
 		counts.Rows++

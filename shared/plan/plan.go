@@ -5,7 +5,6 @@ package plan
 import (
 	"cmp"
 	"context"
-	"fmt"
 
 	"sluice/shared/changeset"
 	"sluice/shared/job"
@@ -35,7 +34,7 @@ type File struct {
 	Method job.Method
 	// Remembered is the dataset's catalog so far.
 	Remembered schema.Catalog
-	// Newer are the plans of the files that should have come after this one.
+	// Newer are the plans of the deltas that should have come after this file, in any order.
 	Newer []*changeset.Reader
 	// Precheck is called once the file's rows have been counted, and can spare the comparison.
 	Precheck func(*Result) error
@@ -55,9 +54,14 @@ type Result struct {
 	// Padding describes the file's values in each key column.
 	Padding []schema.Padding
 
-	// Rejects are the rejected rows, Duplicates those that repeat a key with other values,
-	// and Late those that were skipped for a newer file.
-	Rejects, Duplicates, Late Examples
+	// Rejects are the rejected rows, and Duplicates those that repeat a key with other values.
+	Rejects, Duplicates Examples
+	// Late are the keys under which the plan leaves something as a newer file has set it.
+	Late Examples
+	// MissedUpdates are the keys that a late file inserts, and whose update by a newer file was skipped for want of them.
+	MissedUpdates Examples
+	// ChangedByOthers are the keys under which a rollback leaves what another writer has set.
+	ChangedByOthers Examples
 	// LastDuplicateWins says that nothing was declared for Duplicates, and the file was taken for a log of changes.
 	LastDuplicateWins bool
 	// UnkeyedReject is the place of a rejected row whose key cannot be trusted.
@@ -93,7 +97,9 @@ func Diff(ctx context.Context, dir string, target Target, file File) (*Plan, err
 	}
 	rules := rules{
 		scope:         newScope(file),
+		newer:         newNewerFiles(),
 		columns:       columns,
+		attributes:    attributesOf(file.Table),
 		retyper:       newRetyper(file, target.Mode),
 		replaces:      file.Method.Action == job.Replace,
 		lastWins:      file.Method.Duplicates == job.KeepLast,
@@ -114,22 +120,12 @@ func Diff(ctx context.Context, dir string, target Target, file File) (*Plan, err
 	})
 }
 
-// Undo plans the changes that take back those of an earlier plan.
-func Undo(ctx context.Context, dir string, target Target, earlier *changeset.Reader) (*Plan, error) {
-	p := newPlan(dir)
-	rules := rules{
-		scope:         &scope{},
-		observer:      noObserver{},
-		describePlace: func(_, number int) string { return fmt.Sprintf("change %d", number) },
-	}
-	return p, p.build(ctx, dir, target, rules, false, func(ctx context.Context, rows *spill) error {
-		return stageUndo(ctx, p, earlier, target.Mode, rows)
-	})
-}
-
 // rules are what the comparison needs to know beyond the rows themselves.
 type rules struct {
 	scope *scope
+	newer *newerFiles
+	// attributes are those that the file fills, and keyAttributes those that a rollback leaves in any row that stays.
+	attributes, keyAttributes []string
 	// columns gives the index in the file's table of each attribute that the file fills.
 	columns                     map[string]int
 	retyper                     retyper
@@ -161,7 +157,7 @@ func (p *Plan) build(ctx context.Context, dir string, target Target, rules rules
 	if err := c.join(ctx, rows, stored.spill); err != nil {
 		return err
 	}
-	p.Changes, err = p.writer.Finish(rules.scope.groups.columns)
+	p.Changes, err = p.writer.Finish(changeset.Header{Columns: rules.attributes, GroupColumns: rules.scope.groups.columns})
 	return err
 }
 

@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"slices"
 	"strings"
 
 	"sluice/shared/record"
@@ -12,8 +11,6 @@ type scope struct {
 	wholeTable bool
 	// groups are those of replace_within that the file holds.
 	groups groups
-	// excluded are the groups that newer files have replaced.
-	excluded []groups
 }
 
 // groups is a set of combinations of values in some columns.
@@ -65,18 +62,5 @@ func (g groups) add(item record.Item) {
 	}
 }
 
-func (s *scope) exclude(columns []string, group string) {
-	if len(s.excluded) == 0 || !slices.Equal(s.excluded[len(s.excluded)-1].columns, columns) {
-		s.excluded = append(s.excluded, groups{columns: columns, members: map[string]bool{}})
-	}
-	s.excluded[len(s.excluded)-1].members[strings.Clone(group)] = true
-}
-
-func (s *scope) excludes(item record.Item) bool {
-	return slices.ContainsFunc(s.excluded, func(g groups) bool { return g.contain(item) })
-}
-
 // covers reports whether a stored row goes if the file lacks its key.
-func (s *scope) covers(item record.Item) bool {
-	return (s.wholeTable || s.groups.contain(item)) && !s.excludes(item)
-}
+func (s *scope) covers(item record.Item) bool { return s.wholeTable || s.groups.contain(item) }

@@ -7,13 +7,13 @@ import (
 	"unsafe"
 
 	"github.com/klauspost/compress/s2"
-	"github.com/zeebo/xxh3"
 
+	"sluice/shared/changeset"
 	"sluice/shared/scratch"
 )
 
 const (
-	partitions = 256
+	partitions = changeset.Partitions
 	// Partitions share files, each of which can go as soon as its own have been compared.
 	partitionsInFile = 16
 	blockSize        = 32 << 10
@@ -57,7 +57,7 @@ func (s *spill) add(e *entry) error {
 	if s.keyless {
 		key = key[:min(len(key), contentKeyLength)] // identical rows must meet
 	}
-	index := xxh3.HashString(key) % partitions
+	index := changeset.PartitionOf(key)
 	p := &s.partitions[index]
 	p.tail = e.append(p.tail)
 	if len(p.tail) < blockSize {

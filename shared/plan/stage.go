@@ -8,12 +8,10 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"sluice/shared/changeset"
 	"sluice/shared/fault"
 	"sluice/shared/job"
 	"sluice/shared/record"
 	"sluice/shared/schema"
-	"sluice/shared/store"
 	"sluice/shared/table"
 )
 
@@ -43,6 +41,20 @@ func storedColumns(t *table.Table) (map[string]int, error) {
 		columns[attribute] = keys[i]
 	}
 	return columns, nil
+}
+
+// attributesOf lists the attributes of storedColumns. Those of the table's columns come first, at their own indexes.
+func attributesOf(t *table.Table) []string {
+	var names []string
+	for _, column := range t.Columns {
+		names = append(names, column.Name)
+	}
+	for _, attribute := range t.KeyAttributes {
+		if !slices.Contains(names, attribute) {
+			names = append(names, attribute)
+		}
+	}
+	return names
 }
 
 // keyIndexes returns the index in Columns of each of the table's Keys.
@@ -91,7 +103,7 @@ func (r *rowEncoder) encode(row *table.Row) *entry {
 	if row.Disposition == table.Deletion {
 		r.last.op = opDelete
 	}
-	if r.last.op == opUpsert || r.last.op == opUpdate {
+	if r.last.op != opPut && r.last.op != opDelete {
 		r.last.unmentioned = columnSetOf(row.Unmentioned)
 	}
 	if r.keyless {
@@ -112,6 +124,9 @@ func stageFile(ctx context.Context, p *Plan, file File, rules rules, rows *spill
 	markFormerKeys := rules.retyper.changesKeys && !rules.scope.wholeTable
 	err := file.Table.Rows(ctx, func(row *table.Row) error {
 		CountRow(&p.Counts, row)
+		if row.Disposition == table.Filtered {
+			return nil
+		}
 		if !isRecord(row) {
 			return stageNonRecord(p, file.Table, row, rows)
 		}
@@ -137,7 +152,7 @@ func stageFile(ctx context.Context, p *Plan, file File, rules rules, rows *spill
 		return err
 	}
 	for _, newer := range file.Newer {
-		if err := stageClaims(ctx, newer, rules.scope, rows); err != nil {
+		if err := rules.newer.stage(ctx, Later{Plan: newer}, rows); err != nil {
 			return err
 		}
 	}
@@ -157,45 +172,4 @@ func stageNonRecord(p *Plan, t *table.Table, row *table.Row, rows *spill) error 
 		return err
 	}
 	return rows.add(&entry{key: row.Key, op: markKeep})
-}
-
-// stageClaims marks the keys and groups that a newer file has named.
-func stageClaims(ctx context.Context, newer *changeset.Reader, scope *scope, rows *spill) error {
-	for change, err := range newer.AllWithClaims(ctx) {
-		if err != nil {
-			return err
-		}
-		if change.Op == changeset.ClaimGroup {
-			scope.exclude(newer.GroupColumns(), change.Key)
-			continue
-		}
-		if err := rows.add(&entry{key: change.Key, op: markClaimed}); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func stageUndo(ctx context.Context, p *Plan, earlier *changeset.Reader, mode store.TableMode, rows *spill) error {
-	for change, err := range earlier.All(ctx) {
-		if err != nil {
-			return err
-		}
-		p.Rows++
-		e := entry{key: change.Key, op: opPut, number: p.Rows, item: change.Before}
-		if mode == store.SharedTable {
-			e.op = opRevert
-			e.expected = change.After
-		}
-		switch {
-		case change.Op == store.Insert:
-			e.op = opDelete
-		case change.Op == store.Delete && mode == store.SharedTable:
-			e.op = opInsert
-		}
-		if err := rows.add(&e); err != nil {
-			return err
-		}
-	}
-	return nil
 }

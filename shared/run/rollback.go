@@ -92,7 +92,7 @@ func planUndo(ctx context.Context, s *Session, p *prepared, undone *ledger.Run) 
 	}
 	target := p.target(restored, r.Runtime.Limits)
 	r.Progress.Begin(progress.Planning, "the table with run "+undone.ID)
-	made, err := plan.Undo(ctx, s.Workspace.Dir, target, changes)
+	made, err := plan.Undo(ctx, s.Workspace.Dir, target, plan.Rollback{Undone: changes, Keys: p.catalog.Keys})
 	p.setPlan(made, target)
 	if err != nil {
 		return err
