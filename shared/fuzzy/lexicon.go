@@ -1,0 +1,123 @@
+package fuzzy
+
+import (
+	_ "embed"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// kind is the part that a word plays in a name.
+type kind uint8
+
+const (
+	plain  kind = iota
+	common      // many names have it: Services, Street
+	filler      // says almost nothing: The, Co
+	form        // a legal form: GmbH
+	number      // tells twins apart: 2, II, A380
+)
+
+var (
+	//go:embed words/forms.txt
+	formList string
+	//go:embed words/fillers.txt
+	fillerList string
+	//go:embed words/common.txt
+	commonList string
+	//go:embed words/numbers.txt
+	numberList string
+	//go:embed words/labels.txt
+	labelList string
+)
+
+// sense is one meaning in the word lists. Words with the same sense are equal.
+type sense struct {
+	kind      kind
+	spellings []string // the first stands for the phrases
+}
+
+// phrase is several words that are written as one, such as "societe anonyme" for "sa".
+type phrase struct {
+	words []string
+	short string
+}
+
+// lexicon is what is known of words before any dataset is seen.
+type lexicon struct {
+	senses  map[string]*sense
+	phrases map[string][]phrase // by first word, longest first
+	labels  map[string]bool
+	// mendable has the spellings that are worth recognising when mistyped or cut.
+	mendable []word
+}
+
+var builtIn = newLexicon()
+
+func newLexicon() *lexicon {
+	l := &lexicon{senses: map[string]*sense{}, phrases: map[string][]phrase{}, labels: map[string]bool{}}
+	l.addList(form, formList)
+	l.addList(filler, fillerList)
+	l.addList(common, commonList)
+	l.addList(number, numberList)
+	l.addRomanNumerals()
+	for _, line := range listLines(labelList) {
+		for _, label := range line {
+			l.labels[label] = true
+		}
+	}
+	for _, phrases := range l.phrases {
+		slices.SortStableFunc(phrases, func(a, b phrase) int { return len(b.words) - len(a.words) })
+	}
+	return l
+}
+
+func listLines(list string) [][]string {
+	var lines [][]string
+	for line := range strings.Lines(list) {
+		fields := strings.Fields(line)
+		if len(fields) > 0 && fields[0] != "#" {
+			lines = append(lines, fields)
+		}
+	}
+	return lines
+}
+
+func (l *lexicon) addList(k kind, list string) {
+	for _, line := range listLines(list) {
+		s := &sense{kind: k}
+		for _, spelling := range line {
+			if strings.Contains(spelling, "_") {
+				words := strings.Split(spelling, "_")
+				l.phrases[words[0]] = append(l.phrases[words[0]], phrase{words: words, short: line[0]})
+			} else {
+				l.addSpelling(s, spelling)
+			}
+		}
+	}
+}
+
+func (l *lexicon) addSpelling(s *sense, text string) {
+	s.spellings = append(s.spellings, text)
+	l.senses[text] = s
+	if s.kind != number && (len(text) >= 7 || s.kind == form && len(text) >= 3) {
+		l.mendable = append(l.mendable, word{text: text, sense: s, kind: s.kind, letters: letterSet(text)})
+	}
+}
+
+// addRomanNumerals adds I to XXXIX. Higher ones are rare in names, and look like words.
+func (l *lexicon) addRomanNumerals() {
+	units := []string{"", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix"}
+	for n := 1; n < 40; n++ {
+		digits := strconv.Itoa(n)
+		if l.senses[digits] == nil {
+			l.addSpelling(&sense{kind: number}, digits)
+		}
+		l.addSpelling(l.senses[digits], strings.Repeat("x", n/10)+units[n%10])
+	}
+}
+
+func (l *lexicon) isForm(text string) bool {
+	s := l.senses[text]
+	return s != nil && s.kind == form
+}

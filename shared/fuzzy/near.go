@@ -1,0 +1,90 @@
+package fuzzy
+
+import "slices"
+
+// Misspelt words are found by symmetric deletion: two words that are one slip apart become equal when at most one
+// letter is left out of each. Only a word's beginning is used, so later slips and a cut end are free.
+const (
+	nearPrefix  = 8    // letters
+	nearShorter = 3    // no key has fewer letters
+	nearCrowded = 2000 // a key with more words tells too little to be worth reading
+)
+
+// nearKeys appends the hashes of a word's outline, whole and without each letter in turn.
+func nearKeys(keys []uint64, text string) []uint64 {
+	if isCode(text) {
+		return keys
+	}
+	var buffer [nearPrefix]rune
+	letters := appendOutline(buffer[:0], text)
+	keys = append(keys, hashWithout(letters, -1))
+	if len(letters) <= nearShorter {
+		return keys
+	}
+	for skip := range letters {
+		if skip == 0 || letters[skip] != letters[skip-1] {
+			keys = append(keys, hashWithout(letters, skip))
+		}
+	}
+	return keys
+}
+
+// appendOutline appends a word's first letters, with one form for those that differ by accent spelling or a scan.
+func appendOutline(outline []rune, text string) []rune {
+	var buffer [maxLetters]rune
+	letters := appendLetters(buffer[:0], text)
+	for i, r := range letters {
+		switch {
+		case len(outline) == nearPrefix:
+			return outline
+		case spellsAccent(letters, i):
+		case r == 'n' && i > 0 && letters[i-1] == 'r':
+			outline[len(outline)-1] = 'm'
+		default:
+			outline = append(outline, shapeOf(r))
+		}
+	}
+	return outline
+}
+
+func hashWithout(letters []rune, skip int) uint64 {
+	const goldenRatio = 0x9e3779b97f4a7c15
+	var hash uint64
+	for i, r := range letters {
+		if i != skip {
+			hash = (hash ^ hash>>29 + uint64(r)) * goldenRatio
+		}
+	}
+	return hash
+}
+
+// nearTable builds the hash table of a vocabulary's nearKeys.
+func nearTable(vocabulary []string) (starts, ids []uint32) {
+	const bucketsPerWord = 8
+	buckets := bucketsPerWord*len(vocabulary) + 1
+	var keys []uint64
+	return groupItems(buckets, func(add func(list, item uint32)) {
+		for id, text := range vocabulary {
+			keys = nearKeys(keys[:0], text)
+			for _, key := range keys {
+				add(bucketOf(key, buckets), uint32(id))
+			}
+		}
+	})
+}
+
+// appendNear appends the ids of the words that may be a slip away from text, with a few others.
+func (c *column) appendNear(ids []int, text string) []int {
+	var buffer [nearPrefix + 1]uint64
+	for _, key := range nearKeys(buffer[:0], text) {
+		bucket := c.near.bounds(int(bucketOf(key, c.near.len())))
+		if bucket.len() > nearCrowded {
+			continue
+		}
+		for i := bucket.start; i < bucket.end; i++ {
+			ids = append(ids, c.near.items.at(i))
+		}
+	}
+	slices.Sort(ids)
+	return slices.Compact(ids)
+}
