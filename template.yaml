@@ -12,6 +12,10 @@ Parameters:
     Type: CommaDelimitedList
     Default: ""
     AllowedPattern: ^$|^[a-z0-9][a-z0-9.-]+$
+  SourcePrefix:
+    Description: In SourceBuckets, only keys that start with this trigger imports. Set it for a busy bucket, since each event is a function call.
+    Type: String
+    Default: ""
   SourceBucketAccess:
     Description: Result actions (delete, move) in SourceBuckets need read-write.
     Type: String
@@ -41,10 +45,10 @@ Parameters:
     Type: CommaDelimitedList
     Default: ""
   MemorySize:
-    Description: Megabytes for the poll and upload functions. Their share of CPU grows with it.
+    Description: Megabytes for the poll and upload functions. Their share of CPU grows with it. 512 also holds the apply function to that.
     Type: Number
     Default: 3008
-    MinValue: 1024
+    MinValue: 512
     MaxValue: 10240
   Timeout:
     Description: Seconds for one call. A file must be fetched and compared within one; writing may take any number.
@@ -84,6 +88,9 @@ Conditions:
   HasRoles: !Not [!Equals [!Join ["", !Ref RoleArns], ""]]
   HasKeys: !Not [!Equals [!Join ["", !Ref KeyArns], ""]]
   HasSubnets: !Not [!Equals [!Join ["", !Ref SubnetIds], ""]]
+  HasSourcePrefix: !Not [!Equals [!Ref SourcePrefix, ""]]
+  # Some new accounts allow no function more.
+  HasLeastMemory: !Equals [!Ref MemorySize, "512"]
   MakesStore: !Equals [!Ref KeptWorkBucket, ""]
   MakesInbox: !Equals [!Ref KeptInboxBucket, ""]
 
@@ -96,6 +103,7 @@ Globals:
     Environment:
       Variables:
         SLUICE_STACK: !Ref AWS::StackName
+        SLUICE_WORK_BUCKET: !GetAtt WorkBucketName.Value
         SLUICE_ALERT_TOPIC: !Ref AlertTopic
         # By name, here and in the policies: the state machine depends on the apply function.
         SLUICE_STATE_MACHINE: !Sub arn:${AWS::Partition}:states:${AWS::Region}:${AWS::AccountId}:stateMachine:${AWS::StackName}-apply
@@ -236,7 +244,7 @@ Resources:
       EphemeralStorage: {Size: 10240}
       VpcConfig: !If [HasSubnets, {SubnetIds: !Ref SubnetIds, SecurityGroupIds: !Ref SecurityGroupIds}, !Ref AWS::NoValue]
       EventInvokeConfig:
-        # The schedule retries too, and a server locks an account that tries a wrong password too often.
+        # The schedule retries too.
         MaximumRetryAttempts: 1
         DestinationConfig: {OnFailure: {Type: SQS, Destination: !GetAtt FailureQueue.Arn}}
 
@@ -263,7 +271,12 @@ Resources:
           Type: EventBridgeRule
           Properties:
             State: !If [HasSourceBuckets, ENABLED, DISABLED]
-            Pattern: {source: [aws.s3], detail-type: [Object Created], detail: {bucket: {name: !If [HasSourceBuckets, !Ref SourceBuckets, ["-"]]}}}
+            Pattern:
+              source: [aws.s3]
+              detail-type: [Object Created]
+              detail:
+                bucket: {name: !If [HasSourceBuckets, !Ref SourceBuckets, ["-"]]}
+                object: !If [HasSourcePrefix, {key: [{prefix: !Ref SourcePrefix}]}, !Ref AWS::NoValue]
             DeadLetterConfig: {Arn: !GetAtt FailureQueue.Arn}
 
   ApplyFunction:
@@ -274,7 +287,7 @@ Resources:
       CodeUri: functions/apply
       Role: !GetAtt ApplyRole.Arn
       LoggingConfig: {LogGroup: !Ref ApplyLogs}
-      MemorySize: 1024
+      MemorySize: !If [HasLeastMemory, 512, 1024]
 
   StateMachine:
     Type: AWS::Serverless::StateMachine

@@ -106,6 +106,10 @@ func (a *app) sayStored(ctx context.Context, j *job.Job, path string) error {
 		a.console.say("Only a stack keeps a schedule. Here the job runs when `sluice run` is called.")
 	case !next.IsZero():
 		a.console.say("It next runs at %s.", next.Format(timeLayout))
+	case a.stack != "" && j.CanGetUploads():
+		a.console.say("It runs each hour, and on uploads if the bucket sends its events to the stack.")
+	case a.stack != "":
+		a.console.warn("it has no schedule, and its storage announces no uploads, so it runs only by hand")
 	}
 	a.suggest(advice.New("test it", "job", "check", j.Name), advice.New("run it now", "run", j.Name))
 	return nil

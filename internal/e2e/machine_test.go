@@ -134,7 +134,7 @@ func numbered(from, to int) (file string, names map[string]string) {
 func TestTheStateMachineFinishesWhatAPollHasNoTimeFor(t *testing.T) {
 	skipIfShort(t, "lets functions run out of time")
 	t.Parallel()
-	const writeCap, workers = 400, 8
+	const writeCap, workers = 400, 1
 	d := deploy(t)
 	var tasks, unfinished atomic.Int64
 	statuses := d.startMachine(func(task []byte) ([]byte, error) {

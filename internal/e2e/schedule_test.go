@@ -13,7 +13,8 @@ func TestTheScheduleTriggersEachJobOnceWhenItIsDue(t *testing.T) {
 	}
 	daily("0 7 * * *")
 	d.putJob("paused", d.inboxJob(suppliers(""), `"schedule": "* * * * *"`, `"enabled": false`), nil)
-	d.putJob("unscheduled", d.inboxJob(suppliers("")), nil)
+	d.putParameter("/"+d.name+"/jobs/unscheduled", `{"credentials": {"type": "sftp", "host": "127.0.0.1", "username": "u"},
+		"import_rules": [{`+suppliers("")+`}]}`)
 	d.putParameter("/"+d.name+"/jobs/broken", `{"shedule": "* * * * *"}`)
 	wantCalls := func(why, at string, want ...string) {
 		t.Helper()

@@ -16,14 +16,14 @@ func TestWritesAreCappedByTheRuleOrAtHalfAUsersTable(t *testing.T) {
 	t.Parallel()
 	const exclusive = `, "table": {"name": "` + ownTable + `", "exclusive": true}`
 	for name, c := range map[string]struct {
-		settings   string
-		cap, batch int
+		settings string
+		batch    int
 	}{
-		"a dataset":               {"", 0, store.MaxBatch},
-		"a capped dataset":        {`, "max_write_units": 50`, 50, 5},
-		"a user's table":          {exclusive, 100, 10},
-		"a user's table, higher":  {exclusive + `, "max_write_units": 180`, 180, 18},
-		"a table that others use": {`, "table": {"name": "` + ownTable + `"}`, 100, 0},
+		"a dataset":               {"", store.MaxBatch},
+		"a capped dataset":        {`, "max_write_units": 50`, 5},
+		"a user's table":          {exclusive, 10},
+		"a user's table, higher":  {exclusive + `, "max_write_units": 180`, 18},
+		"a table that others use": {`, "table": {"name": "` + ownTable + `"}`, 0},
 	} {
 		t.Run(name, func(t *testing.T) {
 			d := deploy(t, awstest.FullDynamoDB)
@@ -39,7 +39,6 @@ func TestWritesAreCappedByTheRuleOrAtHalfAUsersTable(t *testing.T) {
 				}
 				d.put(file, text)
 				equal(t, "the runs", pass(), []string{file + " succeeded +30 ~0 -0"})
-				equal(t, "the cap", must(d.backend.Ledger.Run(t.Context(), fmt.Sprint("items-", i+1))).MaxWriteUnits, c.cap)
 				largest := 0
 				for _, body := range d.takeBodies("BatchWriteItem") {
 					largest = max(largest, len(must(dynamosim.ParseRequest("BatchWriteItem", string(body))).Writes))

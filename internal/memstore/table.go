@@ -197,3 +197,5 @@ func (t *table) SetIndexes(ctx context.Context, want []store.Attribute) ([]store
 		return nil
 	})
 }
+
+func (t *table) LimitReads(int) store.Table { return t }

@@ -234,8 +234,8 @@ func TestExistingTable(t *testing.T) {
 	result := w.load("no,rank\n1,8\n2,9\n", "table.name=vendors", "id_keys=no")
 	w.wantRows("d", `Rank:"8" no:1 note:"theirs" pk:1`, `Rank:"9" no:2 pk:2`)
 	made, err := w.Ledger.Run(t.Context(), result.ID)
-	if w.must(err); made.MaxWriteUnits != 500 {
-		t.Errorf("the cap is %d, not half the table's capacity", made.MaxWriteUnits)
+	if w.must(err); made.WriteCapacity != 1000 {
+		t.Errorf("the run knows the table's capacity as %d", made.WriteCapacity)
 	}
 	_, err = w.try(run.Options{}, "no,rank\n1,8\n", "action=replace")
 	wantText(t, err, "table.exclusive")

@@ -169,6 +169,8 @@ type faultyTable struct {
 	dataset *dataset
 }
 
+func (t faultyTable) LimitReads(int) store.Table { return t }
+
 func (t faultyTable) Scan(ctx context.Context, bytes int64, each func(store.Row) error) (float64, error) {
 	return query(ctx, t.p, tableScan, t.dataset.name, func() (float64, error) { return t.Table.Scan(noDeadline, bytes, each) })
 }

@@ -12,9 +12,9 @@ import (
 	"sluice/shared/store"
 )
 
-// Load is for benchmarks. It fills a table "load" as an import does: rows of ten columns and
+// Load fills a table "load" as an import does: rows of ten columns and
 // about 160 bytes, in no order, from 128 writers.
-func Load(b *testing.B, s store.Store, rows int) store.Table {
+func Load(b testing.TB, s store.Store, rows int) store.Table {
 	b.Helper()
 	table, err := s.Tables.Create(b.Context(), store.TableName{Name: "load"}, nil)
 	if err != nil {

@@ -62,6 +62,14 @@ var errOnlyPlans = errors.New("a dry run's table takes whole plans, and has no i
 
 func (t *table) Info() store.TableInfo { return t.info }
 
+func (t *table) LimitReads(unitsPerSecond int) store.Table {
+	limited := *t
+	if t.base != nil {
+		limited.base = t.base.LimitReads(unitsPerSecond)
+	}
+	return &limited
+}
+
 func (t *table) Scan(ctx context.Context, expectedBytes int64, each func(store.Row) error) (float64, error) {
 	changed, err := t.readPlans(ctx, each)
 	if err != nil || t.base == nil {

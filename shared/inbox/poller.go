@@ -102,6 +102,14 @@ func (p *Poller) passes(ctx context.Context, session *run.Session, name string) 
 	if isOff(loadErr) {
 		return loadErr
 	}
+	// Such a job is pending, so the trigger is not lost. This call may be Lambda's retry of the one that was refused.
+	if loadErr == nil && j.Credentials.Type == job.SFTP && session.Runner.Runtime.Scheduled {
+		state, err := session.Runner.Ledger.Job(ctx, name)
+		if err == nil && state.LoginSuspended() {
+			session.Runner.Log.Warn("the server refused the last login, so the job waits", "job", name, "until", state.RetryAt)
+			return nil
+		}
+	}
 	lock, err := session.LockJob(ctx, name)
 	if err != nil {
 		return keepTrigger(ctx, session, name, err)
@@ -133,6 +141,9 @@ func keepTrigger(ctx context.Context, session *run.Session, name string, lockErr
 func (p *Poller) pass(ctx context.Context, session *run.Session, j *job.Job, state ledger.JobState) (ledger.PassEnd, error) {
 	one := pass{session: session, jobs: p.Jobs, job: j, lastIdleDigest: state.IdleDigest}
 	err := registerJob(ctx, session.Runner.Ledger, j, state)
+	if err == nil {
+		err = session.Runner.UpdateWriteCaps(ctx, j)
+	}
 	if err == nil {
 		err = one.run(ctx, p.Connect)
 	}

@@ -17,15 +17,16 @@ const (
 
 // Credentials says where a job's files are. It holds nothing secret.
 type Credentials struct {
-	Type     Storage `json:"type" doc:"The kind of storage. local works only on the command line."`
-	Host     string  `json:"host,omitempty" doc:"SFTP: the server's name or address."`
-	Port     int     `json:"port,omitempty" min:"1" max:"65535" doc:"SFTP: the port. Default: 22."`
-	Username string  `json:"username,omitempty" doc:"SFTP: the account."`
-	HostKey  string  `json:"host_key,omitempty" doc:"SFTP: any of the server's keys, as a SHA256: fingerprint, a public key or a known_hosts line. Nothing is sent to a server that lacks it."`
-	Bucket   string  `json:"bucket_name,omitempty" doc:"S3: the bucket's name."`
-	Region   string  `json:"region,omitempty" doc:"S3: the bucket's region. Default: asked of S3."`
-	RoleARN  string  `json:"role_arn,omitempty" doc:"S3: a role to assume."`
-	Endpoint string  `json:"endpoint,omitempty" doc:"S3: the URL of a compatible store."`
+	Type       Storage `json:"type" doc:"The kind of storage. local works only on the command line."`
+	Host       string  `json:"host,omitempty" doc:"SFTP: the server's name or address."`
+	Port       int     `json:"port,omitempty" min:"1" max:"65535" doc:"SFTP: the port. Default: 22."`
+	Username   string  `json:"username,omitempty" doc:"SFTP: the account."`
+	HostKey    string  `json:"host_key,omitempty" doc:"SFTP: any of the server's keys, as a SHA256: fingerprint, a public key or a known_hosts line. Nothing is sent to a server that lacks it."`
+	Bucket     string  `json:"bucket_name,omitempty" doc:"S3: the bucket's name."`
+	Region     string  `json:"region,omitempty" doc:"S3: the bucket's region. Default: asked of S3."`
+	RoleARN    string  `json:"role_arn,omitempty" doc:"S3: a role to assume."`
+	ExternalID string  `json:"external_id,omitempty" doc:"S3: the external ID that role_arn's owner demands."`
+	Endpoint   string  `json:"endpoint,omitempty" doc:"S3: the URL of a compatible store."`
 }
 
 // Secrets are kept apart from the job, and never printed.
@@ -57,6 +58,7 @@ func (p *problems) checkCredentials(at settingPath, c Credentials) {
 		{name: "bucket_name", of: S3, set: c.Bucket != "", required: true},
 		{name: "region", of: S3, set: c.Region != ""},
 		{name: "role_arn", of: S3, set: c.RoleARN != ""},
+		{name: "external_id", of: S3, set: c.ExternalID != ""},
 		{name: "endpoint", of: S3, set: c.Endpoint != ""},
 	} {
 		if s.of == c.Type && s.required && !s.set {
@@ -74,6 +76,9 @@ func (p *problems) checkCredentials(at settingPath, c Credentials) {
 	}
 	if c.RoleARN != "" && !roleARN.MatchString(c.RoleARN) {
 		p.addf(at.key("role_arn"), "not a role's ARN; write it as arn:aws:iam::123456789012:role/name")
+	}
+	if c.Type == S3 && c.ExternalID != "" && c.RoleARN == "" {
+		p.addf(at.key("external_id"), "only for a role; give role_arn too, or remove it")
 	}
 	if c.Endpoint != "" && !isEndpoint(c.Endpoint) {
 		p.addf(at.key("endpoint"), "give a URL without credentials, as in https://storage.example.com")

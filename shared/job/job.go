@@ -13,7 +13,7 @@ import (
 // Job is one job file.
 type Job struct {
 	Name        string      `json:"-"`
-	Schedule    string      `json:"schedule,omitempty" doc:"When to look for files: a five-field Unix crontab line such as 0 6 * * mon-fri. Without it the job runs on uploads or by hand."`
+	Schedule    string      `json:"schedule,omitempty" doc:"When to look for files: a five-field Unix crontab line such as 0 6 * * mon-fri. Without it the job runs by hand, and on Amazon S3 also on uploads and each hour."`
 	Timezone    string      `json:"timezone,omitempty" doc:"The zone of schedule and expect_every, such as Europe/Prague. Default: UTC."`
 	Enabled     *bool       `json:"enabled,omitempty" doc:"false pauses the job."`
 	Credentials Credentials `json:"credentials" doc:"Where the files are."`
@@ -23,6 +23,9 @@ type Job struct {
 // Paused reports whether the job has been switched off.
 func (j *Job) Paused() bool { return j.Enabled != nil && !*j.Enabled }
 
+// CanGetUploads reports whether the job's storage is of the kind that can announce its uploads.
+func (j *Job) CanGetUploads() bool { return j.Credentials.Type == S3 && j.Credentials.Endpoint == "" }
+
 // Rule feeds one dataset, or one for each file, folder or sheet.
 type Rule struct {
 	Dataset       string        `json:"dataset_name" doc:"The dataset. It may hold {file} (the file's name without extension), {folder} (its folder's name) and {sheet}."`
@@ -31,6 +34,7 @@ type Rule struct {
 	Indexes       []string      `json:"indexes,omitzero" doc:"Columns that each get a global secondary index."`
 	Table         Table         `json:"table,omitzero" doc:"Import into a table that you already have."`
 	MaxWriteUnits int           `json:"max_write_units,omitempty" min:"1" doc:"The most write units to use in a second. Default: no cap, or half the capacity of a table of your own."`
+	MaxReadUnits  int           `json:"max_read_units,omitempty" min:"1" doc:"The most read units to use in a second while comparing. Default: no cap, or half the capacity of a table of your own."`
 	ExpectEvery   string        `json:"expect_every,omitempty" doc:"When the dataset counts as late: a time since the last file, such as 26h or 7d, or a crontab line, with a file due between each of its times and the next."`
 }
 

@@ -17,6 +17,7 @@ type settable struct {
 	Indexes       []string `json:"indexes,omitzero"`
 	Table         Table    `json:"table,omitzero"`
 	MaxWriteUnits int      `json:"max_write_units,omitempty" min:"1"`
+	MaxReadUnits  int      `json:"max_read_units,omitempty" min:"1"`
 	ExpectEvery   string   `json:"expect_every,omitempty"`
 }
 
@@ -44,7 +45,13 @@ func ParseSet(action Action, sets []string) (Rule, error) {
 		}
 	}
 	m.normalize()
-	rule := Rule{Indexes: given.Indexes, Table: given.Table, MaxWriteUnits: given.MaxWriteUnits, ExpectEvery: given.ExpectEvery}
+	rule := Rule{
+		Indexes:       given.Indexes,
+		Table:         given.Table,
+		MaxWriteUnits: given.MaxWriteUnits,
+		MaxReadUnits:  given.MaxReadUnits,
+		ExpectEvery:   given.ExpectEvery,
+	}
 	for _, s := range rule.Methods.fields() {
 		if slices.Contains(s.actions, cmp.Or(m.Action, Upsert)) {
 			*s.method = m

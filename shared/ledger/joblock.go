@@ -6,6 +6,7 @@ import (
 
 	"sluice/shared/backoff"
 	"sluice/shared/document"
+	"sluice/shared/fault"
 	"sluice/shared/lease"
 )
 
@@ -64,13 +65,39 @@ type PassEnd struct {
 	Err        error
 }
 
-// A server locks an account that tries a wrong password every minute.
-var failedPassBackoff = backoff.Exponential{First: time.Minute, Max: time.Hour}
+var (
+	failedPassBackoff = backoff.Exponential{First: time.Minute, Max: time.Hour}
+	// Servers lock an account, or ban an address, after a few wrong passwords in a short time.
+	refusedLoginBackoff = backoff.Exponential{First: time.Hour, Max: 24 * time.Hour}
+)
+
+// LoginSuspended reports whether the server refused the last login, and only a person may try again yet.
+func (s *JobState) LoginSuspended() bool {
+	return s.Code == fault.LoginRefused && time.Now().Before(s.RetryAt)
+}
+
+// AllowLogin ends the suspension of a job's login, for a person who asks for a pass. It returns the job's state.
+func (l *Ledger) AllowLogin(ctx context.Context, name string) (JobState, error) {
+	return l.UpdateJob(ctx, name, func(state *JobState) bool {
+		if !state.LoginSuspended() {
+			return false
+		}
+		state.RetryAt = time.Time{}
+		return true
+	})
+}
 
 // EndPass records the pass. If the job has been triggered meanwhile it begins another, and reports so;
 // otherwise it gives the job up.
 func (l *JobLock) EndPass(ctx context.Context, end PassEnd) (again bool, err error) {
 	pass, failures := l.State.Passes, l.State.Failures
+	delays := failedPassBackoff
+	if fault.CodeOf(end.Err) == fault.LoginRefused {
+		delays = refusedLoginBackoff
+		if l.State.Code != fault.LoginRefused {
+			failures = 0
+		}
+	}
 	l.State, err = l.document.Update(ctx, func(state *JobState) error {
 		if state.Holder != l.holder || state.Passes != pass {
 			return document.ErrUnchanged
@@ -89,7 +116,7 @@ func (l *JobLock) EndPass(ctx context.Context, end PassEnd) (again bool, err err
 		} else {
 			const untilNextTick = time.Minute
 			state.Failures = failures + 1
-			state.RetryAt = state.PassedAt.Add(failedPassBackoff.Delay(failures) - untilNextTick)
+			state.RetryAt = state.PassedAt.Add(delays.Delay(failures) - untilNextTick)
 		}
 		unfinished := end.Unfinished || end.Err != nil
 		if state.Pending && !unfinished {

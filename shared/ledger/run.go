@@ -109,8 +109,12 @@ type Run struct {
 	// Notes is the blob that accounts for the rows rejected, skipped or left out.
 	Notes string `json:"notes,omitempty"`
 	// Todo are the changes that DynamoDB has not yet confirmed.
-	Todo          []Span            `json:"todo,omitempty"`
-	MaxWriteUnits int               `json:"max_write_units,omitempty"`
+	Todo []Span `json:"todo,omitempty"`
+	// MaxWriteUnits and MaxReadUnits are the rule's, and zero for the defaults, which follow the table's capacity.
+	MaxWriteUnits int `json:"max_write_units,omitempty"`
+	MaxReadUnits  int `json:"max_read_units,omitempty"`
+	// WriteCapacity is the table's when the run was planned.
+	WriteCapacity int               `json:"write_capacity,omitempty"`
 	Indexes       []store.Attribute `json:"indexes,omitempty"`
 	// Reindex means that the table's indexes may not be as Indexes says.
 	Reindex bool `json:"reindex,omitempty"`

@@ -119,13 +119,14 @@ func (a tableApplier) write(ctx context.Context, lock *ledger.TableLock, opened 
 			}
 		})
 	}
+	maxUnits := unitCap(run.Table, run.MaxWriteUnits, opened.table.Info().WriteCapacity)
 	w := writer.Writer{
 		Table:       opened.table,
 		Lease:       lock.Lease,
 		Timing:      a.ledger.Timing,
 		Jitter:      a.ledger.Jitter,
 		Shared:      run.After.Shared,
-		MaxUnits:    float64(run.MaxWriteUnits) / float64(writers),
+		MaxUnits:    float64(maxUnits) / float64(writers),
 		OnConfirmed: report,
 		Checkpoint:  checkpoint,
 	}

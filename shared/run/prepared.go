@@ -75,12 +75,16 @@ func (p *prepared) endIfRefused(err error) error {
 	return nil
 }
 
-// openTable leaves table nil if Sluice is yet to make it.
+// openTable applies the run's cap on reads. It leaves table nil if Sluice is yet to make it.
 func (p *prepared) openTable(ctx context.Context, tables store.Tables) error {
 	table, err := tables.Open(ctx, p.run.Table)
 	switch {
 	case err == nil:
 		p.table = table
+		maxUnits := unitCap(p.run.Table, p.run.MaxReadUnits, table.Info().ReadCapacity)
+		if maxUnits > 0 {
+			p.table = table.LimitReads(maxUnits)
+		}
 		return nil
 	case !errors.Is(err, store.ErrNotFound):
 		return err
@@ -110,7 +114,7 @@ func (p *prepared) isKnownTable() bool {
 	return p.table != nil && p.table.Info().ID == p.run.Before.TableID
 }
 
-// configureTable gives the run the indexes of that catalog, and its cap on writes.
+// configureTable gives the run the indexes of that catalog, and the table's capacity.
 func (p *prepared) configureTable(catalog schema.Catalog) error {
 	run, info := &p.run, p.tableInfo()
 	indexes, err := catalog.IndexKeys()
@@ -119,9 +123,7 @@ func (p *prepared) configureTable(catalog schema.Catalog) error {
 	}
 	run.Indexes = indexes
 	run.Reindex = !run.Table.External && len(info.IndexKeys)+len(indexes) > 0
-	if run.Table.External && run.MaxWriteUnits == 0 {
-		run.MaxWriteUnits = (info.WriteCapacity + 1) / 2
-	}
+	run.WriteCapacity = info.WriteCapacity
 	if !p.isKnownTable() && run.Before.TableID != "" && run.Before.Rows > 0 {
 		run.Warn(fmt.Sprintf("the table that held the dataset's %d rows has been deleted; this run starts from what its successor holds",
 			run.Before.Rows))
@@ -170,4 +172,5 @@ func (p *prepared) setPlan(made *plan.Plan, target plan.Target) {
 	p.run.ReadUnits += made.ReadUnits
 	p.run.After.Size = made.After
 	p.run.After.Recount = target.Recount && !made.Scanned
+	warnOfSlowWrites(&p.run, int(made.WriteUnits))
 }

@@ -11,10 +11,6 @@ import (
 	"sluice/shared/store"
 )
 
-// workers is how many spans of a plan are written at once. The state machine's MaxConcurrency must not be lower,
-// or a capped run would use only part of its cap.
-const workers = 8
-
 // StateMachine finishes the runs that do not fit in one call.
 type StateMachine interface {
 	ledger.Executions
@@ -50,7 +46,7 @@ func handOver(ctx context.Context, r *Runner, lock *ledger.TableLock) error {
 	}
 	const longestID = 60 // an execution's name has at most 80 characters
 	name := lock.Run.ID[max(len(lock.Run.ID)-longestID, 0):] + "-" + rand.Text()[:12]
-	if err := lock.HandOver(ctx, name, workers); err != nil {
+	if err := lock.HandOver(ctx, name, workersFor(lock.Run)); err != nil {
 		return err
 	}
 	run := lock.Run

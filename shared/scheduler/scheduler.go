@@ -9,6 +9,8 @@ import (
 	"slices"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"sluice/shared/job"
 	"sluice/shared/jobstore"
 	"sluice/shared/ledger"
@@ -28,7 +30,7 @@ type Scheduler struct {
 	Notifier notify.Notifier
 	// Executions is nil where there is no state machine.
 	Executions ledger.Executions
-	// Invoke queues a call.
+	// Invoke queues a call. It is called from several goroutines at once.
 	Invoke func(context.Context, Call) error
 }
 
@@ -46,20 +48,43 @@ func (s *Scheduler) Tick(ctx context.Context, at time.Time) error {
 	}
 	jobs := s.enabledJobs(ctx, texts, states)
 	interrupted, err := s.interruptedRuns(ctx)
+	var steps []func() error
 	for _, j := range jobs {
+		state := states[j.Name]
+		if state.LoginSuspended() {
+			continue
+		}
 		isOwn := func(run *ledger.Run) bool { return run.Job == j.Name }
-		err = errors.Join(err, s.tickJob(ctx, j, states[j.Name], at, slices.ContainsFunc(interrupted, isOwn)))
+		wasInterrupted := slices.ContainsFunc(interrupted, isOwn)
 		interrupted = slices.DeleteFunc(interrupted, isOwn)
+		steps = append(steps, func() error { return s.tickJob(ctx, j, state, at, wasInterrupted) })
 	}
 	for _, run := range interrupted {
-		err = errors.Join(err, s.Invoke(ctx, Call{Resume: run.Dataset}))
+		steps = append(steps, func() error { return s.Invoke(ctx, Call{Resume: run.Dataset}) })
 	}
+	err = errors.Join(err, inParallel(steps))
 	err = errors.Join(err, s.alertOfOverdue(ctx, jobs, states, at))
 	// This may wait for a lease to expire, so it comes last, and at an hour's quiet minute.
 	if at.Minute() == 37 {
 		err = errors.Join(err, s.Ledger.Holders().RemoveOldest(ctx))
 	}
 	return err
+}
+
+// inParallel does every step, and joins their errors in order.
+func inParallel(steps []func() error) error {
+	const atOnce = 32
+	faults := make([]error, len(steps))
+	var group errgroup.Group
+	group.SetLimit(atOnce)
+	for i, step := range steps {
+		group.Go(func() error {
+			faults[i] = step()
+			return nil
+		})
+	}
+	_ = group.Wait() // no step gives it an error
+	return errors.Join(faults...)
 }
 
 // enabledJobs parses the jobs, in order of name, and alerts once of each whose settings are wrong.
@@ -127,7 +152,7 @@ func claimTick(state *ledger.JobState, j *job.Job, at time.Time) claim {
 	if isFirst {
 		c.previous = at.Truncate(time.Minute).Add(-time.Second)
 	}
-	next := j.Next(c.previous)
+	next := nextPass(j, c.previous)
 	scheduled := !next.IsZero() && !next.After(at)
 	c.due = at.After(c.previous) && (scheduled || state.TriggerPending)
 	if c.due || isFirst {
@@ -140,6 +165,14 @@ func claimTick(state *ledger.JobState, j *job.Job, at time.Time) claim {
 		c.changed = true
 	}
 	return c
+}
+
+// nextPass is zero for a job that runs only by hand. One that relies on uploads gets a pass each hour, since an event can be lost.
+func nextPass(j *job.Job, previous time.Time) time.Time {
+	if j.Schedule == "" && j.CanGetUploads() {
+		return previous.Add(time.Hour)
+	}
+	return j.Next(previous)
 }
 
 // trigger calls for the pass of a job that is due, and records whether that worked.
@@ -158,11 +191,12 @@ func (s *Scheduler) trigger(ctx context.Context, name string, at, previous time.
 	return errors.Join(invokeErr, err)
 }
 
-// hasWork reports whether the job is pending and past its back-off, or was left by a process that died.
+// hasWork reports whether the job is pending or at its WakeAt, and past its back-off, or was left by a process that died.
 func (s *Scheduler) hasWork(ctx context.Context, state ledger.JobState, at time.Time) (bool, error) {
 	if state.Holder == "" {
 		backingOff := at.Before(state.RetryAt) && time.Now().Before(state.RetryAt)
-		return state.Pending && !backingOff, nil
+		woken := !state.WakeAt.IsZero() && !state.WakeAt.After(at)
+		return (state.Pending || woken) && !backingOff, nil
 	}
 	alive, err := s.Ledger.Holders().SeemsAlive(ctx, state.Holder)
 	return !alive, err

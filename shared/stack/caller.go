@@ -2,6 +2,7 @@ package stack
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"os/user"
 	"time"
@@ -22,7 +23,7 @@ func (b *Backend) Caller(ctx context.Context) string {
 	}
 	local, err := user.Current()
 	if err != nil {
-		return os.Getenv("USER")
+		return fmt.Sprint("user ", os.Getuid())
 	}
 	return local.Username
 }

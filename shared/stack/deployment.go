@@ -1,7 +1,9 @@
 package stack
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"path"
 	"regexp"
@@ -13,6 +15,7 @@ import (
 
 	"sluice/shared/fault"
 	"sluice/shared/internal/awscall"
+	"sluice/shared/jobstore"
 	ssmstore "sluice/shared/jobstore/ssm"
 	"sluice/shared/store/dynamo"
 )
@@ -55,9 +58,33 @@ func findDeployment(ctx context.Context, config aws.Config, name string) (deploy
 	return d, nil
 }
 
+// deploymentFromEnvironment calls Parameter Store only if a resource is not named, since a burst of cold starts would be throttled.
+func deploymentFromEnvironment(ctx context.Context, config aws.Config, getenv func(string) string) (deployment, error) {
+	d := deployment{
+		config:       config,
+		name:         getenv("SLUICE_STACK"),
+		workBucket:   getenv("SLUICE_WORK_BUCKET"),
+		stateMachine: getenv("SLUICE_STATE_MACHINE"),
+		alertTopic:   getenv("SLUICE_ALERT_TOPIC"),
+	}
+	if d.name == "" {
+		return d, errors.New("SLUICE_STACK is not set: set it to the stack's name")
+	}
+	if d.workBucket != "" && d.stateMachine != "" && d.alertTopic != "" {
+		return d, nil
+	}
+	found, err := findDeployment(ctx, config, d.name)
+	d.workBucket = cmp.Or(d.workBucket, found.workBucket)
+	d.stateMachine = cmp.Or(d.stateMachine, found.stateMachine)
+	d.alertTopic = cmp.Or(d.alertTopic, found.alertTopic)
+	return d, err
+}
+
 // backend opens the stack's resources.
 func (d deployment) backend(options Options) *Backend {
-	backend := newBackend(dynamo.New(d.config, d.name, d.workBucket), ssmstore.New(d.config, d.name), options)
+	opened := dynamo.New(d.config, d.name, d.workBucket)
+	jobs := jobstore.Revised{Store: ssmstore.New(d.config, d.name), Entries: opened.Entries}
+	backend := newBackend(opened, jobs, options)
 	backend.poll = d.pollFunction()
 	backend.identity = sts.NewFromConfig(d.config)
 	backend.Runner.Publisher = d.publisher(backend.Runner.Log)

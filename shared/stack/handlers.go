@@ -1,7 +1,6 @@
 package stack
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -16,6 +15,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 
 	"sluice/shared/inbox"
+	"sluice/shared/jobstore"
 	"sluice/shared/ledger"
 	"sluice/shared/run"
 	"sluice/shared/scheduler"
@@ -25,6 +25,7 @@ import (
 type Functions struct {
 	runner    *run.Runner
 	poller    *inbox.Poller
+	uploads   *inbox.Poller
 	scheduler *scheduler.Scheduler
 }
 
@@ -52,22 +53,15 @@ func functionsFromEnvironment() (*Functions, error) {
 
 // NewFunctions returns the handlers of the stack that the environment names. Logs and metrics go to output.
 func NewFunctions(ctx context.Context, config aws.Config, getenv func(string) string, output io.Writer) (*Functions, error) {
-	name := getenv("SLUICE_STACK")
-	if name == "" {
-		return nil, errors.New("SLUICE_STACK is not set: set it to the stack's name")
-	}
-	d, err := findDeployment(ctx, config, name)
+	d, err := deploymentFromEnvironment(ctx, config, getenv)
 	if err != nil {
 		return nil, err
 	}
-	// A function may start before the template has written the parameters of these.
-	d.stateMachine = cmp.Or(getenv("SLUICE_STATE_MACHINE"), d.stateMachine)
-	d.alertTopic = cmp.Or(getenv("SLUICE_ALERT_TOPIC"), d.alertTopic)
 	log := slog.New(slog.NewJSONHandler(output, nil))
 	backend := d.backend(Options{Log: log})
 	runner := backend.Runner
 	runner.Runtime = run.Function
-	runner.Publisher = metricsPublisher{next: runner.Publisher, log: log, stack: name}
+	runner.Publisher = metricsPublisher{next: runner.Publisher, log: log, stack: d.name}
 	backend.Poller.Connect = connector{config: func() (aws.Config, error) { return config, nil }}.connect
 	ticker := &scheduler.Scheduler{
 		Ledger:     backend.Ledger,
@@ -76,7 +70,9 @@ func NewFunctions(ctx context.Context, config aws.Config, getenv func(string) st
 		Executions: runner.StateMachine,
 		Invoke:     backend.poll.start,
 	}
-	return &Functions{runner: runner, poller: backend.Poller, scheduler: ticker}, nil
+	uploads := *backend.Poller
+	uploads.Jobs = &jobstore.Cache{Reader: backend.Jobs, Entries: backend.Store.Entries}
+	return &Functions{runner: runner, poller: backend.Poller, uploads: &uploads, scheduler: ticker}, nil
 }
 
 // Tick is the event of the cron rule.
@@ -139,7 +135,7 @@ func (f *Functions) Upload(ctx context.Context, event S3Event) (Response, error)
 	if len(objects) == 0 {
 		return newResponse(nil, err)
 	}
-	return newResponse(f.poller.Uploaded(ctx, objects))
+	return newResponse(f.uploads.Uploaded(ctx, objects))
 }
 
 // Apply does as much of a task of the state machine as fits in the call, and returns it for the next.

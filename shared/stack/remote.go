@@ -38,11 +38,13 @@ func (b *Backend) RunRemote(ctx context.Context, name string) ([]run.Result, err
 }
 
 func (b *Backend) pollUntilDone(ctx context.Context, name string) error {
-	start, err := b.Ledger.Job(ctx, name)
+	start, err := b.Ledger.AllowLogin(ctx, name)
 	if err != nil {
 		return err
 	}
-	for {
+	// Each call logs in, so a job that stays pending is asked less and less often.
+	delays := backoff.Exponential{First: time.Second, Max: time.Minute}
+	for calls := 0; ; calls++ {
 		b.Runner.Progress.Begin(progress.Waiting, b.poll.name)
 		if err := b.poll.run(ctx, scheduler.Call{Job: name}); err != nil {
 			return b.withCode(ctx, name, start, err)
@@ -59,7 +61,7 @@ func (b *Backend) pollUntilDone(ctx context.Context, name string) error {
 		case passed && !state.Pending:
 			return nil
 		}
-		if err := backoff.Sleep(ctx, time.Second); err != nil {
+		if err := delays.Wait(ctx, calls); err != nil {
 			return err
 		}
 	}

@@ -15,6 +15,9 @@ var (
 	ErrUnanswered = errors.New("no answer from the table")
 )
 
+// ErrInvalid means that the store refused a write for what one of its rows holds, and wrote none of it.
+var ErrInvalid = errors.New("the request is not valid")
+
 // MaxBatch is the most changes that one Write takes.
 const MaxBatch = 25
 
@@ -55,9 +58,9 @@ type TableInfo struct {
 	Key []Attribute
 	// IndexKeys are the attributes that key any of its indexes.
 	IndexKeys []Attribute
-	// WriteCapacity is in units a second: provisioned, or what an on-demand table takes at once.
-	// It is zero where there is no such limit.
-	WriteCapacity int
+	// The capacities are in units a second: provisioned, or what an on-demand table takes at once.
+	// They are zero where there is no such limit.
+	ReadCapacity, WriteCapacity int
 	// Rows and Bytes may be hours out of date.
 	Rows, Bytes int64
 }
@@ -99,6 +102,9 @@ type Written struct {
 // units that they used, and never call each from two goroutines at once.
 type Table interface {
 	Info() TableInfo
+	// LimitReads returns the same table, whose reading methods together use at most that many read units a second.
+	// A store without capacities ignores the limit.
+	LimitReads(unitsPerSecond int) Table
 	// Scan yields every row once. The table's expected size in bytes says how many readers are worth starting.
 	Scan(ctx context.Context, expectedBytes int64, each func(Row) error) (float64, error)
 	// Get yields the rows that have those keys, once each and in no order. Keys may be many, and may repeat.

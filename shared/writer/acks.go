@@ -31,14 +31,15 @@ func (t *ackTracker) hasUnconfirmed() bool {
 	return t.current.To < t.expected
 }
 
-func (t *ackTracker) confirm(from int, batch Progress) {
+// confirm reports whether the progress without gaps has grown.
+func (t *ackTracker) confirm(from int, batch Progress) bool {
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
 	t.ahead[from] = batch
 	for {
 		next, confirmed := t.ahead[t.current.To]
 		if !confirmed {
-			return
+			return t.current.To >= batch.To
 		}
 		delete(t.ahead, t.current.To)
 		t.current = Progress{To: next.To, Units: t.current.Units + next.Units, Conflicts: append(t.current.Conflicts, next.Conflicts...)}

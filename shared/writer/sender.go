@@ -10,6 +10,7 @@ import (
 	"sluice/shared/backoff"
 	"sluice/shared/lease"
 	"sluice/shared/store"
+	"sluice/shared/text"
 )
 
 // sender sends and retries the batches of one call of Write.
@@ -18,7 +19,8 @@ type sender struct {
 	window *window
 	acks   *ackTracker
 
-	mutex        sync.Mutex
+	mutex sync.Mutex
+	// lastProgress is when the changes confirmed without a gap last grew.
 	lastProgress time.Time
 	// inFlightUntil is how long a request that got no answer may still reach the table.
 	inFlightUntil time.Time
@@ -27,69 +29,89 @@ type sender struct {
 // send returns nil once the table has confirmed the whole batch.
 func (s *sender) send(ctx context.Context, b batch) error {
 	retries := backoff.Exponential{First: 20 * time.Millisecond, Max: time.Second, Jitter: s.config.Jitter}
-	done := Progress{To: b.from + len(b.changes)}
 	began := time.Now()
-	generation := s.window.generation()
-	pending := b.changes
+	rest := newRemainder(b)
+	length := len(b.changes)
 	failures := 0 // attempts in a row that confirmed nothing
-	for attempt := 0; ; attempt++ {
-		written, err := s.request(ctx, pending)
+	for {
+		sent := rest.first(length)
+		written, err := s.attempt(ctx, b, sent)
 		if err != nil {
-			if !isTransient(err) {
+			if err := lastingError(sent, err); err != nil {
 				return err
 			}
-			written.Unprocessed = pending
+			written.Unprocessed = sent
 		}
-		left := len(written.Unprocessed)
-		if attempt == 0 {
-			s.resizeWindow(generation, len(pending), left, err)
-		}
-		done.Units += written.Units
-		if written.Conflict {
-			done.Conflicts = []store.Change{{Op: pending[0].Op, Key: pending[0].Key}}
-		}
-		if left < len(pending) {
-			s.recordProgress()
-			failures = 0
+		from := rest.from
+		confirmed := rest.settle(sent, written)
+		if confirmed.To > from {
+			if s.acks.confirm(from, confirmed) {
+				s.recordProgress()
+			}
+			s.config.OnConfirmed(confirmed.To - from)
+			length = 2 * len(sent)
 		} else {
-			failures++
+			// A shorter request gets the first change through a full table or a slow link, and singles out an invalid one.
+			length = max(len(sent)/2, 1)
 		}
-		if left == 0 {
-			s.acks.confirm(b.from, done)
-			s.config.OnConfirmed(len(b.changes))
+		if rest.isEmpty() {
 			return nil
 		}
 		stalled := min(s.sinceProgress(), time.Since(began))
 		if stalled > maxStall {
 			return stallError(stalled, err)
 		}
-		pending = written.Unprocessed
+		failures++
+		if len(written.Unprocessed) < len(sent) {
+			failures = 0
+		}
 		if err := retries.Wait(ctx, failures); err != nil {
+			return err
+		}
+		if err := s.window.await(ctx, b.slot); err != nil {
 			return err
 		}
 	}
 }
 
-func isTransient(err error) bool {
-	return errors.Is(err, store.ErrUnavailable) || errors.Is(err, store.ErrUnanswered) || errors.Is(err, lease.ErrLapsed)
+// lastingError returns nil if another attempt may do better.
+func lastingError(sent []store.Change, err error) error {
+	switch {
+	case errors.Is(err, store.ErrInvalid) && len(sent) == 1:
+		return fmt.Errorf("the row with the key %s cannot be written; correct the table, or abandon the run and correct the row: %w",
+			text.Quote(sent[0].Key), err)
+	case errors.Is(err, store.ErrInvalid), errors.Is(err, store.ErrUnavailable), errors.Is(err, store.ErrUnanswered), errors.Is(err, lease.ErrLapsed):
+		return nil
+	default:
+		return err
+	}
 }
 
 func stallError(stalled time.Duration, lastErr error) error {
 	if lastErr == nil {
-		return fmt.Errorf("the table has throttled every write for %s: raise its write capacity", stalled.Round(time.Second))
+		return fmt.Errorf("the table has throttled the next write for %s: raise its write capacity or its on-demand maximum, "+
+			"and those of its indexes", stalled.Round(time.Second))
 	}
 	return fmt.Errorf("no write has been confirmed for %s: %w", stalled.Round(time.Second), lastErr)
 }
 
-// resizeWindow goes by a batch's first attempt. A table hands back a few items at any load,
-// but most of a batch only when it is over its capacity.
-func (s *sender) resizeWindow(generation, sent, left int, err error) {
+// attempt makes a request, and resizes the window by how it went. A table hands back a few items at any load,
+// but most of a request only when it is over its capacity.
+func (s *sender) attempt(ctx context.Context, b batch, sent []store.Change) (store.Written, error) {
+	generation := s.window.generation()
+	began := time.Now()
+	written, err := s.request(ctx, sent)
+	nearTimeout := time.Since(began) > s.config.Timing.Request/2
 	switch {
-	case 2*left > sent && !errors.Is(err, store.ErrUnavailable):
-		s.window.shrink(generation)
-	case err == nil:
-		s.window.grow()
+	case errors.Is(err, store.ErrUnanswered) && nearTimeout:
+		s.window.shrink(generation, afterTimeout)
+	case err != nil:
+	case nearTimeout || 2*len(written.Unprocessed) > len(sent):
+		s.window.shrink(generation, afterThrottling)
+	case len(sent) == len(b.changes):
+		s.window.grow(b.slot)
 	}
+	return written, err
 }
 
 // request makes one attempt. ctx does not cancel it, since a cancelled request might reach the table at any time.

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"sluice/shared/backoff"
+	"sluice/shared/internal/pace"
 	"sluice/shared/lease"
 	"sluice/shared/store"
 )
@@ -16,7 +17,7 @@ import (
 const (
 	// batchBytes keeps a request small enough to end well within its timeout.
 	batchBytes = 256 << 10
-	// maxStall is how long a table may confirm nothing before Write gives up.
+	// maxStall is how long there may be no progress to save before Write gives up.
 	maxStall        = time.Minute
 	checkpointEvery = 5 * time.Second
 )
@@ -35,7 +36,7 @@ type Writer struct {
 	MaxUnits float64
 	// Checkpoint is given the progress confirmed since it last succeeded, every few seconds and at the end.
 	Checkpoint func([]Progress) error
-	// OnConfirmed is told of each confirmed batch's length.
+	// OnConfirmed is told how many more changes have been confirmed.
 	OnConfirmed func(changes int)
 }
 
@@ -52,6 +53,7 @@ type batch struct {
 	changes []store.Change
 	bytes   int
 	units   float64
+	slot    *slot
 }
 
 // Write sends the changes, the first of which is numbered from. Whatever ends it, when it returns
@@ -76,15 +78,16 @@ func (w Writer) Write(ctx context.Context, changes iter.Seq2[store.Change, error
 		if err := s.send(ctx, b); err != nil {
 			fail(err)
 		}
-		s.window.release()
+		s.window.remove(b.slot)
 	}
-	pace := pacer{unitsPerSecond: w.MaxUnits}
+	pacer := pace.Pacer{UnitsPerSecond: w.MaxUnits}
 	err := w.forEachBatch(changes, from, func(b batch) error {
 		acks.expect(b.from + len(b.changes))
-		if err := pace.wait(ctx, b.units); err != nil {
+		if err := pacer.Wait(ctx, b.units); err != nil {
 			return err
 		}
-		if err := s.window.acquire(ctx); err != nil {
+		b.slot = s.window.add(b.bytes)
+		if err := s.window.await(ctx, b.slot); err != nil {
 			return err
 		}
 		select {

@@ -3,8 +3,10 @@ package writer_test
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -95,6 +97,120 @@ func TestTableThatTakesNothingIsALastingFault(t *testing.T) {
 		confirmed, err := (&throttledTable{}).write(t.Context(), 100, 0)
 		if confirmed != 0 || err == nil || !strings.Contains(err.Error(), "raise its write capacity") {
 			t.Errorf("got %d, %v", confirmed, err)
+		}
+	})
+}
+
+// write sends that many changes of that size to the table, from the first, and returns how far they were saved.
+func write(ctx context.Context, table store.Table, count, bytes int) (saved int, err error) {
+	item := record.NewItem([]record.Field{{Name: "text", Value: record.StringOf(strings.Repeat("x", bytes))}})
+	w := writer.Writer{
+		Table:       table,
+		Lease:       &throttledTable{},
+		Timing:      ledger.New(nil).Timing,
+		Jitter:      func(longest time.Duration) time.Duration { return longest / 2 },
+		OnConfirmed: func(int) {},
+		Checkpoint: func(progress []writer.Progress) error {
+			saved = progress[len(progress)-1].To
+			return nil
+		},
+	}
+	err = w.Write(ctx, func(yield func(store.Change, error) bool) {
+		for i := 0; i < count && yield(store.Change{Op: store.Insert, Key: fmt.Sprint(i), After: item}, nil); i++ {
+		}
+	}, 0)
+	return saved, err
+}
+
+// fakeTable answers each write with a function.
+type fakeTable struct {
+	store.Table
+	answer func(context.Context, []store.Change) (store.Written, error)
+}
+
+func (f fakeTable) Write(ctx context.Context, changes []store.Change) (store.Written, error) {
+	return f.answer(ctx, changes)
+}
+
+func TestEveryCallSavesMostOfWhatASlowTableTook(t *testing.T) {
+	for _, writers := range []int{1, 8} {
+		synctest.Test(t, func(t *testing.T) {
+			const capacity, seconds = 25, 100
+			slow := &throttledTable{capacity: capacity, began: time.Now(), taken: map[time.Duration]int{}}
+			// DynamoDB takes a batch's items in no order.
+			table := fakeTable{answer: func(ctx context.Context, changes []store.Change) (store.Written, error) {
+				changes = slices.Clone(changes)
+				slices.Reverse(changes)
+				return slow.Write(ctx, changes)
+			}}
+			ctx, cancel := context.WithTimeout(t.Context(), seconds*time.Second)
+			defer cancel()
+			var saved atomic.Int64
+			var calls sync.WaitGroup
+			for range writers {
+				calls.Go(func() {
+					count, _ := write(ctx, table, 100_000, 10) // it runs out of time
+					saved.Add(int64(count))
+				})
+			}
+			calls.Wait()
+			if saved.Load() < capacity*seconds*8/10 {
+				t.Errorf("%d writers saved %d of the %d changes that the table had room for", writers, saved.Load(), capacity*seconds)
+			}
+		})
+	}
+}
+
+func TestWritesThatCannotBeSavedAreALastingFault(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		hotKey := fakeTable{answer: func(_ context.Context, changes []store.Change) (store.Written, error) {
+			time.Sleep(time.Second)
+			return store.Written{Unprocessed: slices.DeleteFunc(slices.Clone(changes), func(c store.Change) bool { return c.Key != "7" })}, nil
+		}}
+		ctx, cancel := context.WithTimeout(t.Context(), 100*time.Second)
+		defer cancel()
+		saved, err := write(ctx, hotKey, 1_000_000, 10)
+		if saved != 7 || ctx.Err() != nil || !strings.Contains(fmt.Sprint(err), "throttled the next write") {
+			t.Errorf("saved %d, with the error %v", saved, err)
+		}
+	})
+}
+
+func TestASlowUplinkIsKeptFull(t *testing.T) {
+	for _, bytesPerSecond := range []int{1_250_000, 125_000} {
+		synctest.Test(t, func(t *testing.T) {
+			const rows, rowBytes, step = 2000, 12_000, 10 * time.Millisecond
+			var sending atomic.Int64
+			uplink := fakeTable{answer: func(ctx context.Context, changes []store.Change) (store.Written, error) {
+				sending.Add(1)
+				defer sending.Add(-1)
+				for left := float64(len(changes) * rowBytes); left > 0 && ctx.Err() == nil; {
+					time.Sleep(step)
+					left -= float64(bytesPerSecond) * step.Seconds() / float64(sending.Load())
+				}
+				return store.Written{}, ctx.Err()
+			}}
+			began := time.Now()
+			saved, err := write(t.Context(), uplink, rows, rowBytes)
+			least := rows * rowBytes / bytesPerSecond
+			if saved != rows || err != nil || time.Since(began).Seconds() > 1.3*float64(least) {
+				t.Errorf("saved %d in %v, where the link needs %d seconds (error: %v)", saved, time.Since(began), least, err)
+			}
+		})
+	}
+}
+
+func TestAnInvalidRowIsNamed(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		strict := fakeTable{answer: func(_ context.Context, changes []store.Change) (store.Written, error) {
+			if slices.ContainsFunc(changes, func(c store.Change) bool { return c.Key == "17" }) {
+				return store.Written{}, store.ErrInvalid
+			}
+			return store.Written{}, nil
+		}}
+		saved, err := write(t.Context(), strict, 100, 10)
+		if saved != 17 || !strings.Contains(fmt.Sprint(err), `the row with the key "17"`) {
+			t.Errorf("saved %d, with the error %v", saved, err)
 		}
 	})
 }

@@ -39,13 +39,12 @@ func Open(ctx context.Context, config aws.Config, place job.Credentials, secrets
 		config.Credentials = credentials.NewStaticCredentialsProvider(secrets.AccessKeyID, secrets.SecretAccessKey, "")
 	}
 	if place.RoleARN != "" {
-		config.Credentials = aws.NewCredentialsCache(stscreds.NewAssumeRoleProvider(sts.NewFromConfig(config), place.RoleARN,
-			func(o *stscreds.AssumeRoleOptions) { o.RoleSessionName = "sluice" }))
+		config.Credentials = assumeRole(config, place)
 		// Left to the first request, a refusal by STS would read as one by S3.
 		ctx, watchdog := source.Watch(ctx, s.stallTimeout)
 		defer watchdog.Stop()
 		if _, err := config.Credentials.Retrieve(ctx); err != nil {
-			return nil, fmt.Errorf("assuming %s: %w; check role_arn, and that the role trusts the caller and the caller is allowed sts:AssumeRole",
+			return nil, fmt.Errorf("assuming %s: %w; check role_arn and external_id, and that the role trusts the caller and the caller is allowed sts:AssumeRole",
 				place.RoleARN, maskedError{cmp.Or(context.Cause(ctx), err), secrets})
 		}
 	}
@@ -59,6 +58,16 @@ func Open(ctx context.Context, config aws.Config, place job.Credentials, secrets
 		s.client = newClient(config, "")
 	}
 	return s, nil
+}
+
+func assumeRole(config aws.Config, place job.Credentials) aws.CredentialsProvider {
+	provider := stscreds.NewAssumeRoleProvider(sts.NewFromConfig(config), place.RoleARN, func(o *stscreds.AssumeRoleOptions) {
+		o.RoleSessionName = "sluice"
+		if place.ExternalID != "" {
+			o.ExternalID = &place.ExternalID
+		}
+	})
+	return aws.NewCredentialsCache(provider)
 }
 
 func newClient(config aws.Config, endpoint string) *s3.Client {

@@ -226,3 +226,5 @@ func (c *tableState) updateInfo(ctx context.Context, edit func(*bbolt.Tx, *store
 	c.info = info
 	return nil
 }
+
+func (t table) LimitReads(int) store.Table { return t }

@@ -34,10 +34,12 @@ func (c tableClient) classify(action string, err error) error {
 		class = store.ErrNotFound
 	case httpStatus(err) >= http.StatusInternalServerError:
 		class = store.ErrUnavailable
-	case isUnanswered(err):
+	case isUnanswered(err), hasCode(err, "RequestTimeout", "RequestTimeoutException"):
 		class = store.ErrUnanswered
 	case isStaleSignature(err):
 		class = store.ErrUnavailable
+	case hasCode(err, "ValidationException", "ItemCollectionSizeLimitExceededException"):
+		class = fmt.Errorf("%s: %w", action, store.ErrInvalid)
 	case hasCode(err, "AccessDeniedException", "AccessDenied"):
 		class = fmt.Errorf("access denied; allow dynamodb:%s on it", action)
 	case errors.As(err, new(*smithy.DeserializationError)):

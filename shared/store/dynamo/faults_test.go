@@ -55,7 +55,9 @@ func someRows(n int) (storetest.Rows, []store.Change) {
 
 func TestWritesMakeOneAttemptAndClassifyIt(t *testing.T) {
 	s, _ := simulated(t, dynamosim.Limits{})
-	table := storetest.Create(t, s.Store, "t")
+	storetest.Create(t, s.Store, "t")
+	table, err := s.Tables.Open(t.Context(), store.TableName{Name: "t"})
+	must(t, err)
 	_, changes := someRows(1)
 	writes := map[string]func() (store.Written, error){
 		"BatchWriteItem": func() (store.Written, error) { return table.Write(t.Context(), changes) },
@@ -83,7 +85,8 @@ func TestWritesMakeOneAttemptAndClassifyIt(t *testing.T) {
 		"damaged":       {withHeader("X-Amz-Crc32", "1"), store.ErrUnanswered, "checksum"},
 		"deleted":       {refusal(400, "ResourceNotFoundException"), store.ErrNotFound, "not found"},
 		"denied":        {refusal(400, "AccessDeniedException"), nil, "allow dynamodb:OPERATION"},
-		"invalid":       {refusal(400, "ValidationException"), nil, "ValidationException"},
+		"invalid":       {refusal(400, "ValidationException"), store.ErrInvalid, "ValidationException"},
+		"timed out": {refusal(408, "RequestTimeoutException"), store.ErrUnanswered, "RequestTimeoutException"},
 		"not DynamoDB":  {func(_ awstest.Call, w http.ResponseWriter) { fmt.Fprint(w, "<html>") }, nil, "unreadable"},
 	} {
 		for operation, write := range writes {
@@ -100,7 +103,7 @@ func TestWritesMakeOneAttemptAndClassifyIt(t *testing.T) {
 				}
 				continue
 			}
-			for _, class := range []error{store.ErrUnavailable, store.ErrUnanswered, store.ErrNotFound} {
+			for _, class := range []error{store.ErrUnavailable, store.ErrUnanswered, store.ErrNotFound, store.ErrInvalid} {
 				if errors.Is(err, class) != errors.Is(c.want, class) {
 					t.Errorf("%s, %s: got %v, want %v", name, operation, err, c.want)
 				}

@@ -20,6 +20,8 @@ const (
 	maxReaders     = 16
 	bytesPerReader = 1 << 20
 	maxGetKeys     = 100
+	// fullPage is more rows than a page's megabyte can hold.
+	fullPage = 1 << 20
 )
 
 // rowSink hands the pages of several readers to one caller, and adds up their read units.
@@ -41,41 +43,54 @@ func (s *rowSink) deliver(rows []store.Row, units float64) error {
 	return s.err
 }
 
-// readPages reads a Scan or Query to its end.
-func (t *table) readPages(sink *rowSink, consistent bool, fetch func(startKey sdkItem) (string, error)) error {
+// readPages reads a Scan or Query to its end. Its fetch is given a nil limit for a full page.
+func (t *table) readPages(ctx context.Context, sink *rowSink, consistent bool, fetch func(startKey sdkItem, limit *int32) (string, error)) error {
 	var startKey sdkItem
-	for {
-		page, err := t.parse(fetch(startKey))
+	readPage := func(rows int) (int, float64, error) {
+		var limit *int32
+		if rows < fullPage {
+			limit = new(int32(rows))
+		}
+		page, err := t.parse(fetch(startKey, limit))
 		if err != nil {
-			return err
+			return 0, 0, err
 		}
 		if page.units == 0 {
-			size := 0
-			for _, row := range page.rows {
-				size += t.info.Size(row)
-			}
-			page.units = float64(record.ReadUnits(size))
-			if !consistent {
-				page.units /= 2
-			}
-		}
-		if err := sink.deliver(page.rows, page.units); err != nil || page.lastKey == nil {
-			return err
+			page.units = t.pageUnits(page.rows, consistent)
 		}
 		startKey = page.lastKey
+		return len(page.rows), page.units, sink.deliver(page.rows, page.units)
 	}
+	for {
+		if err := t.limit.read(ctx, "page", fullPage, readPage); err != nil || startKey == nil {
+			return err
+		}
+	}
+}
+
+// pageUnits is for a server that does not say what a page cost.
+func (t *table) pageUnits(rows []store.Row, consistent bool) float64 {
+	size := 0
+	for _, row := range rows {
+		size += t.info.Size(row)
+	}
+	units := float64(record.ReadUnits(size))
+	if !consistent {
+		return units / 2
+	}
+	return units
 }
 
 func (t *table) Scan(ctx context.Context, expectedBytes int64, each func(store.Row) error) (float64, error) {
 	sink := &rowSink{each: each}
-	segments := int32(min(max(expectedBytes, t.info.Bytes)/bytesPerReader+1, maxReaders))
+	segments := int32(min(max(expectedBytes, t.info.Bytes)/bytesPerReader+1, int64(t.limit.readers())))
 	readers, ctx := errgroup.WithContext(ctx)
 	for segment := range segments {
 		readers.Go(func() error {
-			return t.readPages(sink, true, func(startKey sdkItem) (string, error) {
+			return t.readPages(ctx, sink, true, func(startKey sdkItem, limit *int32) (string, error) {
 				input := &dynamodb.ScanInput{
 					TableName: &t.name, ConsistentRead: new(true), ReturnConsumedCapacity: types.ReturnConsumedCapacityTotal,
-					Segment: &segment, TotalSegments: &segments, ExclusiveStartKey: startKey,
+					Segment: &segment, TotalSegments: &segments, ExclusiveStartKey: startKey, Limit: limit,
 				}
 				return callBulk(ctx, t.tableClient, readRetries, "Scan", t.client.Scan, input, nil)
 			})
@@ -90,7 +105,7 @@ func (t *table) Get(ctx context.Context, keys []string, each func(store.Row) err
 	// No row has such a key, and DynamoDB would refuse the whole batch.
 	keys = slices.DeleteFunc(store.Distinct(keys), func(key string) bool { return t.info.CheckKey(key) != nil })
 	readers, ctx := errgroup.WithContext(ctx)
-	readers.SetLimit(maxReaders)
+	readers.SetLimit(t.limit.readers())
 	for batch := range slices.Chunk(keys, maxGetKeys) {
 		readers.Go(func() error { return t.getBatch(ctx, sink, batch) })
 	}
@@ -102,28 +117,36 @@ func (t *table) Get(ctx context.Context, keys []string, each func(store.Row) err
 func (t *table) getBatch(ctx context.Context, sink *rowSink, keys []string) error {
 	// The SDK needs the table's name to choose an endpoint.
 	input := &dynamodb.BatchGetItemInput{RequestItems: map[string]types.KeysAndAttributes{t.name: {Keys: []sdkItem{}}}}
-	for tries := 0; ; tries++ {
-		result, err := t.parse(callBulk(ctx, t.tableClient, readRetries, "BatchGetItem", t.client.BatchGetItem, input, t.getBody(keys)))
+	tries := 0
+	readKeys := func(count int) (int, float64, error) {
+		result, err := t.parse(callBulk(ctx, t.tableClient, readRetries, "BatchGetItem", t.client.BatchGetItem, input, t.getBody(keys[:count])))
 		if err != nil {
-			return err
+			return 0, 0, err
 		}
+		read := count - len(result.unprocessed)
 		if result.units == 0 {
-			result.units = float64(len(keys) - len(result.unprocessed) - len(result.rows))
+			result.units = float64(read - len(result.rows))
 			for _, row := range result.rows {
 				result.units += float64(record.ReadUnits(t.info.Size(row)))
 			}
 		}
-		if err := sink.deliver(result.rows, result.units); err != nil || len(result.unprocessed) == 0 {
-			return err
-		}
-		keys = nil
+		keys = slices.Clip(keys[count:])
 		for _, key := range result.unprocessed {
 			keys = append(keys, t.info.KeyOf(key))
 		}
-		if err := retryBackoff.Wait(ctx, tries); err != nil {
+		err = sink.deliver(result.rows, result.units)
+		if err == nil && read < count {
+			err = retryBackoff.Wait(ctx, tries)
+			tries++
+		}
+		return read, result.units, err
+	}
+	for len(keys) > 0 {
+		if err := t.limit.read(ctx, "keys", len(keys), readKeys); err != nil {
 			return err
 		}
 	}
+	return nil
 }
 
 func (t *table) getBody(keys []string) []byte {
@@ -165,7 +188,8 @@ func (t *table) Find(ctx context.Context, where record.Field, each func(store.Ro
 			return nil
 		}
 	}
-	err := t.readPages(sink, isPartitionKey, func(startKey sdkItem) (string, error) {
+	err := t.readPages(ctx, sink, isPartitionKey, func(startKey sdkItem, limit *int32) (string, error) {
+		input.Limit = limit
 		input.ExclusiveStartKey = startKey
 		return callBulk(ctx, t.tableClient, readRetries, "Query", t.client.Query, input, nil)
 	})

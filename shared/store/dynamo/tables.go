@@ -16,9 +16,11 @@ import (
 )
 
 const (
-	// newTableCapacity is the write units a second that any on-demand table takes.
-	newTableCapacity = 4000
-	maxWait          = 10 * time.Minute
+	// Any on-demand table takes that many units a second.
+	newTableReads, newTableWrites = 12000, 4000
+	// settlingTime is how long the faults around a table's creation are taken to pass.
+	settlingTime = time.Minute
+	maxWait      = 10 * time.Minute
 )
 
 type tables struct {
@@ -28,7 +30,10 @@ type tables struct {
 
 type table struct {
 	tableClient
-	info store.TableInfo
+	info  store.TableInfo
+	limit *readLimit
+	// created is zero unless this process has just made the table.
+	created time.Time
 }
 
 func (t *table) Info() store.TableInfo { return t.info }
@@ -57,6 +62,14 @@ func (c tableClient) await(ctx context.Context, what string, step func() (done b
 }
 
 func (t tables) Open(ctx context.Context, name store.TableName) (store.Table, error) {
+	opened, err := t.open(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	return opened, nil
+}
+
+func (t tables) open(ctx context.Context, name store.TableName) (*table, error) {
 	c := t.clientFor(name)
 	var d description
 	err := c.await(ctx, "DynamoDB to create or delete it", func() (done bool, err error) {
@@ -79,26 +92,47 @@ func (t tables) Create(ctx context.Context, name store.TableName, indexes []stor
 		return t.Open(ctx, name)
 	}
 	c := t.clientFor(name)
-	var opened store.Table
+	var opened *table
+	began := time.Now()
+	missing := false
 	err := c.await(ctx, "DynamoDB to create it", func() (done bool, err error) {
-		opened, err = t.Open(ctx, name)
+		opened, err = t.open(ctx, name)
 		if !errors.Is(err, store.ErrNotFound) {
 			return true, err
 		}
-		// The table may be in use because another has made it, or because DescribeTable lags.
+		missing = true
 		_, err = call(ctx, c, schemaRetries, "CreateTable", c.client.CreateTable, c.definition(indexes))
-		if hasCode(err, "ResourceInUseException") {
+		// The table may be in use because another has made it, or because DescribeTable lags.
+		inUse := hasCode(err, "ResourceInUseException")
+		// Only so many tables may be in the making at once. The quota of tables gives the same error, for good.
+		crowded := hasCode(err, "LimitExceededException") && time.Since(began) < settlingTime
+		if inUse || crowded {
 			return false, nil
 		}
 		return false, err
 	})
-	if err == nil {
-		err = c.await(ctx, "point-in-time recovery", func() (bool, error) { return c.enableRecovery(ctx) })
+	if err != nil {
+		return nil, err
 	}
+	if missing {
+		opened.created = time.Now()
+	}
+	err = c.await(ctx, "point-in-time recovery", func() (bool, error) {
+		done, err := c.enableRecovery(ctx)
+		if opened.isSettling(err) {
+			return false, nil
+		}
+		return done, err
+	})
 	if err != nil {
 		return nil, err
 	}
 	return opened, nil
+}
+
+// isSettling reports whether err only means that not all of DynamoDB knows the new table yet.
+func (t *table) isSettling(err error) bool {
+	return errors.Is(err, store.ErrNotFound) && time.Since(t.created) < settlingTime
 }
 
 func (c tableClient) definition(indexes []store.Attribute) *dynamodb.CreateTableInput {
@@ -165,9 +199,9 @@ func (c tableClient) describe(ctx context.Context) (description, error) {
 func (d description) info(external bool) store.TableInfo {
 	info := store.TableInfo{
 		Name: valueOf(d.TableName), External: external, Key: d.attributes(d.KeySchema),
-		ID:            cmp.Or(valueOf(d.TableId), valueOf(d.CreationDateTime).UTC().Format(time.RFC3339Nano)),
-		WriteCapacity: int(d.writeCapacity()),
-		Rows:          valueOf(d.ItemCount), Bytes: valueOf(d.TableSizeBytes),
+		ID:           cmp.Or(valueOf(d.TableId), valueOf(d.CreationDateTime).UTC().Format(time.RFC3339Nano)),
+		ReadCapacity: int(d.readCapacity()), WriteCapacity: int(d.writeCapacity()),
+		Rows: valueOf(d.ItemCount), Bytes: valueOf(d.TableSizeBytes),
 	}
 	for _, x := range d.indexes() {
 		for _, attribute := range x.key {
@@ -193,10 +227,23 @@ func (d description) writeCapacity() int64 {
 	if capacity != nil {
 		return *capacity.WriteCapacityUnits
 	}
-	units := cmp.Or(valueOf(valueOf(d.WarmThroughput).WriteUnitsPerSecond), newTableCapacity)
-	limit := valueOf(valueOf(d.OnDemandThroughput).MaxWriteRequestUnits)
-	if limit > 0 {
-		return min(units, limit)
+	warm := cmp.Or(valueOf(valueOf(d.WarmThroughput).WriteUnitsPerSecond), newTableWrites)
+	return atMost(warm, valueOf(d.OnDemandThroughput).MaxWriteRequestUnits)
+}
+
+func (d description) readCapacity() int64 {
+	capacity := d.provisioned()
+	if capacity != nil {
+		return valueOf(capacity.ReadCapacityUnits)
+	}
+	warm := cmp.Or(valueOf(valueOf(d.WarmThroughput).ReadUnitsPerSecond), newTableReads)
+	return atMost(warm, valueOf(d.OnDemandThroughput).MaxReadRequestUnits)
+}
+
+// atMost applies an on-demand table's maximum, which is missing or -1 if there is none.
+func atMost(units int64, maximum *int64) int64 {
+	if valueOf(maximum) > 0 {
+		return min(units, *maximum)
 	}
 	return units
 }

@@ -40,6 +40,9 @@ func (t *table) Write(ctx context.Context, changes []store.Change) (store.Writte
 	// The SDK needs the table's name to choose an endpoint.
 	input := &dynamodb.BatchWriteItemInput{RequestItems: map[string][]types.WriteRequest{t.name: nil}}
 	result, err := t.parse(callBulk(ctx, t.tableClient, singleAttempt, "BatchWriteItem", t.client.BatchWriteItem, input, t.writeBody(changes)))
+	if t.isSettling(err) {
+		return store.Written{}, fmt.Errorf("%w: %w", store.ErrUnavailable, err)
+	}
 	if err != nil {
 		return failedWrite(err, changes...)
 	}
