@@ -60,8 +60,6 @@ type Input struct {
 	Remembered schema.Catalog
 	// Shared says that an application writes to the table too.
 	Shared bool
-	// Listing says that the records describe a folder's files. Nobody exported them, so only on_change applies.
-	Listing bool
 }
 
 // File identifies the file that was compared.
@@ -103,7 +101,7 @@ func (d *Detector) Report(result *plan.Result, file File) Report {
 }
 
 func (e *evidence) findings() []finding.Finding {
-	if e.in.Listing {
+	if e.in.Method.Format == job.Listing { // nobody exported it, and a folder's files come and go as they like
 		return nil
 	}
 	var findings []finding.Finding
