@@ -100,7 +100,7 @@ func (a *app) printTable(t inspect.Table) {
 	}
 	_ = a.out.Flush()
 	for _, warning := range t.Warnings {
-		if !strings.Contains(warning, ": left out ") { // those rows are listed above
+		if !slices.Contains(t.LeftOutWarnings, warning) { // those rows are listed above
 			a.console.warn("%s", warning)
 		}
 	}

@@ -47,6 +47,8 @@ type Table struct {
 	// Notes are the first of the rows rejected or left out.
 	Notes    []changeset.Note `json:"notes"`
 	Warnings []string         `json:"warnings"`
+	// LeftOutWarnings are those of the Warnings that sum up the rows left out.
+	LeftOutWarnings []string `json:"-"`
 	// Error is why an import would be refused. There are no Columns if the sheet could not be read.
 	Error string `json:"error"`
 }
@@ -132,6 +134,7 @@ func (in inspection) sheet(ctx context.Context, sheet table.Sheet) (Table, error
 	found.Columns = dataset.Columns(described)
 	found.Properties = described.Properties
 	found.Warnings = append(found.Warnings, t.Warnings...)
+	found.LeftOutWarnings = t.LeftOutWarnings
 	if len(t.Keys) == 0 {
 		key, err := suggestKey(ctx, t, found.Columns, found.Rows-found.Rejected)
 		found.SuggestedKey = append(found.SuggestedKey, key...)

@@ -18,14 +18,14 @@ type Hints struct {
 	HeaderRow *int
 	LastRow   int
 	Trailer   string
+	// NoFooter says that totals, headings and notes under the header are records too.
+	NoFooter bool
 	// Chosen says that the sheet was asked for, or is the only one, so whatever it holds is a table.
 	Chosen bool
 	// Expected has the folded names that the header is likely to hold.
 	Expected map[string]bool
 	// Keys are the file's names for the key columns.
 	Keys []string
-	// IsText reports whether the column that the file calls so is text, whatever it looks like.
-	IsText func(name string) bool
 }
 
 // detector is one call of Detect.
@@ -33,6 +33,8 @@ type detector struct {
 	sheet  *Sheet
 	hints  Hints
 	layout *Layout
+	// excel is the Excel table that is read, or nil.
+	excel *format.DeclaredTable
 }
 
 // Detect finds the table in a sheet. A sheet of JSON or XML may have no rows; any other has at least one.
@@ -68,18 +70,17 @@ func (d *detector) detect(ctx context.Context) error {
 		}
 		return d.endAt(d.hints.LastRow, pastLastRow)
 	}
-	excel, err := d.findExcelTable()
-	if err != nil {
+	if err := d.findExcelTable(); err != nil {
 		return err
 	}
-	if err := d.findTop(excel); err != nil {
+	if err := d.findTop(); err != nil {
 		return err
 	}
 	if d.hints.LastRow > 0 {
 		return d.endAt(d.hints.LastRow, pastLastRow)
 	}
-	if excel != nil {
-		if err := d.endWithExcelTable(excel); err != nil {
+	if d.excel != nil {
+		if err := d.boundExcelTable(); err != nil {
 			return err
 		}
 	}
@@ -104,8 +105,8 @@ func (d *detector) endAt(number int, reason string) error {
 	return nil
 }
 
-// findExcelTable returns the Excel table to read, if there is one.
-func (d *detector) findExcelTable() (*format.DeclaredTable, error) {
+// findExcelTable chooses the Excel table to read, if there is one.
+func (d *detector) findExcelTable() error {
 	tables := d.sheet.Details.Tables
 	row := d.hints.HeaderRow
 	if row != nil {
@@ -114,10 +115,10 @@ func (d *detector) findExcelTable() (*format.DeclaredTable, error) {
 		})
 	}
 	if len(tables) == 1 && tables[0].HeaderRows > 0 {
-		return &tables[0], nil
+		d.excel = &tables[0]
 	}
 	if len(tables) <= 1 {
-		return nil, nil
+		return nil
 	}
 	var names []string
 	for _, t := range tables {
@@ -126,40 +127,42 @@ func (d *detector) findExcelTable() (*format.DeclaredTable, error) {
 	if d.hints.HeaderRow != nil {
 		d.warnf("%s: the Excel tables %s stand side by side and are read as one; give each a sheet of its own",
 			d.sheet.Source, text.List(names))
-		return nil, nil
+		return nil
 	}
-	return nil, fault.Refusalf("%s: there are several Excel tables: %s; set `header_row` to the first row of one",
+	return fault.Refusalf("%s: there are several Excel tables: %s; set `header_row` to the first row of one",
 		d.sheet.Source, text.List(names))
 }
 
-func (d *detector) endWithExcelTable(excel *format.DeclaredTable) error {
-	layout := d.layout
-	if err := d.endAt(excel.Range.Bottom, "below the Excel table; extend the table or set `last_row` to take it in"); err != nil {
-		return err
+// boundExcelTable leaves out the table's totals row, and any Excel table below. Other rows under its range may be records.
+func (d *detector) boundExcelTable() error {
+	own := d.excel.Range
+	for _, other := range d.sheet.Details.Tables {
+		if other.Range.Top <= own.Bottom {
+			continue
+		}
+		if err := d.endAt(other.Range.Top-1, "below the Excel table"); err != nil {
+			return err
+		}
 	}
-	below, err := d.sheet.head(layout.End, d.sheet.Rows.Len())
+	if d.excel.TotalsRows == 0 || d.hints.NoFooter {
+		return nil
+	}
+	index, err := d.sheet.indexOf(own.Bottom)
 	if err != nil {
 		return err
 	}
-	layout.addProperties(below)
-	firstTotal, err := d.sheet.indexOf(excel.Range.Bottom - excel.TotalsRows + 1)
-	if err != nil {
-		return err
+	end, err := d.sheet.indexOf(own.Bottom + 1)
+	if index < end && index >= d.layout.First {
+		d.layout.Excluded[index] = totalsRow
 	}
-	for layout.End > max(firstTotal, layout.First) {
-		layout.End--
-		layout.Excluded[layout.End] = totalsRow
-	}
-	return nil
+	return err
 }
 
 // addProperties takes the lines that hold just a label and a value.
 func (l *Layout) addProperties(lines []line) {
-	firstNamed := slices.IndexFunc(l.Names[min(l.Left, len(l.Names)):], func(name string) bool { return name != "" })
-	left := l.Left + max(firstNamed, 0)
 	for _, pair := range lines {
 		_, excluded := l.Excluded[pair.row.Index]
-		if excluded || !pair.isPair() || pair.first > left || pair.row.Fault != "" || isComment(pair.firstText()) {
+		if excluded || !pair.isPair() || pair.first > l.firstNamed() || pair.row.Fault != "" || isComment(pair.firstText()) {
 			continue
 		}
 		field, ok := schema.Property(pair.firstText(), pair.row.Cells[pair.first+1])

@@ -5,218 +5,125 @@ import (
 	"strings"
 
 	"sluice/shared/format"
-	"sluice/shared/record"
 )
 
-// footerOfList returns which of the lines of a single column starts its footer, at the earliest lowest.
-// Only remarks that stand apart, or in brackets, can be told from its records.
-func footerOfList(lines []line, lowest int) int {
+// findFooter returns which of the last lines starts the footer: the first note that no record follows.
+func (b *body) findFooter(lines []line) int {
 	start := len(lines)
-	for start > lowest && (lines[start-1].isRemark() || lines[start-1].isRuler()) {
-		start--
-	}
-	if slices.ContainsFunc(lines[:start], line.isRemark) {
-		return len(lines)
-	}
-	for start < len(lines) && !lines[start].afterBlank && !strings.HasPrefix(lines[start].firstText(), "(") {
-		start++
-	}
-	return start
-}
-
-// footerFinder compares the closing rows of a table of several columns with its records.
-type footerFinder struct {
-	layout *Layout
-	hints  Hints
-	merged []format.Range
-	// lines are some of the first rows and all of the last.
-	lines       []line
-	left, width int
-	// totals has the indexes of the totals rows. find adds those that only their labels give away.
-	totals map[int]bool
-
-	// records are the lines that stand for the table, with their statistics and median count of filled cells.
-	records []line
-	stats   tableStats
-	filled  int
-}
-
-// find returns which line starts the footer, at the earliest lowest: the first
-// with evidence against it, after the last that is like a record.
-func (f *footerFinder) find(lowest int) int {
-	fullest := mostFilled(f.lines[:min(len(f.lines), sampleRows)])
-	f.setRecords(slices.DeleteFunc(slices.Clone(f.lines), func(l line) bool {
-		return l.filled*2 <= fullest || l.filled == 1 || l.isLabelled() || l.isPair() && fullest > 2
-	}))
-	start := len(f.lines)
-	for ; start > lowest; start-- {
-		l := f.lines[start-1]
-		f.markIfSummary(l)
-		if !f.isMarked(l) && f.isLikeRecord(l) {
-			break
-		}
-	}
-	f.setRecords(f.lines[:start])
-	for ; start < len(f.lines); start++ {
-		l := f.lines[start]
-		f.markIfSummary(l)
-		if f.isMarked(l) || f.standsOut(l, start+1 < len(f.lines)) {
-			break
+	// apart says that a blank row stands between the last record and the line.
+	apart := false
+	for i, l := range lines {
+		apart = apart || l.afterBlank
+		inFooter := start < len(lines)
+		switch {
+		case b.isBelowExcelTable(l) && b.isSecondHeader(l, apart):
+			return min(start, i)
+		case (inFooter || apart) && summaryWords.Has(l.firstText()) && (inFooter || b.profile.hasGap(l)) && b.profile.fit(l).others <= 1:
+			b.closingTotals[l.row.Index] = true
+			start = min(start, i)
+		case b.isRecord(l, apart):
+			start = len(lines)
+			apart = false
+		case !inFooter && b.isNote(l, apart):
+			start = i
+			// A sentence may be spread over rows.
+			if i > 0 && !apart && startsLower(l.firstText()) && lines[i-1].filled == 1 && !b.isRecord(lines[i-1], false) {
+				start--
+			}
 		}
 	}
 	return start
 }
 
-func (f *footerFinder) setRecords(lines []line) {
-	f.records = slices.DeleteFunc(slices.Clone(lines), func(l line) bool { return f.totals[l.row.Index] || l.isRuler() })
-	f.stats = statsOf(f.records)
-	f.filled = medianFilled(f.records)
-	if len(f.records) == 0 {
-		f.filled = f.width
+func (b *body) isBelowExcelTable(l line) bool {
+	return b.excelBottom > 0 && l.row.Number > b.excelBottom
+}
+
+// isRecord reports whether the line is a record even among notes.
+func (b *body) isRecord(l line, apart bool) bool {
+	switch {
+	case b.isTotal(l):
+		return false
+	case l.row.Fault != "", l.row.Number <= b.excelBottom:
+		return true
+	case b.declared && slices.ContainsFunc(b.keys, func(key int) bool { return l.class(key) >= code && b.profile.matches(l, key) }):
+		return true
+	case b.isComment(l):
+		return false
+	default:
+		return b.hasKey(l, apart) || !b.profile.isSparse(l) && b.profile.fit(l).isPossible() && !(apart && b.isShort(l))
 	}
 }
 
-// markIfSummary adds a line to the totals if it is one such as "Average" after a total, or says "Total" in a column of values.
-func (f *footerFinder) markIfSummary(l line) {
-	if l.isRuler() || f.isMergedAcross(l) {
-		return
-	}
-	afterTotal := summaryWords.Has(l.firstText()) && f.followsTotal(l)
-	labelAmongValues := totalsLabel(l.row.Cells) == l.first && f.stats.at(l.first).holdsValues() &&
-		!slices.Contains(l.classes[l.first+1:], textual)
-	if afterTotal || labelAmongValues {
-		f.totals[l.row.Index] = true
+// isNote reports whether a line that is not surely a record is surely none.
+func (b *body) isNote(l line, apart bool) bool {
+	lacksKey := !slices.ContainsFunc(b.keys, func(key int) bool { return l.class(key) != blank || b.profile.filled(key) < b.profile.rows })
+	switch {
+	case b.isTotal(l), b.isComment(l), b.isBelowExcelTable(l) && (apart || l.filled == 1):
+		return true
+	case !b.profile.fit(l).isPossible():
+		return apart || b.profile.isSparse(l)
+	case l.filled == 1 && isProse(l.firstText()):
+		return apart || lacksKey || b.first.row.Index == l.row.Index
+	default:
+		return apart && (b.isShort(l) || l.isPair() && b.profile.width > 2 || lacksKey && l.filled <= 2)
 	}
 }
 
-func (f *footerFinder) followsTotal(l line) bool {
-	const reach = 5
-	return slices.ContainsFunc(f.lines, func(above line) bool {
-		distance := l.row.Index - above.row.Index
-		return f.totals[above.row.Index] && distance > 0 && distance <= reach
+func (b *body) isTotal(l line) bool {
+	return b.closingTotals[l.row.Index] || b.layout.Excluded[l.row.Index] == totalsRow
+}
+
+// isComment reports whether the line says itself that it is no record. What the first record does too says nothing.
+func (b *body) isComment(l line) bool {
+	firstIsRecord := b.first.filled > 1 && b.first.row.Index != l.row.Index
+	alone := l.filled == 1 || b.isShort(l) && l.values == 0
+	switch {
+	case l.isRule(), l.filled == 1 && b.banners[l.row.Number]:
+		return true
+	case l.isLabelled():
+		return (l.filled <= 2 || b.profile.isSparse(l)) && !(firstIsRecord && b.first.isLabelled())
+	default:
+		return alone && l.isRemark() && !(firstIsRecord && b.first.isRemark())
+	}
+}
+
+// hasKey reports whether a key column holds a key, rather than nothing or the text of a note.
+func (b *body) hasKey(l line, apart bool) bool {
+	return slices.ContainsFunc(b.keys, func(key int) bool {
+		text := l.text(key)
+		clashes := b.profile.clashes(l, key)
+		switch {
+		case l.class(key) == blank: // unless the cell above is merged down
+			return slices.ContainsFunc(b.sheet.Details.Merged, func(m format.Range) bool {
+				return m.Left == key+1 && m.Top < l.row.Number && m.Bottom >= l.row.Number
+			})
+		case l.class(key) != word:
+			return true
+		case apart:
+			isNote := b.isShort(l) || l.filled == 1 && isProse(text) || l.filled <= 2 && (clashes || b.isBelowExcelTable(l))
+			return b.declared && !isNote
+		case l.filled == 1 && clashes:
+			return !strings.Contains(text, " ") && (b.declared || isUpper(text))
+		default:
+			return b.declared || l.filled > 1 && !(clashes && strings.Contains(text, " "))
+		}
 	})
 }
 
-// isMarked reports whether the line says itself that it is no record.
-func (f *footerFinder) isMarked(l line) bool {
-	if f.totals[l.row.Index] || l.isRuler() || f.isMergedAcross(l) {
-		return true
+// footerOfList is findFooter for a single column. Only remarks that stand apart, or in brackets, can be told from its records.
+func (b *body) footerOfList(lines []line) int {
+	start := len(lines)
+	for start > 0 && lines[start-1].row.Number > b.excelBottom && (lines[start-1].isRemark() || lines[start-1].isRule()) {
+		start--
 	}
-	// What the first record does too is no mark.
-	first := f.lines[0]
-	if first.row.Index == l.row.Index || first.filled == 1 {
-		first = line{}
+	if slices.ContainsFunc(lines[:start], line.isRemark) {
+		start = len(lines)
 	}
-	alone := l.filled == 1 || f.isShort(l) && l.values == 0
-	if alone && l.isRemark() && !first.isRemark() {
-		return true
-	}
-	sparse := l.filled <= 2 || l.filled*2 <= f.width
-	return sparse && l.isLabelled() && !first.isLabelled()
-}
-
-func (f *footerFinder) isShort(l line) bool {
-	return f.layout.Kind == format.Delimited && len(l.row.Cells) < f.layout.Fields
-}
-
-// isMergedAcross reports whether the line is one cell that spans several columns, as the first record's does not.
-func (f *footerFinder) isMergedAcross(l line) bool {
-	startsMerged := func(l line) bool {
-		return slices.ContainsFunc(f.merged, func(m format.Range) bool {
-			return m.Top == l.row.Number && m.Left == l.first+1 && m.Right > m.Left
-		})
-	}
-	return l.filled == 1 && startsMerged(l) && (f.lines[0].filled == 1 || !startsMerged(f.lines[0]))
-}
-
-func (f *footerFinder) isLikeRecord(l line) bool {
-	switch {
-	case l.row.Fault != "", f.fitsColumn(l, f.left), f.hasKey(l):
-		return true
-	case l.filled*2 <= f.filled, l.isPair() && f.filled > 2, l.filled == 1 && l.afterBlank:
-		return false
-	default:
-		fits, misfits := f.countFits(l)
-		return fits >= misfits
-	}
-}
-
-// fitsColumn reports whether the cell at that position is a value or a code, as those of the records are.
-func (f *footerFinder) fitsColumn(l line, position int) bool {
-	column := f.stats.at(position)
-	return column.holdsValues() && l.class(position) == column.usualValue() || column.holdsCodes() && shapeOf(l.text(position)) != ""
-}
-
-// hasKey reports whether the line has what looks like a key in each of the key's columns.
-func (f *footerFinder) hasKey(l line) bool {
-	for _, key := range f.hints.Keys {
-		position := slices.IndexFunc(f.layout.Names, func(name string) bool { return record.SameName(key, name) })
-		if position < 0 || !f.fitsColumn(l, position) {
-			return false
+	for i, l := range lines {
+		if l.afterBlank && (i >= start || b.isBelowExcelTable(l) && !b.profile.fit(l).isLikely()) || i >= start && strings.HasPrefix(l.firstText(), "(") {
+			return i
 		}
 	}
-	return len(f.hints.Keys) > 0
-}
-
-// countFits counts the line's values that fit their columns, and its words that stand in columns of values.
-func (f *footerFinder) countFits(l line) (fits, misfits int) {
-	for i, class := range l.classes {
-		usual := f.stats.at(i).usualValue()
-		switch {
-		case usual == blank:
-		case class == usual:
-			fits++
-		case class == textual:
-			misfits++
-		}
-	}
-	return fits, misfits
-}
-
-// standsOut reports whether the line differs from all the records in a way that no record would.
-func (f *footerFinder) standsOut(l line, hasNext bool) bool {
-	start := l.firstText()
-	if len(f.records) == 0 {
-		return l.filled == 1 && isSentence(start)
-	}
-	firstColumn := f.stats.at(f.left)
-	sparse := l.filled*2 < f.filled || l.filled == 1
-
-	lacksFirstColumn := l.first > f.left && sparse && f.filled > 2 && len(f.records) > 1 && firstColumn.filled == len(f.records)
-	separateNote := l.afterBlank && (f.isShort(l) || l.filled == 1 && (isSentence(start) || noteHeading.MatchString(start)))
-	separatePair := l.afterBlank && l.isPair() && l.first <= f.left && f.filled > 2 && shapeOf(start) == "" &&
-		!slices.ContainsFunc(f.records, line.isPair)
-	proseUnderCodes := l.filled == 1 && l.first == f.left && firstColumn.holdsCodes() && firstColumn.codes > 1 && strings.Count(start, " ") > 1
-	if lacksFirstColumn || separateNote || separatePair || proseUnderCodes {
-		return true
-	}
-
-	fits, _ := f.countFits(l)
-	mayHeadTable := l.afterBlank && hasNext && l.mayBeHeader() && fits == 0
-	if sparse || mayHeadTable {
-		return f.hasMisplacedWord(l, l.end)
-	}
-	mayBeLabel := l.isPair() && l.first == f.left && (f.filled > 2 || l.afterBlank || !f.isText(f.left))
-	return mayBeLabel && f.hasMisplacedWord(l, l.first+1)
-}
-
-// hasMisplacedWord reports whether a word, before that position, stands where the records have only values.
-// What may be a code or the start of a value does not count.
-func (f *footerFinder) hasMisplacedWord(l line, end int) bool {
-	for i, class := range l.classes[:end] {
-		column, text := f.stats.at(i), l.text(i)
-		if class != textual || !column.holdsValues() || column.counts[textual] > 0 || isDigit(text[0]) {
-			continue
-		}
-		mayBeKey := l.filled > 1 && !l.afterBlank && f.isText(i)
-		mayBeCode := !strings.Contains(text, " ") && (mayBeKey || shapeOf(text) != "" || text == strings.ToUpper(text))
-		if !mayBeCode || column.usualValue() == temporal {
-			return true
-		}
-	}
-	return false
-}
-
-func (f *footerFinder) isText(position int) bool {
-	return position < len(f.layout.Names) && f.hints.IsText(f.layout.Names[position])
+	return len(lines)
 }

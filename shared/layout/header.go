@@ -5,12 +5,8 @@ import (
 	"strings"
 )
 
-const (
-	// sampleRows is how many rows under a possible header are compared with it.
-	sampleRows = 20
-	// longestPreamble is how many rows of several cells may stand above the header.
-	longestPreamble = 50
-)
+// longestPreamble is how many rows of several cells may stand above the header.
+const longestPreamble = 50
 
 // findHeader returns which of a sheet's first lines names the columns.
 // The names that the settings and the dataset expect count for more than appearance does.
@@ -38,20 +34,18 @@ func findHeader(lines []line, expected map[string]bool) int {
 	return best
 }
 
+// headerByAppearance takes the first line of several cells, unless a later one shows it to be part of a block above the table.
 func headerByAppearance(lines []line) int {
 	best := 0
-	for best < len(lines) && isPreamble(lines, best) {
+	for best < len(lines) && isPreamble(lines[best], lines[best+1:]) {
 		best++
 	}
-	if best == len(lines) {
-		return headerOfList(lines)
-	}
-	if isRemarkInList(lines, best) {
+	if best == len(lines) || isRemarkInList(lines, best) {
 		return headerOfList(lines[:best])
 	}
 	limit := min(len(lines), best+longestPreamble)
 	for next := best + 1; next < limit; next++ {
-		if isBetterHeader(lines[next], lines[best:next], rowsUnder(lines, next)) {
+		if lines[next].mayBeHeader() && isBetterHeader(lines[next], lines[best:next], rowsUnder(lines, next)) {
 			best = next
 		}
 	}
@@ -65,7 +59,7 @@ func rowsUnder(lines []line, header int) []line {
 		if len(rows) == sampleRows || l.afterBlank && len(rows) > 0 {
 			break
 		}
-		if !l.isRuler() && totalsLabel(l.row.Cells) < 0 {
+		if !l.isRule() && !repeatsHeader(l.row.Cells, lines[header].row.Cells) {
 			rows = append(rows, l)
 		}
 	}
@@ -73,171 +67,103 @@ func rowsUnder(lines []line, header int) []line {
 }
 
 // isPreamble reports whether a line is plainly no header of several columns.
-func isPreamble(lines []line, i int) bool {
-	l := lines[i]
+func isPreamble(l line, below []line) bool {
 	switch {
 	case l.row.Fault != "":
-		return i+1 < len(lines) && lines[i+1].afterBlank
-	case l.filled < 2 || l.isRuler():
+		return len(below) > 0 && below[0].afterBlank
+	case l.filled < 2 || l.isRule():
 		return true
-	case i+1 == len(lines):
+	case len(below) == 0:
 		return false
-	case l.isLabelled():
-		return true
 	}
-	next := lines[i+1]
+	next := below[0]
 	if isComment(l.firstText()) { // but "# of units" may start a header
 		nextIsHeader := next.values == 0 && next.countNameLike() > 0
 		return len(l.row.Cells) != len(next.row.Cells) || isComment(next.firstText()) || next.afterBlank || nextIsHeader
 	}
-	return strings.Contains(l.firstText(), ": ") && (next.afterBlank || l.filled < next.filled)
+	return l.isLabelled() || strings.Contains(l.firstText(), ": ") && (next.afterBlank || l.filled < next.filled)
 }
 
 // isRemarkInList reports whether the first line of two cells is an entry of a one-column list with a remark beside it.
 func isRemarkInList(lines []line, i int) bool {
 	l := lines[i]
-	if i == 0 || l.afterBlank || l.filled != 2 || l.countNameLike() > 0 {
+	if i == 0 || l.afterBlank || l.filled != 2 || l.countNameLike() > 0 || lines[i-1].filled != 1 || isComment(lines[i-1].firstText()) {
 		return false
 	}
-	previous := lines[i-1]
-	if previous.filled != 1 || isComment(previous.firstText()) {
-		return false
-	}
-	rows := rowsUnder(lines, i)
-	return !l.mayBeHeader() || medianFilled(rows) <= 1 && countContrasts(l, rows) == 0
+	under := profileOf(rowsUnder(lines, i))
+	return !l.mayBeHeader() || under.width <= 1 && under.fit(l).clashes == 0
 }
 
-// headerOfList finds the header of a single column.
+// headerOfList finds the header of a single column. A phrase is its title if a blank row, or a plain header, follows.
 func headerOfList(lines []line) int {
 	for i, l := range lines[:len(lines)-1] {
-		if !isTitleOfList(lines, i) && !isComment(l.firstText()) && !l.isRuler() && (l.filled == 1 || !l.isLabelled()) {
+		next := lines[i+1]
+		headerFollows := next.afterBlank || next.countNameLike() > 0 && profileOf(rowsUnder(lines, i+1)).fit(next).clashes > 0
+		isTitle := strings.Contains(l.firstText(), " ") && l.countNameLike() == 0 && next.class(next.first) == word && headerFollows
+		if !isTitle && !isComment(l.firstText()) && !l.isRule() && (l.filled == 1 || !l.isLabelled()) {
 			return i
 		}
 	}
 	return len(lines) - 1
 }
 
-func isTitleOfList(lines []line, i int) bool {
-	title, next := lines[i].firstText(), lines[i+1]
-	if next.class(next.first) != textual || looksLikeColumnName(title) || !strings.Contains(title, " ") {
-		return false
-	}
-	return next.afterBlank || countContrasts(next, rowsUnder(lines, i+1)) > 0 && looksLikeColumnName(next.firstText())
-}
-
 // isBetterHeader reports whether candidate, with those rows under it, is the header and not the first of the lines above.
 func isBetterHeader(candidate line, above, rows []line) bool {
-	if !candidate.mayBeHeader() || len(rows) == 0 && !candidate.afterBlank {
-		return false
-	}
-	contrasts := countContrasts(candidate, rows)
-	if contrasts == likeRecord {
+	under := profileOf(rows)
+	fit := under.fit(candidate)
+	if fit.isLikely() || len(rows) == 0 && !candidate.afterBlank {
 		return false
 	}
 	current := above[0]
 	widest := mostFilled(above)
-	names, currentNames := candidate.countNameLike(), current.countNameLike()
-	currentHeadsTable := len(above) > 1 && current.mayBeHeader() && (countContrasts(current, above[1:]) > 0 || currentNames == current.filled)
-	startsWiderTable := candidate.filled > widest && (len(rows) == 0 || medianFilled(rows) > widest)
+	hasMoreNames := candidate.countNameLike() > current.countNameLike()
+	// Two columns may be only labels and values.
+	aboveIsTable := len(above) > 1 && current.mayBeHeader() &&
+		(current.countNameLike() == current.filled || (widest > 2 || len(above) > sampleRows/2) && profileOf(above[1:]).fit(current).clashes > 0)
 	switch {
-	case startsWiderTable:
-		// Two columns above may be only labels and values.
-		moreThanLabels := widest > 2 || len(above) > sampleRows/2 || currentNames == 2
-		if currentHeadsTable && len(above) > len(rows) && moreThanLabels {
-			return false
-		}
+	case candidate.filled > widest && (len(rows) == 0 || under.width > widest):
 		muchWider := widest*2 < candidate.filled && len(rows) > 1
-		return contrasts > 0 || names > currentNames || candidate.afterBlank || muchWider
+		return (!aboveIsTable || len(above) <= len(rows)) && (fit.clashes > 0 || hasMoreNames || candidate.afterBlank || muchWider)
 	case candidate.afterBlank:
-		if candidate.filled < widest || len(rows) == 0 {
-			return false
-		}
-		betterNames := names > currentNames && (contrasts > 0 || names == candidate.filled)
-		return betterNames && (!currentHeadsTable || widest == 2) || contrasts > 0 && !current.mayBeHeader()
+		isPlainer := fit.clashes > 0 && (hasMoreNames || !current.mayBeHeader()) || hasMoreNames && candidate.countNameLike() == candidate.filled
+		return isPlainer && !aboveIsTable && candidate.filled >= widest && len(rows) > 0
 	default:
-		return len(above) == 1 && contrasts > 0 && isSecondRowOfNames(current, candidate, contrasts)
+		return len(above) == 1 && fit.clashes > 0 && (!current.mayBeHeader() || isSecondRowOfNames(current, candidate, fit))
 	}
 }
 
 // isSecondRowOfNames tells one from a first record that has a word where the others have numbers.
-func isSecondRowOfNames(upper, lower line, contrasts int) bool {
-	if !upper.mayBeHeader() {
-		return true
-	}
+func isSecondRowOfNames(upper, lower line, f fit) bool {
 	names, upperNames := lower.countNameLike(), upper.countNameLike()
-	if fillsGap(upper, lower) && (contrasts > 1 || names > 0) {
-		return true
-	}
-	mostlyNames := names*2 > lower.filled
-	betterNames := contrasts > 1 && names > upperNames || contrasts > 2 && upperNames == 0
-	return lower.filled >= upper.filled && (mostlyNames || betterNames)
-}
-
-// fillsGap reports whether the lower line has a cell where the upper one has none, or repeats itself.
-func fillsGap(upper, lower line) bool {
 	for i := upper.first + 1; i < lower.end; i++ {
-		if lower.class(i) != blank && (upper.class(i) == blank || upper.text(i) == upper.text(i-1)) {
+		fillsGap := lower.class(i) != blank && (upper.class(i) == blank || upper.text(i) == upper.text(i-1))
+		if fillsGap && (f.clashes > 1 || names > 0) {
 			return true
 		}
 	}
-	return false
+	betterNames := f.clashes > 1 && names > upperNames || f.clashes > 2 && upperNames == 0
+	return lower.filled >= upper.filled && (names*2 > lower.filled || betterNames)
 }
 
-const likeRecord = -1
-
-// countContrasts counts the columns in which the line has a word and the rows have values or codes.
-// It returns likeRecord if the line is like the rows in some column.
-func countContrasts(l line, rows []line) int {
-	stats := statsOf(rows)
-	count := 0
-	for i, class := range l.classes[:l.end] {
-		column := stats.at(i)
-		usual := column.usualValue()
-		switch {
-		case class == placeholder && usual != blank, class == temporal && usual == temporal:
-			return likeRecord
-		case class == textual && usual != blank, class == temporal && usual == numeric:
-			count++
-		case class != textual:
-		case recursAsValue(l, i, rows), column.holdsCodes() && shapeOf(l.text(i)) != "":
-			return likeRecord
-		case column.holdsCodes() && column.codes > 1:
-			count++
-		}
-	}
-	return count
-}
-
-// recursAsValue reports whether a row has the line's text at that position, though none repeats the whole line.
-func recursAsValue(l line, position int, rows []line) bool {
-	return slices.ContainsFunc(rows, func(r line) bool { return r.text(position) == l.text(position) }) &&
-		!slices.ContainsFunc(rows, func(r line) bool { return repeatsHeader(r.row.Cells, l.row.Cells) })
-}
-
-// resemblance counts the line's values that are of the class that the rows hold under them,
-// and the columns in which it differs from them as a header would.
-func resemblance(l line, rows []line) (alike, unlike int) {
-	stats := statsOf(rows)
-	for i, class := range l.classes {
-		usual := stats.at(i).usualValue()
-		switch {
-		case class == textual && usual == blank && startsSeries(l.text(i), i, rows):
-			alike++
-		case class == blank || usual == blank:
-		case class != usual:
-			unlike++
-		case class != numeric || !l.isSeries():
-			alike++
-		}
-	}
-	return alike, unlike
-}
-
-// startsSeries reports whether text is a code like all those that the rows have at that position.
-func startsSeries(text string, position int, rows []line) bool {
-	stem := stemOf(text)
-	if len(rows) == 0 || shapeOf(text) == "" && stem != "@" {
+// isTechnicalNames reports whether a line under the header names the columns again, in a style that none of the rows has.
+func isTechnicalNames(l, header line, rows []line) bool {
+	isTechnical := func(l line) bool { return l.filled > 1 && l.count(technicalName.MatchString) == l.filled }
+	if !isTechnical(l) || l.filled*2 <= header.filled || len(rows) == 0 || slices.ContainsFunc(rows, isTechnical) {
 		return false
 	}
-	return !slices.ContainsFunc(rows, func(r line) bool { return stemOf(r.text(position)) != stem })
+	fit := profileOf(rows).fit(l)
+	marked := l.count(func(text string) bool { return strings.ContainsAny(text, "_#") })
+	evidence := fit.clashes + marked + l.countNameLike()
+	return !fit.isLikely() && (evidence > 1 && evidence*2 >= l.filled || fit.clashes > 0 && l.filled > 2 && l.count(isUpper) == l.filled)
+}
+
+// isUnits reports whether a line under the header only says in what the columns are measured.
+func isUnits(l, header line, rows []line) bool {
+	under := profileOf(rows)
+	for i, class := range l.classes {
+		if class == value || class != blank && under.at(i)[value]*2 <= under.filled(i) {
+			return false
+		}
+	}
+	return l.first > header.first && under.rows > 1 && under.filled(header.first) == under.rows
 }

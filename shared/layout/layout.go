@@ -1,7 +1,7 @@
 // Package layout finds where the table is in a sheet: its header and names, its first and last
 // records, and the titles, totals, notes and trailer around them.
 //
-// Detect looks at the first and last rows, and at the others only to check totals. Its result, a Layout,
+// Detect looks at the first and last rows, and at the others only to check totals and headings. Its result, a Layout,
 // is plain data. Rows are given by their index in the spool, and columns by their position in a row.
 package layout
 
@@ -62,8 +62,9 @@ type Layout struct {
 // The reasons for leaving a row out that several rules give.
 const (
 	aboveHeader = "above the header, which `header_row` can name"
-	belowTable  = "a note below the table, which `last_row` can take in"
+	belowTable  = "a note below the table, which `footer: none` reads as a record"
 	pastLastRow = "past `last_row`"
+	heading     = "a heading, which `footer: none` reads as a record"
 	totalsRow   = "a totals row"
 )
 
@@ -101,11 +102,11 @@ func (l *Layout) Classify(row *spool.Row) (RowClass, string) {
 		return Malformed, row.Fault
 	case repeatsHeader(cells, l.Header), l.Ruled && len(cells) == 1 && len(l.Header) == 1 && cells[0].Text == l.Header[0].Text:
 		return LeftOut, "the header again"
-	case l.Ruled && areRulers(cells):
+	case l.Ruled && areRules(cells):
 		return LeftOut, "a rule"
-	case l.Kind == format.Delimited && (len(cells) != l.Fields || len(cells) > l.Right && isFilled(cells[l.Right:])):
+	case l.Kind == format.Delimited && (len(cells) != l.Fields || len(cells) > l.Right && slices.ContainsFunc(cells[l.Right:], isFilled)):
 		return l.classifyRagged(cells)
-	case l.ExcelTable && !isFilled(cells[min(l.Left, len(cells)):min(l.Right, len(cells))]):
+	case l.ExcelTable && !slices.ContainsFunc(cells[min(l.Left, len(cells)):min(l.Right, len(cells))], isFilled):
 		return LeftOut, "beside the Excel table"
 	default:
 		return Record, ""
@@ -122,7 +123,7 @@ func (l *Layout) classifyRagged(cells []format.Cell) (RowClass, string) {
 		return LeftOut, "the title again"
 	case len(cells) < expected:
 		return Malformed, fmt.Sprintf("it has %s where the table has %d; "+
-			"add the missing ones, even if empty, and quote any value that holds a line break", text.Count(len(cells), "field"), expected)
+			"quote any value that holds a line break, or set `fill_short_rows` if empty fields are left off", text.Count(len(cells), "field"), expected)
 	case len(cells) == expected:
 		expected = l.Right
 	}
@@ -135,11 +136,11 @@ func repeatsHeader(cells, header []format.Cell) bool {
 		return false
 	}
 	for i := len(cells) - 1; i > 0; i-- {
-		if cells[i].Text != header[i].Text {
+		if len(cells[i].Text) != len(header[i].Text) || !strings.EqualFold(cells[i].Text, header[i].Text) {
 			return false
 		}
 	}
-	return strings.TrimPrefix(cells[0].Text, "\ufeff") == header[0].Text
+	return strings.EqualFold(strings.TrimPrefix(cells[0].Text, "\ufeff"), header[0].Text)
 }
 
 // name returns what the header calls that position, if anything.
@@ -148,6 +149,11 @@ func (l *Layout) name(position int) string {
 		return ""
 	}
 	return l.Names[position]
+}
+
+// firstNamed returns the position of the first column that has a name.
+func (l *Layout) firstNamed() int {
+	return l.Left + max(slices.IndexFunc(l.Names[min(l.Left, len(l.Names)):], func(name string) bool { return name != "" }), 0)
 }
 
 // Range returns the table's cells in the manner of a spreadsheet, such as A4:F120, given the number of its last row.

@@ -2,60 +2,74 @@ package layout
 
 import (
 	"slices"
+	"strings"
 
 	"sluice/shared/format"
 	"sluice/shared/internal/spool"
+	"sluice/shared/internal/words"
 	"sluice/shared/notation"
 	"sluice/shared/record"
 	"sluice/shared/schema"
 )
 
-// cellClass is what a cell seems to be. It is coarser than schema.Class, and all that finding a header or a footer needs.
+// cellClass is what a cell seems to be. It is coarser than schema.Class.
 type cellClass uint8
 
 const (
-	blank cellClass = iota
-	// placeholder stands in for a value: n/a, a dash, an error.
-	placeholder
-	textual
-	numeric
-	temporal
-	logical
+	blank       cellClass = iota
+	placeholder           // n/a, a dash, an error
+	word                  // any other text
+	code                  // text with a digit and no space, or an email address
+	value                 // a number, date, time or boolean
 )
 
-func (c cellClass) isValue() bool { return c >= numeric }
+// The shapes of values. Those of text come from shapeOf.
+const (
+	numberShape  = "number"
+	yearShape    = "year"
+	dateShape    = "date"
+	booleanShape = "boolean"
+)
 
-func classOf(cell format.Cell) cellClass {
+// classOf also returns the cell's shape, which the cells of one column tend to share. Most words have none.
+func classOf(cell format.Cell) (cellClass, string) {
 	switch schema.ClassOf(cell) {
 	case schema.ClassNumber:
-		return numeric
+		if len(cell.Text) == 4 && cell.Text >= "1900" && cell.Text <= "2100" {
+			return value, yearShape
+		}
+		return value, numberShape
 	case schema.ClassDate, schema.ClassDateTime, schema.ClassTime, schema.ClassShortYear, schema.ClassZeroDate:
-		return temporal
+		return value, dateShape
 	case schema.ClassBoolean:
-		return logical
+		return value, booleanShape
 	case schema.ClassError:
-		return placeholder
+		return placeholder, ""
 	}
 	switch {
 	case cell.Kind == format.Empty:
-		return blank
+		return blank, ""
 	case cell.Kind == format.Padded || notation.IsAmount(cell.Text):
-		return numeric
-	case placeholderWords.Has(cell.Text) || isRuler(cell.Text):
-		return placeholder
+		return value, numberShape
+	case placeholderWords.Has(cell.Text) || isRule(cell.Text):
+		return placeholder, ""
+	case !strings.Contains(cell.Text, " ") && strings.ContainsAny(cell.Text, "0123456789@"):
+		return code, shapeOf(cell.Text)
+	case len(cell.Text) <= 3 && isUpper(cell.Text): // a country or a currency
+		return word, shapeOf(cell.Text)
 	default:
-		return textual
+		return word, ""
 	}
 }
 
-// line is a row with its cells classified. Only the few rows that may be a header, a footer or a total become lines.
+// line is a row with its cells classified. Only the few rows that may be something other than a record become lines.
 type line struct {
 	row     spool.Row
 	classes []cellClass
+	shapes  []string
 	// filled counts the cells that are not empty, which stand from first up to end.
 	filled, first, end int
-	// values counts the numbers, dates, times and booleans.
-	values int
+	values             int
 	// afterBlank says that a blank row comes before it.
 	afterBlank bool
 }
@@ -69,17 +83,16 @@ func linesOf(rows []spool.Row) []line {
 }
 
 func lineOf(row spool.Row) line {
-	l := line{row: row, classes: make([]cellClass, len(row.Cells))}
+	l := line{row: row, classes: make([]cellClass, len(row.Cells)), shapes: make([]string, len(row.Cells))}
 	for i, cell := range row.Cells {
-		class := classOf(cell)
-		l.classes[i] = class
-		if class == blank {
+		l.classes[i], l.shapes[i] = classOf(cell)
+		if l.classes[i] == blank {
 			continue
 		}
 		if l.filled == 0 {
 			l.first = i
 		}
-		if class.isValue() {
+		if l.classes[i] == value {
 			l.values++
 		}
 		l.filled++
@@ -90,6 +103,8 @@ func lineOf(row spool.Row) line {
 
 func (l line) text(position int) string { return l.row.Cell(position).Text }
 
+func (l line) firstText() string { return l.text(l.first) }
+
 func (l line) class(position int) cellClass {
 	if position >= len(l.classes) {
 		return blank
@@ -97,12 +112,28 @@ func (l line) class(position int) cellClass {
 	return l.classes[position]
 }
 
-// firstText returns the text of the first cell that is not empty.
-func (l line) firstText() string { return l.text(l.first) }
+// count counts the cells that are not empty and pass the test.
+func (l line) count(test func(text string) bool) int {
+	count := 0
+	for _, cell := range l.row.Cells {
+		if cell.Text != "" && test(cell.Text) {
+			count++
+		}
+	}
+	return count
+}
 
-// isPair reports whether the line is just a word and, next to it, a value.
+// countNames counts the cells that are among some folded names.
+func (l line) countNames(names map[string]bool) int {
+	return l.count(func(text string) bool { return names[record.FoldName(text)] })
+}
+
+// countNameLike counts the cells that are much like a column's name.
+func (l line) countNameLike() int { return l.count(words.LooksLikeColumnName) }
+
+// isPair reports whether the line is just a text and, next to it, one more cell.
 func (l line) isPair() bool {
-	return l.filled == 2 && l.end == l.first+2 && l.class(l.first) == textual
+	return l.filled == 2 && l.end == l.first+2 && (l.class(l.first) == word || l.class(l.first) == code)
 }
 
 // isLabelled reports whether the line starts with a label such as "Valid from:". A row of nothing but labels is a header.
@@ -111,69 +142,29 @@ func (l line) isLabelled() bool {
 }
 
 func (l line) isRemark() bool {
-	return isComment(l.firstText()) || noteStart.MatchString(l.firstText())
+	return isComment(l.firstText()) || remarkStart.MatchString(l.firstText())
 }
 
-func (l line) isRuler() bool { return areRulers(l.row.Cells) }
+func (l line) isRule() bool { return areRules(l.row.Cells) }
 
-// areRulers tells a row of dashes from a record whose values are each a single dash.
-func areRulers(cells []format.Cell) bool {
-	return !slices.ContainsFunc(cells, func(c format.Cell) bool { return !isRuler(c.Text) }) &&
+// mayBeHeader reports whether the line has several cells, and no values but for several years or dates.
+func (l line) mayBeHeader() bool {
+	if l.row.Fault != "" || l.filled < 2 || l.isLabelled() || l.isRule() {
+		return false
+	}
+	return l.values != 1 && !slices.Contains(l.shapes, numberShape) && !slices.Contains(l.shapes, booleanShape)
+}
+
+// areRules tells a row of dashes from a record whose values are each a single dash.
+func areRules(cells []format.Cell) bool {
+	return !slices.ContainsFunc(cells, func(c format.Cell) bool { return !isRule(c.Text) }) &&
 		slices.ContainsFunc(cells, func(c format.Cell) bool { return len(c.Text) > 1 && c.Text != "–" && c.Text != "—" })
 }
 
-func isFilled(cells []format.Cell) bool {
-	return slices.ContainsFunc(cells, func(c format.Cell) bool { return c.Kind != format.Empty })
-}
+func isFilled(cell format.Cell) bool { return cell.Kind != format.Empty }
 
-// countNames counts the cells that are among some folded names.
-func (l line) countNames(names map[string]bool) int {
-	if len(names) == 0 {
-		return 0
-	}
-	count := 0
-	for i, class := range l.classes {
-		if class != blank && names[record.FoldName(l.text(i))] {
-			count++
-		}
-	}
-	return count
-}
-
-// countNameLike counts the cells that are much like a column's name.
-func (l line) countNameLike() int {
-	count := 0
-	for i, class := range l.classes {
-		if class == textual && looksLikeColumnName(l.text(i)) {
-			count++
-		}
-	}
-	return count
-}
-
-// mayBeHeader reports whether the line is all words, or words and then a series of years or dates.
-func (l line) mayBeHeader() bool {
-	if l.row.Fault != "" || l.filled < 2 || l.isLabelled() || l.isRuler() {
-		return false
-	}
-	return l.values == 0 || l.values > 1 && l.isSeries()
-}
-
-// isSeries reports whether the line's values are all different years, or all different dates.
-func (l line) isSeries() bool {
-	series := blank
-	seen := map[string]bool{}
-	for i, class := range l.classes {
-		if !class.isValue() {
-			continue
-		}
-		text := l.text(i)
-		isYear := class == numeric && len(text) == 4 && text >= "1900" && text <= "2100"
-		if !isYear && class != temporal || series != blank && class != series || seen[text] {
-			return false
-		}
-		series = class
-		seen[text] = true
-	}
-	return true
+// isLone reports whether just one of the cells is filled.
+func isLone(cells []format.Cell) bool {
+	first := slices.IndexFunc(cells, isFilled)
+	return first >= 0 && !slices.ContainsFunc(cells[first+1:], isFilled)
 }

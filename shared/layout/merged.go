@@ -10,54 +10,71 @@ import (
 
 const tallestHeader = 4
 
-// headerRows returns the lines, from first up to end, that merged cells join to the header.
-func headerRows(lines []line, header int, merged []format.Range) (first, end int) {
+// mergedHeader reads a header that merged cells spread over several rows.
+type mergedHeader struct {
+	ranges   []format.Range
+	expected map[string]bool
+	// guessed says that no setting gave the header's row.
+	guessed bool
+}
+
+// rows returns the lines, from first up to end, that belong to the header.
+func (h mergedHeader) rows(lines []line, header int) (first, end int) {
 	first, end = header, header+1
-	if len(merged) == 0 {
-		return first, end
-	}
 	limit := min(len(lines), header+tallestHeader)
-	for end < limit && !lines[end].afterBlank && joinsDown(lines[end-1], lines[end], rowsUnder(lines, end), merged) {
+	for end < limit && !lines[end].afterBlank && h.joinsDown(lines[end-1], lines[end], rowsUnder(lines, end)) {
 		end++
 	}
-	for first > 0 && !lines[first].afterBlank && joinsUp(lines[first-1], lines[first], merged) {
+	for first > 0 && !lines[first].afterBlank && h.joinsUp(lines[first-1:end]) {
 		first--
 	}
 	return first, end
 }
 
-func joinsDown(upper, lower line, rows []line, merged []format.Range) bool {
-	if lower.values > 0 && !lower.mayBeHeader() {
-		return false
-	}
-	return slices.ContainsFunc(merged, func(m format.Range) bool {
-		if m.Top > upper.row.Number || m.Bottom < upper.row.Number {
-			return false
-		}
-		if m.Bottom >= lower.row.Number {
-			return true
-		}
-		// A cell that is merged only to be wider has nothing under its second column.
-		return m.Right > m.Left && lower.mayBeHeader() && lower.class(m.Left) != blank && countContrasts(lower, rows) > 0
-	})
+// spansBoth reports whether a cell of the upper line reaches down into the lower one.
+func (h mergedHeader) spansBoth(upper, lower line) bool {
+	return slices.ContainsFunc(h.ranges, func(m format.Range) bool { return m.Top <= upper.row.Number && m.Bottom >= lower.row.Number })
 }
 
-func joinsUp(upper, lower line, merged []format.Range) bool {
-	if upper.isLabelled() {
-		return false
-	}
-	spansBoth := func(m format.Range) bool { return m.Top <= upper.row.Number && m.Bottom >= lower.row.Number }
-	if slices.ContainsFunc(merged, spansBoth) {
-		return true
-	}
-	isTitle := upper.filled == 1 && upper.first <= lower.first && upper.row.Number == lower.row.Number-1
-	return !isTitle && slices.ContainsFunc(merged, func(m format.Range) bool {
+// spansColumns reports whether a cell of the upper line stands over several of the lower one.
+func (h mergedHeader) spansColumns(upper, lower line) bool {
+	return slices.ContainsFunc(h.ranges, func(m format.Range) bool {
 		return m.Top == upper.row.Number && m.Right > m.Left && upper.class(m.Left-1) != blank && lower.class(m.Left) != blank
 	})
 }
 
-// joinNames names each column by the header's cells above it, from the top: "Q1" over "Sales" is "Q1 Sales".
-func joinNames(header []line, merged []format.Range) []string {
+func (h mergedHeader) joinsDown(upper, lower line, rows []line) bool {
+	if h.spansBoth(upper, lower) {
+		return lower.values == 0 || lower.mayBeHeader()
+	}
+	if !lower.mayBeHeader() || !h.spansColumns(upper, lower) {
+		return false
+	}
+	fit := profileOf(rows).fit(lower)
+	return !fit.isLikely() && (fit.clashes > 0 || lower.values > 0)
+}
+
+// joinsUp tells whether the first of the lines labels groups of the columns that the others name, or is a banner.
+func (h mergedHeader) joinsUp(lines []line) bool {
+	upper, lower := lines[0], lines[1]
+	switch {
+	case upper.isLabelled():
+		return false
+	case h.spansBoth(upper, lower):
+		return true
+	case !h.spansColumns(upper, lower) || upper.filled == 1 && upper.first <= lower.first:
+		return false
+	}
+	names := h.names(lines[1:])
+	joined := h.names(lines)
+	partsNames := len(foldedSet(joined)) > len(foldedSet(names))
+	isExpected := slices.ContainsFunc(joined, func(name string) bool { return h.expected[record.FoldName(name)] && !slices.Contains(names, name) })
+	banners := upper.count(func(text string) bool { return strings.ContainsAny(text, ":./") || strings.Count(text, " ") > 1 })
+	return partsNames || isExpected || h.guessed && upper.first > lower.first && banners == 0
+}
+
+// names names each column by the header's cells above it, from the top: "Q1" over "Sales" is "Q1 Sales".
+func (h mergedHeader) names(header []line) []string {
 	bottom := header[len(header)-1].row.Number
 	var names []string
 	for _, l := range header {
@@ -65,7 +82,7 @@ func joinNames(header []line, merged []format.Range) []string {
 		for i := range texts {
 			texts[i] = record.OneLine(l.text(i))
 		}
-		for _, m := range merged {
+		for _, m := range h.ranges {
 			if m.Top != l.row.Number || m.Left > l.end || m.Bottom >= bottom {
 				continue
 			}
@@ -80,15 +97,4 @@ func joinNames(header []line, merged []format.Range) []string {
 		}
 	}
 	return names
-}
-
-// MergedOverRecords returns the first cell that is merged over several records, given the number of the table's last row.
-func (l *Layout) MergedOverRecords(merged []format.Range, bottom int) (format.Range, bool) {
-	underHeader := l.HeaderTop + l.HeaderEnd - l.HeaderFirst
-	for _, m := range merged {
-		if m.Top >= underHeader && m.Top < bottom && m.Bottom > m.Top {
-			return m, true
-		}
-	}
-	return format.Range{}, false
 }

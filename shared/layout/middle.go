@@ -17,9 +17,9 @@ type Middle struct {
 	// header is a guess.
 	header []format.Cell
 	// irregular says that a row is malformed, or has the header's names.
-	irregular                bool
-	fewestFields, mostFields int
-	mayHaveSubtotals         bool
+	irregular                     bool
+	fewestFields, mostFields      int
+	mayHaveSubtotals, hasLoneCell bool
 }
 
 // NewMiddle returns a Middle that starts after a sheet's first block.
@@ -32,8 +32,9 @@ func NewMiddle(first spool.Block, hints Hints) Middle {
 // Add takes the next row.
 func (m *Middle) Add(row *spool.Row) {
 	m.End = row.Index + 1
-	m.irregular = m.irregular || row.Fault != "" || repeatsHeader(row.Cells, m.header) || isReorderedHeader(row.Cells, m.header)
+	m.irregular = m.irregular || row.Fault != "" || repeatsHeader(row.Cells, m.header) || hasOnlyNames(row.Cells, m.header)
 	m.mayHaveSubtotals = m.mayHaveSubtotals || mayBeSubtotal(row.Cells)
+	m.hasLoneCell = m.hasLoneCell || isLone(row.Cells)
 	m.fewestFields = min(m.fewestFields, len(row.Cells))
 	m.mostFields = max(m.mostFields, len(row.Cells))
 }

@@ -1,7 +1,9 @@
 package layout
 
 import (
+	"context"
 	"fmt"
+	"iter"
 	"strings"
 
 	"sluice/shared/format"
@@ -11,12 +13,13 @@ import (
 // Source names a sheet and its rows in messages.
 type Source struct {
 	File string
-	// Sheet is empty in a format that has no sheets.
-	Sheet string
+	// Workbook says that the format has sheets, of which this is Sheet.
+	Workbook bool
+	Sheet    string
 }
 
 func (s Source) String() string {
-	if s.Sheet == "" {
+	if !s.Workbook {
 		return s.File
 	}
 	return fmt.Sprintf("%s, sheet %q", s.File, s.Sheet)
@@ -24,7 +27,7 @@ func (s Source) String() string {
 
 // Unit returns "line" or "row".
 func (s Source) Unit() string {
-	if s.Sheet == "" {
+	if !s.Workbook {
 		return "line"
 	}
 	return "row"
@@ -54,6 +57,14 @@ func (s *Sheet) tail(first, end int) ([]line, error) {
 	return s.linesOf(rows), err
 }
 
+// rows yields the rows between the header and the table's end, with or without those of the Middle.
+func (s *Sheet) rows(ctx context.Context, l *Layout, withMiddle bool) iter.Seq2[*spool.Row, error] {
+	if withMiddle {
+		return s.Rows.Rows(ctx, l.First, l.End)
+	}
+	return s.Rows.Except(ctx, l.First, l.End, s.Middle.First, s.Middle.End)
+}
+
 // linesOf takes consecutive rows, and notes the blank ones between them.
 func (s *Sheet) linesOf(rows []spool.Row) []line {
 	lines := linesOf(rows)
@@ -61,13 +72,13 @@ func (s *Sheet) linesOf(rows []spool.Row) []line {
 		return lines
 	}
 	for i := 1; i < len(rows); i++ {
-		lines[i].afterBlank = rows[i].Number > s.lastNumber(rows[i-1])+1
+		lines[i].afterBlank = rows[i].Number > s.lastNumber(&rows[i-1])+1
 	}
 	return lines
 }
 
 // lastNumber returns the line on which a row ends.
-func (s *Sheet) lastNumber(row spool.Row) int {
+func (s *Sheet) lastNumber(row *spool.Row) int {
 	last := row.Number
 	if s.Details.Layout == format.Delimited {
 		for _, cell := range row.Cells {
@@ -79,7 +90,7 @@ func (s *Sheet) lastNumber(row spool.Row) int {
 
 // countsRecords reports whether settings count records rather than lines, as they must in JSON and XML.
 func (s *Sheet) countsRecords() bool {
-	return s.Source.Sheet == "" && s.Details.Layout != format.Delimited
+	return !s.Source.Workbook && s.Details.Layout != format.Delimited
 }
 
 // indexOf returns the index of the first row that a setting would give that number or a higher one.
@@ -98,9 +109,8 @@ func LooksLikeTable(first spool.Block) bool {
 func looksLikeTable(lines []line) bool {
 	prose := 0
 	for _, l := range lines {
-		start := l.firstText()
 		switch {
-		case l.isLabelled(), l.filled == 1 && (isSentence(start) || noteStart.MatchString(start) || noteHeading.MatchString(start)):
+		case l.isLabelled(), l.filled == 1 && (isProse(l.firstText()) || l.isRemark()):
 			prose++
 		case l.filled > 1:
 			return true

@@ -1,6 +1,7 @@
 package layout
 
 import (
+	"slices"
 	"strings"
 
 	"sluice/shared/fault"
@@ -9,25 +10,28 @@ import (
 )
 
 // findTop finds the header, and leaves out what stands above it.
-func (d *detector) findTop(excel *format.DeclaredTable) error {
-	if excel != nil {
-		d.layout.ExcelTable = true
-		d.layout.Left = excel.Range.Left - 1
-		d.layout.Right = excel.Range.Right
-		return d.useHeaderAt(excel.Range.Top)
-	}
-	if d.hints.HeaderRow != nil && *d.hints.HeaderRow > 0 {
-		return d.useHeaderAt(*d.hints.HeaderRow)
-	}
+func (d *detector) findTop() error {
 	lines, err := d.sheet.head(0, d.layout.End)
 	if err != nil {
 		return err
 	}
-	if d.hints.HeaderRow != nil { // there is no header
-		d.layout.Fields = commonestWidth(lines, func(line) bool { return true }, 0)
+	switch {
+	case d.layout.Kind == format.Delimited && len(lines) > 0 && markupStart.MatchString(lines[0].firstText()):
+		return fault.Refusalf("%s: this is HTML, XML or JSON and not delimited text, perhaps a sign-in or error page; "+
+			"fetch the file again, or set `file_format`", d.sheet.Source)
+	case d.excel != nil:
+		d.layout.ExcelTable = true
+		d.layout.Left = d.excel.Range.Left - 1
+		d.layout.Right = d.excel.Range.Right
+		return d.useHeaderAt(d.excel.Range.Top)
+	case d.hints.HeaderRow == nil:
+		return d.guessHeader(lines)
+	case *d.hints.HeaderRow > 0:
+		return d.useHeaderAt(*d.hints.HeaderRow)
+	default: // there is no header
+		d.layout.Fields = commonestWidth(lines, 0)
 		return nil
 	}
-	return d.guessHeader(lines)
 }
 
 func (d *detector) useHeaderAt(number int) error {
@@ -59,59 +63,76 @@ func (d *detector) guessHeader(lines []line) error {
 	at := findHeader(lines, d.hints.Expected)
 	header := lines[at]
 	place := source.Place(header.row.Number)
-	if at+1 < len(lines) && isFixedWidth(header, lines[at+1]) {
-		return fault.Refusalf("%s: the columns are lined up with spaces, which cannot be read; "+
-			"export them with a delimiter, or set `header_row` to read each line as one value", place)
+	if d.layout.Kind == format.Delimited && isFixedWidth(lines[at:]) {
+		return fault.Refusalf("%s: the columns are lined up with spaces; set `file_format: fixed` and each `columns.NAME.position`, "+
+			"or `header_row` to read each line as one value", place)
 	}
 
 	// The first record of a file without a header must not be lost.
 	const remedy = "set `header_row` to 0 if there is no header, or to the %s that names the columns"
-	alike, unlike := resemblance(header, rowsUnder(lines, at))
+	under := profileOf(rowsUnder(lines, at))
+	fit := under.fit(header)
+	startsLikeRecord := header.class(header.first) >= code && under.matches(header, header.first)
 	switch {
-	case alike == 0 || header.countNames(d.hints.Expected) > 0:
-	case unlike == 0 && (header.countNameLike() == 0 || header.class(header.first).isValue()):
+	case fit.matches == 0 || header.countNames(d.hints.Expected) > 0:
+	case fit.matches > fit.clashes && (startsLikeRecord || header.countNameLike() == 0):
 		return fault.Refusalf("%s: this looks like a record, not a header; "+remedy, place, source.Unit())
-	default:
+	case header.values > 0:
 		d.warnf("%s is read as the header, though it holds values; "+remedy, place, source.Unit())
 	}
 	return d.useHeader(lines, at, true)
 }
 
+// isFixedWidth reports whether runs of spaces part the first field of most of the lines, or a rule in pieces is under the first.
+func isFixedWidth(lines []line) bool {
+	hasGaps := func(l line) bool { return strings.Contains(l.text(0), "  ") }
+	padded := len(slices.DeleteFunc(slices.Clone(lines), func(l line) bool { return !hasGaps(l) }))
+	isRuled := len(lines) > 1 && lines[1].isRule() && strings.Contains(lines[1].firstText(), "-- -")
+	return isRuled && lines[0].filled == 1 || padded*2 > len(lines) && (lines[0].filled == 1 || hasGaps(lines[0]))
+}
+
 // useHeader makes one of the lines the header, with those that are merged to it.
-// A header that was guessed may also have a row of names above it, and one of units below.
 func (d *detector) useHeader(lines []line, at int, guessed bool) error {
 	row := lines[at].row
 	if row.Fault != "" {
 		return fault.Refusalf("%s: the header is malformed: %s", d.sheet.Source.Place(row.Number), row.Fault)
 	}
 	layout := d.layout
-	merged := d.sheet.Details.Merged
+	merged := mergedHeader{ranges: d.sheet.Details.Merged, expected: d.hints.Expected, guessed: guessed}
 	if layout.ExcelTable {
-		merged = nil
+		merged.ranges = nil
 	}
-	first, end := headerRows(lines, at, merged)
+	first, end := merged.rows(lines, at)
 	header := lines[end-1]
 	layout.Header = header.row.Cells
-	layout.Names = joinNames(lines[first:end], merged)
+	layout.Names = merged.names(lines[first:end])
 	layout.HeaderFirst = lines[first].row.Index
 	layout.HeaderEnd = header.row.Index + 1
 	layout.HeaderTop = lines[first].row.Number
 	layout.HeaderBottom = header.row.Number
 
-	if guessed && first > 0 && !lines[first].afterBlank && lines[first-1].mayBeHeader() && len(merged) == 0 {
+	if guessed && first > 0 && !lines[first].afterBlank && lines[first-1].mayBeHeader() && len(merged.ranges) == 0 {
 		layout.fillNamesFrom(lines[first-1])
 	}
 	layout.addProperties(lines[:first])
-	layout.Titles = titlesOf(lines[:first])
+	for _, l := range lines[:first] {
+		if len(l.row.Cells) == 1 && strings.Contains(l.firstText(), " ") && stemOf(l.firstText()) != "" {
+			layout.Titles = append(layout.Titles, stemOf(l.firstText()))
+		}
+	}
 
 	switch {
 	case end == len(lines):
-	case lines[end].isRuler():
+	case lines[end].isRule():
 		layout.Ruled = true
 		layout.Excluded[lines[end].row.Index] = "a rule under the header"
 		end++
+	case d.hints.NoFooter:
 	case guessed && isUnits(lines[end], header, rowsUnder(lines, end)):
 		layout.Excluded[lines[end].row.Index] = "units under the header; set `header_row` to read it as a record"
+		end++
+	case isTechnicalNames(lines[end], header, rowsUnder(lines, end)):
+		layout.Excluded[lines[end].row.Index] = "a second row of names; set `footer: none` to read it as a record"
 		end++
 	}
 	layout.First = lines[end-1].row.Index + 1
@@ -119,8 +140,8 @@ func (d *detector) useHeader(lines []line, at int, guessed bool) error {
 	if layout.Kind == format.Delimited {
 		// A trailing separator may be on the header, on the records, or on both.
 		layout.Right = len(layout.Header)
-		fitsHeader := func(l line) bool { return len(l.row.Cells) >= header.end && l.end <= layout.Right }
-		layout.Fields = commonestWidth(lines[end:], fitsHeader, layout.Right)
+		isRagged := func(l line) bool { return len(l.row.Cells) < header.end || l.end > layout.Right }
+		layout.Fields = commonestWidth(slices.DeleteFunc(lines[end:], isRagged), layout.Right)
 	}
 	return nil
 }
@@ -136,29 +157,19 @@ func (l *Layout) fillNamesFrom(upper line) {
 	}
 }
 
-func titlesOf(lines []line) []string {
-	var titles []string
+// commonestWidth returns the count of fields that most of the lines have.
+func commonestWidth(lines []line, preferred int) int {
+	counts := map[int]int{}
 	for _, l := range lines {
-		stem := stemOf(l.firstText())
-		if len(l.row.Cells) == 1 && strings.Contains(l.firstText(), " ") && stem != "" {
-			titles = append(titles, stem)
+		if l.row.Fault == "" {
+			counts[len(l.row.Cells)]++
 		}
 	}
-	return titles
-}
-
-// isFixedWidth reports whether the header is one cell over a ruler in several pieces, as in a database's spool file.
-func isFixedWidth(header, next line) bool {
-	return header.filled == 1 && next.filled == 1 && next.isRuler() && strings.Contains(next.firstText(), "-- -")
-}
-
-// isUnits reports whether a line under the header only says in what the columns are measured.
-func isUnits(l, header line, rows []line) bool {
-	stats := statsOf(rows)
-	for i, class := range l.classes {
-		if class != blank && (class.isValue() || !stats.at(i).holdsValues()) {
-			return false
+	best := preferred
+	for _, l := range lines {
+		if counts[len(l.row.Cells)] > counts[best] {
+			best = len(l.row.Cells)
 		}
 	}
-	return l.first > header.first && len(rows) > 1 && stats.at(header.first).filled == len(rows)
+	return best
 }

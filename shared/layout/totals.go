@@ -2,332 +2,224 @@ package layout
 
 import (
 	"context"
-	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"sluice/shared/format"
 	"sluice/shared/internal/spool"
+	"sluice/shared/internal/words"
 	"sluice/shared/notation"
 )
-
-const (
-	// maxSubtotals bounds memory. Past it, subtotals are records.
-	maxSubtotals = 1 << 18
-	// groupColumns is how many of the first columns may hold what a subtotal shares with its group.
-	groupColumns = 32
-)
-
-// totalRows are a table's totals and subtotals.
-type totalRows struct {
-	// found has the indexes of those that are proved, and possible the first rows that only may be one.
-	found    map[int]bool
-	possible []line
-}
-
-// findTotals adds up the columns of a table that seems to have totals, to prove them.
-func findTotals(ctx context.Context, sheet *Sheet, layout *Layout, left, width int) (totalRows, error) {
-	t := totalsDetector{left: left, width: width, tailStart: layout.End - WindowRows}
-	t.result.found = map[int]bool{}
-	hasCandidate := sheet.Middle.mayHaveSubtotals
-	aroundMiddle := [][2]int{{layout.First, min(sheet.Middle.First, layout.End)}, {max(sheet.Middle.End, layout.First), layout.End}}
-	for _, span := range aroundMiddle {
-		for row, err := range sheet.Rows.Rows(ctx, span[0], span[1]) {
-			if err != nil {
-				return totalRows{}, err
-			}
-			hasCandidate = hasCandidate || t.isCandidate(row)
-		}
-	}
-	if !hasCandidate {
-		return t.result, nil
-	}
-	for row, err := range sheet.Rows.Rows(ctx, layout.First, layout.End) {
-		if err != nil {
-			return totalRows{}, err
-		}
-		if row.Fault == "" && !repeatsHeader(row.Cells, layout.Header) && !areRulers(row.Cells) {
-			t.add(row)
-		}
-	}
-	return t.result, nil
-}
-
-// totalsDetector takes a table's rows in order, and compares each that may be a total with the sums so far.
-type totalsDetector struct {
-	left, width int
-	// tailStart is the index from which rows may be in the footer.
-	tailStart int
-
-	columns []runningColumn
-	// records counts the records so far, headings those of them that have one cell, and inGroup the rows since the last total.
-	records, headings, inGroup int
-	// pending are the totals that stand only if no record like the others follows.
-	pending []int
-	result  totalRows
-	texts   notation.Arena
-}
-
-// runningColumn is what one column has held so far.
-type runningColumn struct {
-	// group is the sum since the last total.
-	whole, group amount
-	// filled counts its cells in the records that are not headings, and last is its latest text.
-	filled int
-	last   string
-}
-
-func (c *runningColumn) sumsTo(value amount) bool {
-	return value.matches(c.whole) || value.matches(c.group)
-}
-
-func (t *totalsDetector) isCandidate(row *spool.Row) bool {
-	if mayBeSubtotal(row.Cells) {
-		return true
-	}
-	return row.Index >= t.tailStart && (totalsLabel(row.Cells) >= 0 || row.Cell(t.left).Kind == format.Empty)
-}
-
-func (t *totalsDetector) add(row *spool.Row) {
-	t.columns = extend(t.columns, len(row.Cells))
-	if t.isCandidate(row) && len(t.result.found) < maxSubtotals {
-		l := lineOf(row.Clone())
-		verdict := t.judge(l)
-		if (verdict == possibleTotal || verdict == totalIfLast) && t.records > 1 && len(t.result.possible) < WindowRows {
-			t.result.possible = append(t.result.possible, l)
-		}
-		if verdict == totalIfLast {
-			t.pending = append(t.pending, row.Index)
-		}
-		if verdict == totalIfLast || verdict == provedTotal {
-			t.result.found[row.Index] = true
-			t.startGroup()
-			return
-		}
-	}
-	if len(t.pending) > 0 && t.continuesTable(row) {
-		for _, index := range t.pending {
-			delete(t.result.found, index)
-		}
-		t.pending = nil
-	}
-	// What follows a total may be a note, which must not change the picture of a record.
-	if len(t.pending) == 0 {
-		t.addRecord(row.Cells)
-	}
-	t.inGroup++
-	for i, cell := range row.Cells {
-		value, ok := t.amountOf(cell)
-		if ok {
-			t.columns[i].whole.add(value)
-			t.columns[i].group.add(value)
-		}
-	}
-}
-
-func (t *totalsDetector) startGroup() {
-	for i := range t.columns {
-		t.columns[i].group = amount{}
-	}
-	t.inGroup = 0
-}
-
-// continuesTable reports whether a row after a total is a record like those before it.
-func (t *totalsDetector) continuesTable(row *spool.Row) bool {
-	if row.Index < t.tailStart {
-		return true
-	}
-	l := lineOf(*row)
-	return !t.hasGap(l) && !l.isLabelled() && !summaryWords.Has(l.firstText())
-}
-
-func (t *totalsDetector) addRecord(cells []format.Cell) {
-	t.records++
-	first := slices.IndexFunc(cells, func(c format.Cell) bool { return c.Kind != format.Empty })
-	isHeading := t.width > 2 && !isFilled(cells[first+1:])
-	if isHeading {
-		t.headings++
-	}
-	for i, cell := range cells {
-		if cell.Kind == format.Empty {
-			continue
-		}
-		if !isHeading {
-			t.columns[i].filled++
-		}
-		if i < t.left+groupColumns {
-			t.columns[i].last = cell.Text
-		}
-	}
-}
-
-// hasGap reports whether the line leaves a column empty that all the records before it fill, headings aside.
-func (t *totalsDetector) hasGap(l line) bool {
-	for i := range t.columns {
-		if t.columns[i].filled == t.records-t.headings && l.class(i) == blank {
-			return true
-		}
-	}
-	return false
-}
 
 type verdict uint8
 
 const (
 	noTotal verdict = iota
-	possibleTotal
-	// A totalIfLast is a total only if no record follows it.
-	totalIfLast
+	doubtfulTotal
+	// A closingTotal is a total only if no record follows it.
+	closingTotal
 	provedTotal
 )
 
-// verdictOf takes whether a row adds up, whether that proves a total even among records, and whether it is worth a warning otherwise.
-func verdictOf(isTotal, anywhere, isPossible bool) verdict {
+// findTotals adds up the columns of a table that seems to have totals, to prove them. It returns the first rows that it cannot prove.
+func (b *body) findTotals(ctx context.Context) (doubtful []line, err error) {
+	hasCandidate := b.sheet.Middle.mayHaveSubtotals
+	for row, err := range b.sheet.rows(ctx, b.layout, false) {
+		if err != nil {
+			return nil, err
+		}
+		hasCandidate = hasCandidate || b.mayBeTotal(row)
+	}
+	if !hasCandidate {
+		return nil, nil
+	}
+	var s sums
+	for row, err := range b.sheet.rows(ctx, b.layout, true) {
+		if err != nil {
+			return nil, err
+		}
+		if row.Fault != "" || b.layout.Excluded[row.Index] != "" || repeatsHeader(row.Cells, b.layout.Header) || areRules(row.Cells) {
+			continue
+		}
+		s.columns = extend(s.columns, len(row.Cells))
+		if !b.mayBeTotal(row) {
+			s.add(row.Cells)
+			continue
+		}
+		l := lineOf(row.Clone())
+		verdict := b.judgeTotal(l, &s)
+		if (verdict == doubtfulTotal || verdict == closingTotal) && s.records > 1 && len(doubtful) < WindowRows {
+			doubtful = append(doubtful, l)
+		}
+		switch verdict {
+		case provedTotal:
+			err = b.exclude(row.Index, totalsRow)
+			s.startGroup()
+		case closingTotal:
+			b.closingTotals[row.Index] = true
+			s.startGroup()
+		default:
+			s.add(row.Cells)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return doubtful, nil
+}
+
+func (b *body) mayBeTotal(row *spool.Row) bool {
+	nearEnd := row.Index >= b.layout.End-WindowRows
+	return mayBeSubtotal(row.Cells) || nearEnd && (totalsLabel(row.Cells) >= 0 || !isFilled(row.Cell(b.left)))
+}
+
+// judgeTotal asks for more proof of a total the weaker its label is.
+func (b *body) judgeTotal(l line, s *sums) verdict {
+	label := totalsLabel(l.row.Cells)
+	isLoose := label < 0 && mayBeSubtotal(l.row.Cells) // "North Total", "Total for Acme", or stars
+	if isLoose {
+		label = l.first
+	}
+	c := s.compare(l, label)
+	hasGap := b.profile.hasGap(l)
+	allSum := c.sums > 0 && c.sums == c.numbers
+	var isTotal, anywhere bool
+	switch {
+	case isStars(l.firstText()):
+		// SAP's lists have a margin or a frame. Elsewhere a star among the records is more likely a wildcard.
+		anywhere = b.left > 0
+		closesGroups := s.inGroup == 0 && s.records > 0 && len(l.firstText()) > 1 && c.numbers > 0
+		isTotal = hasGap && (closesGroups || allSum && c.words == 0 && (l.first < b.left || s.records > 1))
+	case isLoose:
+		group := s.columns[l.first].last
+		namesGroup := group != "" && l.firstText() != group && strings.Contains(l.firstText(), group)
+		anywhere = true
+		isTotal = allSum && hasGap && c.words == 0 && (namesGroup || s.inGroup > 1 && c.sums > 1)
+	case label == l.first:
+		isBare := c.words == 0 && (c.repeats == 0 || s.inGroup > 1)
+		anywhere = hasGap && isBare && c.sums > 0
+		isTotal = c.sums > 0 && (isBare || hasGap && c.sums*2 >= c.numbers || allSum && c.sums > 1) ||
+			c.words+c.repeats == 0 && (l.values == 0 || b.profile.clashes(l, label))
+	case label >= 0: // something stands before the label, as a key would
+		isTotal = allSum && c.words+c.repeats == 0 && s.records > 1 && (hasGap || c.sums > 1)
+	default:
+		isTotal = allSum && c.words+c.repeats == 0 && s.records > 1 && hasGap && !b.hasKey(l, false)
+	}
 	switch {
 	case isTotal && anywhere:
 		return provedTotal
-	case isTotal:
-		return totalIfLast
-	case isPossible:
-		return possibleTotal
+	case isTotal && l.row.Index >= b.layout.End-WindowRows:
+		return closingTotal
+	case label >= 0 && (allSum || !isLoose && label == l.first && c.words == 0 && c.numbers > 0):
+		return doubtfulTotal
 	default:
 		return noTotal
 	}
 }
 
-// comparison is how a line's cells after its label compare with the rows above.
-type comparison struct {
-	// numbers counts those that are not zero, and matches those of them that are a sum or the count of records.
-	numbers, matches int
-	// repeated counts the words that the last record has too.
-	words, repeated int
+// sums is what the records so far add up to.
+type sums struct {
+	columns []columnSums
+	// inGroup counts the records since the last total.
+	records, inGroup int
+	texts            notation.Arena
 }
 
-// compare takes the position of the label, or -1.
-func (t *totalsDetector) compare(l line, label int) comparison {
-	var c comparison
-	for i := label + 1; i < l.end; i++ {
-		column := &t.columns[i]
-		if l.classes[i] == textual {
-			c.words++
-			if l.text(i) == column.last {
-				c.repeated++
-			}
-		}
-		value, ok := t.amountOf(l.row.Cells[i])
-		if !ok || value.isZero() {
+type columnSums struct {
+	whole, group amount
+	// last is the column's latest text.
+	last string
+}
+
+func (s *sums) add(cells []format.Cell) {
+	s.records++
+	s.inGroup++
+	for i, cell := range cells {
+		if !isFilled(cell) {
 			continue
 		}
-		c.numbers++
-		countsRecords := label >= 0 && column.whole.isZero() && value.withPoint == float64(t.records)
-		if column.sumsTo(value) || countsRecords {
-			c.matches++
+		column := &s.columns[i]
+		column.last = cell.Text
+		number := s.amountOf(cell)
+		column.whole.add(number)
+		column.group.add(number)
+	}
+}
+
+func (s *sums) startGroup() {
+	s.inGroup = 0
+	for i := range s.columns {
+		s.columns[i].group = amount{}
+	}
+}
+
+// comparison counts a line's cells after its label: the numbers but zero, those of them that are a sum or the count of records,
+// the other cells that repeat the last record's, as a subtotal does its group's name or currency, and the remaining words.
+type comparison struct{ numbers, sums, repeats, words int }
+
+// compare takes the position of the label, or -1.
+func (s *sums) compare(l line, label int) comparison {
+	var c comparison
+	for i := label + 1; i < l.end; i++ {
+		column := &s.columns[i]
+		number := s.amountOf(l.row.Cells[i])
+		countsRecords := label >= 0 && column.whole == amount{} && number.withPoint == float64(s.records) && s.records > 0
+		switch {
+		case number.matches(column.whole) || number.matches(column.group) || countsRecords:
+			c.numbers++
+			c.sums++
+		case l.classes[i] <= placeholder, l.classes[i] == value && number == amount{}:
+		case l.text(i) == column.last && (l.classes[i] != value || isStars(l.firstText())):
+			c.repeats++
+		case l.classes[i] == value:
+			c.numbers++
+		case column.last != "" || !isStars(l.firstText()):
+			c.words++
 		}
 	}
 	return c
 }
 
-func (t *totalsDetector) judge(l line) verdict {
-	if isStars(l.firstText()) {
-		return t.judgeStarred(l)
-	}
-	label := totalsLabel(l.row.Cells)
-	c := t.compare(l, label)
-	sparse := t.hasGap(l)
-	allMatch := c.matches > 0 && c.matches == c.numbers
-	labelled := label >= 0 || mayBeSubtotal(l.row.Cells)
-	shapedLikeTotal := sparse && c.numbers > 0 && (label == l.first && c.words == 0 || t.inGroup == 0)
-	isPossible := labelled && (allMatch || shapedLikeTotal)
-	switch {
-	case label == l.first && l.values+c.words == 0:
-		return totalIfLast
-	case label == l.first:
-		isTotal := c.matches > 0 && (c.words == 0 || sparse && c.matches*2 >= c.numbers || allMatch && c.matches > 1)
-		// A subtotal may repeat its group's currency or unit.
-		repeatsGroup := allMatch && c.repeated == c.words && t.inGroup > 1
-		return verdictOf(isTotal, sparse && (c.words == 0 || repeatsGroup), isPossible)
-	case label >= 0: // something stands before the label, as a key would
-		isTotal := allMatch && c.words == 0 && t.records > 1 && (sparse || c.matches > 1)
-		return verdictOf(isTotal, false, isPossible)
-	case c.words == 0:
-		return verdictOf(allMatch && sparse && t.records > 1, false, isPossible)
-	default:
-		group := t.columns[l.first].last
-		namesGroup := group != "" && l.firstText() != group && strings.Contains(l.firstText(), group)
-		isTotal := allMatch && sparse && c.words == 1 && labelled && (namesGroup || t.inGroup > 1 && c.matches > 1)
-		return verdictOf(isTotal, true, isPossible)
-	}
+// totalsLabel returns the position of a cell such as "Total", "Total amount" or "Total: 12 lines", or -1.
+func totalsLabel(cells []format.Cell) int {
+	return slices.IndexFunc(cells, func(c format.Cell) bool {
+		if c.Text == "" || isDigit(c.Text[0]) {
+			return false
+		}
+		label, _, _ := strings.Cut(c.Text, ":")
+		word, rest, _ := strings.Cut(label, " ")
+		return totalsWords.Has(strings.Trim(label, "*= ")) || totalsWords.Has(word) && words.IsQuantity(rest)
+	})
 }
 
-// judgeStarred tells a total from a wildcard or a marked record: it has gaps, and only sums and what its group shares.
-func (t *totalsDetector) judgeStarred(l line) verdict {
-	if t.records == 0 || !t.hasGap(l) || l.values == 0 {
-		return noTotal
-	}
-	matches, others := 0, 0
-	for i := l.first + 1; i < l.end; i++ {
-		column := &t.columns[i]
-		value, isNumber := t.amountOf(l.row.Cells[i])
+// mayBeSubtotal reports whether the row has a gap, and starts with a label such as "Subtotal" or "North Total", or starts with stars.
+// It runs on every row, so it is quick to say no.
+func mayBeSubtotal(cells []format.Cell) bool {
+	label := -1
+	hasGap := false
+	for i := range cells {
+		kind := cells[i].Kind
 		switch {
-		case isNumber && column.sumsTo(value):
-			matches++
-		case l.classes[i] == blank, isNumber && value.isZero(), l.text(i) == column.last, !isNumber && column.last == "":
-		default:
-			others++
+		case kind == format.Empty:
+			hasGap = true
+		case label < 0 && isStars(cells[i].Text):
+			return true
+		case label < 0:
+			label = i
+		case (kind == format.Untyped || kind == format.String) && isLetter(cells[i].Text[0]):
+			return false
 		}
 	}
-	inMargin := l.first < t.left
-	closesGroups := t.inGroup == 0 && len(l.firstText()) > 1
-	isTotal := closesGroups || matches > 0 && others == 0 && (inMargin || t.records > 1)
-	// SAP's lists have a margin or a frame. Elsewhere a star among the records is more likely a wildcard.
-	return verdictOf(isTotal, t.left > 0, matches > 0 || inMargin)
-}
-
-// amount is a number as read with each decimal mark, or 0 where it cannot be read so.
-// It is evidence and never stored, so floats do.
-type amount struct{ withPoint, withComma float64 }
-
-func (t *totalsDetector) amountOf(cell format.Cell) (amount, bool) {
-	if cell.Kind == format.Number {
-		value, err := strconv.ParseFloat(cell.Text, 64)
-		return amount{withPoint: value, withComma: value}, err == nil
+	if !hasGap || label < 0 {
+		return false
 	}
-	if cell.Kind != format.Untyped && cell.Kind != format.String {
-		return amount{}, false
-	}
-	var number notation.Number
-	if !number.Scan(strings.Trim(cell.Text, "$€£¥ ")) {
-		return amount{}, false
-	}
-	return amount{withPoint: t.floatOf(&number, notation.Point), withComma: t.floatOf(&number, notation.Comma)}, true
+	text := strings.Trim(cells[label].Text, ":*= ")
+	firstWord, _, _ := strings.Cut(text, " ")
+	lastWord := text[strings.LastIndexByte(text, ' ')+1:]
+	return totalsWords.Has(strings.TrimSuffix(firstWord, ":")) || totalsWords.Has(lastWord)
 }
 
-func (t *totalsDetector) floatOf(number *notation.Number, mark notation.Choice) float64 {
-	if !number.Fits.Admits(mark) {
-		return 0
-	}
-	exact, err := number.Value(mark, &t.texts)
-	if err != nil {
-		return 0
-	}
-	value, _ := strconv.ParseFloat(exact.Text, 64)
-	return value
-}
+func isLetter(c byte) bool { return c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z' }
 
-func (a *amount) add(other amount) {
-	a.withPoint += other.withPoint
-	a.withComma += other.withComma
-}
-
-func (a *amount) isZero() bool { return *a == amount{} }
-
-func (a *amount) matches(sum amount) bool {
-	return isRoundedSum(a.withPoint, sum.withPoint) || isRoundedSum(a.withComma, sum.withComma)
-}
-
-// isRoundedSum allows for the rounding of the figures that are shown, and for that of floats.
-func isRoundedSum(value, sum float64) bool {
-	tolerance := min(0.051, math.Abs(value)/1000) + math.Abs(value)/1e9
-	return value != 0 && math.Abs(value-sum) <= tolerance
-}
+// isStars reports whether text is SAP's mark of a total, which has a star for each level.
+func isStars(text string) bool { return text != "" && text[0] == '*' && strings.Trim(text, "*") == "" }

@@ -14,6 +14,8 @@ type Trailer struct {
 	Number int
 	// Count is what it says of the rows, if the pattern captures that.
 	Count string
+	// Group is the name of the group that captured it. "count" counts records, "lines" all lines, and any other either.
+	Group string
 }
 
 // findTrailer matches a sheet's last row with the `trailer` setting.
@@ -43,9 +45,10 @@ func findTrailer(sheet *Sheet, setting string) (Trailer, error) {
 				continue
 			}
 			trailer := Trailer{Number: last.row.Number}
-			group := max(pattern.SubexpIndex("count"), 1)
+			group := max(pattern.SubexpIndex("count"), pattern.SubexpIndex("lines"), 1)
 			if group < len(match) {
 				trailer.Count = match[group]
+				trailer.Group = pattern.SubexpNames()[group]
 			}
 			return trailer, nil
 		}
@@ -55,8 +58,8 @@ func findTrailer(sheet *Sheet, setting string) (Trailer, error) {
 		sheet.Source.Place(last.row.Number), sheet.Source.Unit(), text.Quote(strings.Join(texts, separators[0])))
 }
 
-// Check refuses a table whose count of rows is not the one that the trailer gives.
-func (t Trailer) Check(source Source, rows int) error {
+// Check refuses a table if the trailer gives neither its count of rows nor, with the header and trailer, of lines.
+func (t Trailer) Check(source Source, rows, lines int) error {
 	if t.Count == "" {
 		return nil
 	}
@@ -65,10 +68,11 @@ func (t Trailer) Check(source Source, rows int) error {
 	switch {
 	case err != nil:
 		return fault.Refusalf("%s: `trailer` captures %s, which is no count of rows; write other groups as (?:...)", place, text.Quote(t.Count))
-	case stated != rows:
-		return fault.Refusalf("%s: the trailer counts %s, but the file has %s; "+
-			"send it again, or let `trailer` capture nothing if it counts something else", place, text.Count(stated, "row"), text.Grouped(rows))
-	default:
+	case stated == rows && t.Group != "lines", stated == lines && t.Group != "count":
 		return nil
+	default:
+		return fault.Refusalf("%s: the trailer counts %s, but the file has %s in %s; "+
+			"send it again, or let `trailer` capture nothing if it counts something else",
+			place, text.Count(stated, "row"), text.Grouped(rows), text.Count(lines, "line"))
 	}
 }

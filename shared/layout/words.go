@@ -21,29 +21,29 @@ var (
 	placeholderWords = words.NewSet(`n/a, na, n.a., n/d, k.a., none, null, nil, nan, unknown, missing, tbd, tba, tbc, pending, call, poa,
 		on request, free, ?, ., #n/a, \n`)
 
-	emailAddress = regexp.MustCompile(`^[^\s@]+@[^\s@]+\.\pL+$`)
-
-	// noteStart matches the ways in which reports open a remark.
-	noteStart = regexp.MustCompile(`(?i)^(?:\*+ ?\pL|©|\(?\d+ (?:rows?|records?|items?|lines?)(?:\(s\))?(?: \pL+ed| found)?[.)]*$|SQL> |` +
+	// remarkStart matches the ways in which reports open a remark.
+	remarkStart = regexp.MustCompile(`(?i)^(?:\*+ ?\pL|©|\(?\d+ (?:rows?|records?|items?|lines?)(?:\(s\))?(?: \pL+ed| found)?[.)]*$|SQL> |` +
 		`no (?:rows|records|data|results)\b|(?:[-*=] *)*end of (?:the )?(?:report|file|data|list|table|export)\b|eof$|page \d+\b|` +
 		`(?:generated|printed|exported|created|prepared|extracted|updated|last updated|run) (?:on|at|by|from)\b|` +
 		`(?:notes?|sources?|remarks?|contact|disclaimer|generated|printed|exported|` +
 		`rows|records|count|elapsed|completion time|quelle|hinweis|stand): +\S)`)
 	// noteHeading does so after a blank row.
 	noteHeading = regexp.MustCompile(`(?i)^(?:notes?$|legend$|\pL[\pL .]{1,30}: +\S)`)
-)
 
-// looksLikeColumnName reports whether text is much like a column's name.
-func looksLikeColumnName(text string) bool {
-	return len(text) <= 40 && words.EndsLikeColumnName(text) && shapeOf(text) == ""
-}
+	// technicalName matches a system's name for a column or its type: LIFNR, vendor_id, vendorId, #org+name, varchar(20).
+	technicalName = regexp.MustCompile(`^(?:[A-Z][A-Z/-]{2,}\d{0,2}|\pL[\pL\d]*[_.]\pL[\w.]*|[a-z]+|[A-Za-z][a-z]+(?:[A-Z][a-z]*)+|` +
+		`#\pL[\w +]*|\pL+\([\d, ]+\))$`)
+
+	// markupStart matches the start of a web page, or of XML or JSON.
+	markupStart = regexp.MustCompile(`(?i)^(?:<(?:!doctype|!--|\?xml|(?:html|head|body|meta|script|title|div|form|h1)\b)|\[?\{\s*(?:"|$))`)
+)
 
 func endsAsLabel(text string) bool {
 	return strings.HasSuffix(text, ":") || strings.HasSuffix(text, "=") || strings.HasSuffix(text, "：")
 }
 
-// isRuler reports whether text is only a drawn line, such as -----.
-func isRuler(text string) bool { return strings.Trim(text, "-=_*+–— ") == "" }
+// isRule reports whether text is only a drawn line, such as -----.
+func isRule(text string) bool { return strings.Trim(text, "-=_*+–— ") == "" }
 
 // isComment tells "# exported daily" from the order "#1001" and the colour "#fff".
 func isComment(text string) bool {
@@ -51,42 +51,46 @@ func isComment(text string) bool {
 		strings.HasPrefix(text, "-- ") || strings.HasPrefix(text, "#") && strings.Contains(text, " ") && !isDigit(text[1])
 }
 
-// isSentence tells prose from a name, whose words mostly have capitals.
-func isSentence(text string) bool {
-	count, lower := 0, 0
-	for word := range strings.FieldsSeq(text) {
-		count++
-		if unicode.IsLower([]rune(word)[0]) {
-			lower++
-		}
-	}
-	return count >= 4 && lower*2 >= count || count >= 3 && lower >= 2 && strings.HasSuffix(text, ".")
+// isProse tells a sentence, or the heading of some notes, from a name, whose words mostly have capitals.
+func isProse(text string) bool {
+	all := strings.Fields(text)
+	lower := len(slices.DeleteFunc(slices.Clone(all), func(word string) bool { return !startsLower(word) }))
+	return len(all) >= 4 && lower*2 > len(all) || lower >= 2 && strings.HasSuffix(text, ".") || noteHeading.MatchString(text)
 }
+
+func startsLower(text string) bool { return strings.IndexFunc(text, unicode.IsLower) == 0 }
+
+func isUpper(text string) bool { return !strings.ContainsFunc(text, unicode.IsLower) }
 
 func isDigit(c byte) bool { return c >= '0' && c <= '9' }
 
-// shapeOf writes each run of digits as 9 and each run of letters as A: SUP-0042 is A-9.
-// Text that is no code, because it has a space or no digit, has no shape.
+// shapeOf writes each letter of a code as A or a, and its digits as one 9: SUP-42 is AAA-9.
+// Codes of many digits, which no column is named like, all have one shape, and so have email addresses.
 func shapeOf(text string) string {
-	if len(text) > 40 || strings.Contains(text, " ") || !strings.ContainsAny(text, "0123456789") {
-		return ""
+	stem := stemOf(text)
+	switch {
+	case strings.Index(text, "@") > 0:
+		return "@"
+	case len(text)-len(stem) >= 4:
+		return "digits"
 	}
-	shape := []rune(text)
-	for i, r := range shape {
-		if unicode.IsDigit(r) {
-			shape[i] = '9'
-		} else if unicode.IsLetter(r) {
-			shape[i] = 'A'
+	shape := strings.Map(func(r rune) rune {
+		switch {
+		case unicode.IsUpper(r):
+			return 'A'
+		case unicode.IsLetter(r):
+			return 'a'
 		}
+		return r
+	}, stem)
+	if stem != text {
+		shape += "9"
 	}
-	return string(slices.Compact(shape))
+	return shape
 }
 
-// stemOf returns what a series such as V-1, V-2 or "Page 9", "Page 10" has in common. Email addresses are one series.
+// stemOf returns what a series such as "Page 9", "Page 10" has in common.
 func stemOf(text string) string {
-	if emailAddress.MatchString(text) {
-		return "@"
-	}
 	return strings.Map(func(r rune) rune {
 		if unicode.IsDigit(r) || unicode.IsSpace(r) {
 			return -1

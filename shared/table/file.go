@@ -97,7 +97,7 @@ func (f *File) Sheets() ([]Sheet, error) {
 		sheet := Sheet{Name: content.Name, Hidden: content.Hidden, file: f, content: content}
 		sheet.chosen = reading.Sheet != "" || len(f.document.Sheets) == 1
 		all = append(all, sheet)
-		if content.Name == "" || f.admits(content) {
+		if !f.document.HasSheets() || f.admits(content) {
 			left = append(left, sheet)
 		}
 	}
@@ -213,7 +213,9 @@ func (s Sheet) peek(ctx context.Context) (spool.Block, *format.Details, error) {
 	}
 }
 
-func (s Sheet) source() layout.Source { return layout.Source{File: s.file.input.Name, Sheet: s.Name} }
+func (s Sheet) source() layout.Source {
+	return layout.Source{File: s.file.input.Name, Workbook: s.file.document.HasSheets(), Sheet: s.Name}
+}
 
 func sheetNames(sheets []Sheet) []string {
 	var names []string

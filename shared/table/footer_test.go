@@ -48,7 +48,7 @@ func TestFooterIsLeftOutOnEvidence(t *testing.T) {
 	}
 	for _, footer := range []string{
 		"Total,,,12", "TOTAL:,,,12", ",,Total,12", "Total,,,", "Total,EUR,,12", ",,,12", "Celkem,,,12", "Total amount,,,12", "Total: 2 firms,,,12", "Total,2,,",
-		",see overleaf,,", "Source: ERP,,,", "Source: ERP",
+		"Source: ERP,,,", "Source: ERP",
 		"* without VAT,,,", "# end", "(2 rows affected)", "2 rows selected.", "End of report", "*** END OF REPORT ***,,,", "Generated on 2024-03-25 by Ann", "-----,-----,,",
 	} {
 		examples = append(examples, example{name: footer, text: firms + footer + "\n", want: firmRecords + "left out 4", says: "left out line 4"})
@@ -64,10 +64,9 @@ func TestDoubtfulRowsAreRecords(t *testing.T) {
 		{name: "Total that is no sum", text: firms + "Total,,,99\n", want: firmRecords + `"name":"Total","limit":99`, says: "does not sum.*last_row"},
 		{name: "a name that happens to sum", text: firms + "Total Energies,,,12\n", want: firmRecords + `"name":"Total Energies","limit":12`, says: "may be a total"},
 		{name: "a full row that happens to sum", text: stock + "C3,Total,5\n", want: stockRecords + `"sku":"C3","name":"Total","qty":5`, says: "may be a total"},
-		{name: "second table of words", text: "a,b\nx,y\n\nname,city\nAcme,Oslo\n", set: []string{"header_row=1"}, says: "line 4 .*second table",
-			want: `"a":"x","b":"y"` + "\n" + `"a":"name","b":"city"` + "\n" + `"a":"Acme","b":"Oslo"`},
+		{name: "second table of words", text: "a,b\nx,y\n\nname,city\nAcme,Oslo\n", set: []string{"header_row=1"}, refused: "line 4: .*second table.*last_row"},
 		{name: "merged over records", sheet: func(b *book) { b.at("A1", cells{"area", "qty"}, cells{"N", 1}, cells{nil, 2}).merge("A2:A3") },
-			want: `"area":"N","qty":1` + "\n" + `"qty":2`, says: "row 2: .*merged"},
+			want: `"area":"N","qty":1` + "\n" + `"area":"N","qty":2`},
 		{name: "Total in mid-table", text: "name,qty\nShell,5\nTotal,5\nBP,1\n", want: `"name":"Shell","qty":5` + "\n" + `"name":"Total","qty":5` + "\n" + `"name":"BP","qty":1`},
 		{name: "Total with a key", text: numbered + "3,Total,Paris,12\n", want: numberedRecords + `"n":3,"name":"Total","city":"Paris","limit":12`, says: "may be a total"},
 		{name: "sparse with a number", text: numbered + "\n3,,,\n", want: numberedRecords + `"n":3`},
@@ -77,11 +76,7 @@ func TestDoubtfulRowsAreRecords(t *testing.T) {
 		{name: "word as a key", text: "id,name\n1,Acme\n2,Bolt\nmisc,Others\n", want: `"id":"1","name":"Acme"` + "\n" + `"id":"2","name":"Bolt"` + "\n" + `"id":"misc","name":"Others"`},
 		{name: "two columns after a blank", text: "land,capital\nSpain,Madrid\n\nPeru,Lima\n", want: `"land":"Spain","capital":"Madrid"` + "\n" + `"land":"Peru","capital":"Lima"`},
 		{name: "all labels end in a colon", text: "field,value\nName:,Acme\nCity:,Oslo\n", want: `"field":"Name:","value":"Acme"` + "\n" + `"field":"City:","value":"Oslo"`},
-		{name: "heading among records", text: numbered + "Section two,,,\n3,Cog,,\n", says: "Section two", want: `
-			"n":"1","name":"Acme","city":"Oslo","limit":5
-			"n":"2","name":"Bolt","city":"Bonn","limit":7
-			"n":"Section two"
-			"n":"3","name":"Cog"`},
+		{name: "heading among records", text: numbered + "Section two,,,\n3,Cog,,\n", says: "heading", want: numberedRecords + "left out 4\n" + `"n":3,"name":"Cog"`},
 		{name: "empty first column is usual", text: "a,b,c,d\nx,y,z,1\n,y,z,2\n,y,,\n", want: `"a":"x","b":"y","c":"z","d":1` + "\n" + `"b":"y","c":"z","d":2` + "\n" + `"b":"y"`},
 		{name: "last_row takes in a total", text: firms + "Total,,,12\nx,,,\n", set: []string{"last_row=4"}, want: firmRecords + `"name":"Total","limit":12` + "\nleft out 5", says: "last_row"},
 	}
@@ -93,6 +88,7 @@ func TestDoubtfulRowsAreRecords(t *testing.T) {
 		"Human Resources,,,": `"name":"Human Resources"`,
 		"Cog,Lyon,,":         `"name":"Cog","city":"Lyon"`,
 		"Total,Paris,,3":     `"name":"Total","city":"Paris","limit":3`,
+		",see overleaf,,":    `"city":"see overleaf"`,
 		",Lyon,,3":           `"city":"Lyon","limit":3`,
 		"#1 Plumbing,,,":     `"name":"#1 Plumbing"`,
 		"The Very Long Name Of A Company And Its Partners,,,": `"name":"The Very Long Name Of A Company And Its Partners"`,

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -79,7 +80,7 @@ func (e example) check(t *testing.T) {
 		t.Errorf("nothing matches /%s/ in:\n%s", e.says, said)
 	}
 	for _, warning := range read.Warnings {
-		if e.says == "" && !strings.Contains(warning, ": left out ") {
+		if e.says == "" && !slices.Contains(read.LeftOutWarnings, warning) {
 			t.Errorf("unexpected warning: %s", warning)
 		}
 	}

@@ -114,7 +114,7 @@ func TestWorkbookHeaders(t *testing.T) {
 		}, want: "left out 1\nleft out 2" + stockRecords, properties: `"Orders":2,"Units":5`},
 		{name: "Excel table", sheet: func(b *book) {
 			b.at("A1", cells{"one", "two", "three", "four"}).at("B2", stockRows...).at("F3", cells{"aside"}).at("B5", cells{"C3", "Cog", 4}).table("Stock", "B2:D4")
-		}, want: "left out 1" + stockRecords + "left out 5", says: "(?s)below the Excel table.*column F is outside"},
+		}, want: "left out 1" + stockRecords + `"sku":"C3","name":"Cog","qty":4`, says: "column F is outside"},
 		{name: "Excel table with totals", sheet: func(b *book) {
 			b.at("A1", stockRows...).at("A4", cells{"Average", nil, 2.5}).table("Stock", "A1:C4")
 			b.rewrite("xl/tables/table1.xml", `<table `, `<table totalsRowCount="1" `)

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"sluice/shared/format"
-	"sluice/shared/internal/words"
 	"sluice/shared/job"
 	"sluice/shared/layout"
 	"sluice/shared/record"
@@ -73,9 +72,9 @@ func (o *Options) layoutHints(sheet Sheet) layout.Hints {
 		HeaderRow: reading.HeaderRow,
 		LastRow:   reading.LastRow,
 		Trailer:   reading.Trailer,
+		NoFooter:  reading.Footer == job.FooterNone,
 		Chosen:    sheet.chosen,
 		Expected:  map[string]bool{},
-		IsText:    o.isText,
 	}
 	for _, column := range o.requiredColumns() {
 		hints.Expected[record.FoldName(column.nameInFile())] = true
@@ -87,18 +86,6 @@ func (o *Options) layoutHints(sheet Sheet) layout.Hints {
 		hints.Keys = append(hints.Keys, o.nameInFile(key))
 	}
 	return hints
-}
-
-// isText reports whether the column that the file calls so is text, whatever it looks like.
-func (o *Options) isText(name string) bool {
-	same := func(other string) bool { return record.SameName(name, other) }
-	for stored, column := range o.Shape.Columns {
-		if (same(stored) || same(column.From)) && column.Type != "" {
-			return column.Type == record.TypeString
-		}
-	}
-	remembered, _ := o.Remembered.Column(name)
-	return words.SuggestsCode(name) || slices.ContainsFunc(o.Shape.IDKeys, same) || remembered.Type == record.TypeString
 }
 
 func isNull(cell format.Cell, nullValues []string) bool {

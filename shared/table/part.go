@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"sluice/shared/fault"
-	"sluice/shared/format"
 	"sluice/shared/internal/spool"
 	"sluice/shared/layout"
 	"sluice/shared/text"
@@ -35,22 +34,25 @@ func (l rowLimit) check(rows int) error {
 	return nil
 }
 
-// readPart copies a sheet into rows and finds its table. It also returns the stored columns that the sheet has.
-func readPart(ctx context.Context, index int, from Sheet, rows *spool.Sheet, options *Options, limit rowLimit) (*part, []sourceColumn, error) {
+// readPart copies a sheet into the spool and finds its table. It also returns the stored columns that the sheet has.
+func readPart(ctx context.Context, index int, from Sheet, file *spool.File, options *Options, limit rowLimit) (*part, []sourceColumn, error) {
 	source := from.source()
-	sheet := &layout.Sheet{Source: source, Rows: rows}
+	sheet := &layout.Sheet{Source: source, Rows: file.NewSheet()}
 	hints := options.layoutHints(from)
 	evidence := &evidenceCollector{part: index, nullValues: options.Shape.NullValues}
 	loader := loader{sheet: sheet, hints: hints, limit: limit, evidence: evidence}
 	if err := loader.load(ctx, from.content); err != nil {
 		return nil, nil, err
 	}
-	if rows.Len() == 0 && !from.file.isEmptyList(sheet.Details) {
+	if sheet.Rows.Len() == 0 && !from.file.isEmptyList(sheet.Details) {
 		return nil, nil, fault.Refusalf("%s: %w: it is empty", source, ErrNoTable)
 	}
 
 	found, err := layout.Detect(ctx, sheet, hints)
 	if err != nil {
+		return nil, nil, err
+	}
+	if err := fillMerged(ctx, sheet, found.HeaderBottom, file); err != nil {
 		return nil, nil, err
 	}
 	p := &part{index: index, sheet: sheet, layout: found}
@@ -88,7 +90,7 @@ func (p *part) checkWhole() error {
 	case cut != "":
 		return fault.Refusalf("%s", cut)
 	default:
-		return p.layout.Trailer.Check(p.sheet.Source, p.stats.rows)
+		return p.layout.Trailer.Check(p.sheet.Source, p.stats.rows, p.sheet.Rows.Len())
 	}
 }
 
@@ -102,11 +104,5 @@ func (p *part) sheetWarnings(passedOver []Sheet) []string {
 		warnings = append(warnings, fmt.Sprintf("%s is read, since %s seems to hold only notes; set `sheet` to choose",
 			source, text.List(sheetNames(passedOver))))
 	}
-	warnings = append(warnings, p.layout.Warnings...)
-	merged, found := p.layout.MergedOverRecords(p.sheet.Details.Merged, p.stats.lastNumber)
-	if found {
-		warnings = append(warnings, fmt.Sprintf("%s: the cell in column %s is merged over several rows, and only the first gets its value; "+
-			"unmerge it and fill each row", source.Place(merged.Top), format.ColumnLetters(merged.Left-1)))
-	}
-	return warnings
+	return append(warnings, p.layout.Warnings...)
 }

@@ -105,11 +105,7 @@ func TestSecondTables(t *testing.T) {
 		{name: "in another order", text: "sku,price,cost\nA,1,2\nsku,cost,price\nB,3,4\n", refused: "line 3: .*another order.*last_row"},
 		{name: "in another order, far from both ends", refused: "line 100002: .*another order",
 			text: "sku,price,cost\n" + strings.Repeat("A,1,2\n", 100_000) + "cost,sku,price\n" + strings.Repeat("3,B,4\n", 100_000)},
-		{name: "under a title", text: "a,b,c\nx,y,z\n\nFirms,,\nname,city,street\nAcme,Oslo,Main\n", set: []string{"header_row=1"}, says: "line 5 .*second table", want: `
-			"a":"x","b":"y","c":"z"
-			"a":"Firms"
-			"a":"name","b":"city","c":"street"
-			"a":"Acme","b":"Oslo","c":"Main"`},
+		{name: "under a title", text: "a,b,c\nx,y,z\n\nFirms,,\nname,city,street\nAcme,Oslo,Main\n", set: []string{"header_row=1"}, refused: "line 5: .*second table"},
 		{name: "side by side", set: []string{"header_row=1"}, says: "side by side", want: `"a":1,"b":2`, sheet: func(b *book) {
 			b.at("A1", cells{"a", nil, "b"}, cells{1, nil, 2}).table("First", "A1:A2")
 			b.table("Second", "C1:C2")

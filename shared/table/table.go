@@ -31,8 +31,8 @@ type Table struct {
 	Range string
 	// Properties come from label/value rows and from the workbook.
 	Properties []record.Field
-	// Warnings are few, whatever the file's size, and include a summary of the rows left out.
-	Warnings []string
+	// Warnings are few, whatever the file's size, and start with LeftOutWarnings, which sum up the rows left out.
+	Warnings, LeftOutWarnings []string
 	// Profiles match Columns, and are there once Rows has run to its end.
 	Profiles []schema.Profile
 	// LineEnded says that the table is delimited text whose last line has a line end. Else it may have Unterminated values.
@@ -68,7 +68,7 @@ func (t *Table) read(ctx context.Context, sheets []Sheet) error {
 	columns := columnSet{indexes: map[string]int{}}
 	limit := rowLimit{max: t.options.MaxRows}
 	for i, sheet := range sheets {
-		p, own, err := readPart(ctx, i, sheet, t.spool.NewSheet(), &t.options, limit)
+		p, own, err := readPart(ctx, i, sheet, &t.spool, &t.options, limit)
 		if errors.Is(err, ErrNoTable) && len(sheets) > 1 {
 			// Not wrapped, as one empty part does not make the whole empty.
 			return fault.Refusalf("a part is missing its table: %s", err.Error())
@@ -92,7 +92,7 @@ func (t *Table) read(ctx context.Context, sheets []Sheet) error {
 
 	typeWarnings, err := t.resolveSchema(ctx, schema.Seen{
 		Columns:  columns.columns,
-		Workbook: sheets[0].Name != "",
+		Workbook: sheets[0].source().Workbook,
 		Place:    func(row schema.RowRef) string { return t.Place(row.Part, row.Number) },
 	})
 	if err != nil {
@@ -105,7 +105,8 @@ func (t *Table) read(ctx context.Context, sheets []Sheet) error {
 		leftOut = append(leftOut, p.stats.leftOut.warnings(p.sheet.Source)...)
 		others = append(others, p.warnings...)
 	}
-	t.Warnings = slices.Concat(limitWarnings(leftOut), limitWarnings(others), limitWarnings(typeWarnings))
+	t.LeftOutWarnings = limitWarnings(leftOut)
+	t.Warnings = slices.Concat(t.LeftOutWarnings, limitWarnings(others), limitWarnings(typeWarnings))
 	t.findLineEnds()
 	return nil
 }

@@ -61,6 +61,19 @@ func (s *Sheet) Rows(ctx context.Context, first, end int) iter.Seq2[*Row, error]
 	}
 }
 
+// Except is Rows without those from skipFirst up to skipEnd.
+func (s *Sheet) Except(ctx context.Context, first, end, skipFirst, skipEnd int) iter.Seq2[*Row, error] {
+	return func(yield func(*Row, error) bool) {
+		for _, span := range [][2]int{{first, min(skipFirst, end)}, {max(skipEnd, first), end}} {
+			for row, err := range s.Rows(ctx, span[0], span[1]) {
+				if !yield(row, err) || err != nil {
+					return
+				}
+			}
+		}
+	}
+}
+
 // Head returns copies of the rows at the start of a range. To bound memory it takes two blocks at most.
 func (s *Sheet) Head(first, end int) ([]Row, error) {
 	var rows []Row

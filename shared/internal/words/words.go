@@ -83,8 +83,11 @@ func SuggestsDate(name string) bool {
 	return slices.ContainsFunc(split(name), dateWords.Has) && !SuggestsQuantity(name) && !SuggestsCode(name)
 }
 
-// EndsLikeColumnName reports whether the last word of text often ends a column's name.
-func EndsLikeColumnName(text string) bool {
+// LooksLikeColumnName reports whether text is short, is no code such as ID-17, and ends with a word that often ends a column's name.
+func LooksLikeColumnName(text string) bool {
+	if len(text) > 40 || strings.ContainsAny(text, "0123456789") && !strings.Contains(text, " ") {
+		return false
+	}
 	words := split(text)
 	if len(words) == 0 {
 		return false
