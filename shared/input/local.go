@@ -27,6 +27,21 @@ type Local struct {
 // Method returns the rule's one method.
 func (l Local) Method() *job.Method { return l.Rule.Methods.All()[0] }
 
+// KeptPath returns the path that a run records. It is the one given, unless that does not show a {folder} that is needed.
+func (l Local) KeptPath() string {
+	folder := filepath.Base(filepath.Dir(l.Path))
+	absolute, err := filepath.Abs(l.Path)
+	if err != nil || folder != "." && folder != ".." {
+		return filepath.ToSlash(l.Path)
+	}
+	for _, column := range l.Method().Columns {
+		if slices.Contains(column.Value.Names(), "folder") {
+			return filepath.ToSlash(absolute)
+		}
+	}
+	return filepath.ToSlash(l.Path)
+}
+
 // Copy returns a set that reads a copy of the file, so that what is imported is what is kept,
 // whatever becomes of the file meanwhile. Blobs takes a listing's large content.
 func (l Local) Copy(ctx context.Context, workspace Workspace, blobs store.Blobs) (*Set, error) {
@@ -34,7 +49,7 @@ func (l Local) Copy(ctx context.Context, workspace Workspace, blobs store.Blobs)
 	if err != nil {
 		return nil, fault.Settingsf("%w", err)
 	}
-	file := &File{Kept: ledger.KeptFile{Path: filepath.ToSlash(l.Path)}, Size: info.Size()}
+	file := &File{Kept: ledger.KeptFile{Path: l.KeptPath()}, Size: info.Size()}
 	isListing := l.Method().Format == job.Listing
 	switch {
 	case isListing && !info.IsDir():

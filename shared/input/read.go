@@ -22,6 +22,7 @@ func (s *Set) Read(ctx context.Context, sheetName string, options table.Options)
 	s.Workspace.Progress.Begin(progress.Reading, s.Name())
 	files := s.dataFiles()
 	var sheets []table.Sheet
+	var paths []string
 	for _, file := range files {
 		sheet, err := s.sheet(ctx, file, sheetName)
 		if errors.Is(err, table.ErrNoTable) && len(files) > 1 {
@@ -32,8 +33,12 @@ func (s *Set) Read(ctx context.Context, sheetName string, options table.Options)
 			return nil, err
 		}
 		sheets = append(sheets, sheet)
+		paths = append(paths, file.Kept.Path)
 	}
 	options.MaxRows = s.Workspace.Limits.Rows
+	options.Selection = s.Method.Selection
+	options.Paths = paths
+	options.Snapshot = s.Method.IsSnapshot()
 	t, err := table.Read(ctx, sheets, options)
 	for _, file := range files {
 		file.unpackedBytes = file.opened.UnpackedBytes()
@@ -124,12 +129,13 @@ func (s *Set) open(ctx context.Context, file *File) (*table.File, error) {
 		return file.opened, nil
 	}
 	in := table.Input{
-		Path:     file.localPath,
-		Name:     path.Base(file.Kept.Path),
-		Reading:  s.Method.Reading,
-		Secrets:  s.Secrets,
-		TempDir:  s.Workspace.Dir,
-		MaxBytes: s.Workspace.Limits.Bytes,
+		Path:      file.localPath,
+		Name:      path.Base(file.Kept.Path),
+		Reading:   s.Method.Reading,
+		Enclosing: s.Method.EnclosingNames(),
+		Secrets:   s.Secrets,
+		TempDir:   s.Workspace.Dir,
+		MaxBytes:  s.Workspace.Limits.Bytes,
 	}
 	if in.Reading.Format == job.Listing {
 		in.Name = s.Name()

@@ -38,6 +38,8 @@ type Table struct {
 	Rows     int `json:"rows"`
 	Rejected int `json:"rejected"`
 	LeftOut  int `json:"left_out"`
+	// Filtered counts the rows that `where` does not take. They are not among Rows.
+	Filtered int `json:"filtered,omitempty"`
 	// Key is the one given, and SuggestedKey is looked for without one.
 	Key          []string                   `json:"key"`
 	SuggestedKey []string                   `json:"suggested_key"`
@@ -80,6 +82,7 @@ func File(ctx context.Context, local input.Local) (tables []Table, err error) {
 // inspection holds what is needed to read one file's sheets.
 type inspection struct {
 	path, dir string
+	keptPath  string
 	method    job.Method
 }
 
@@ -96,13 +99,13 @@ func withFile(ctx context.Context, local input.Local, work func(*table.File, ins
 	defer func() { err = errors.Join(err, folder.Remove()) }()
 	file, err := table.Open(ctx, table.Input{
 		Path: local.Path, Name: filepath.Base(local.Path), Reading: method.Reading, Secrets: local.Secrets,
-		TempDir: folder.Path, MaxBytes: input.CommandLineLimits.Bytes,
+		Enclosing: method.EnclosingNames(), TempDir: folder.Path, MaxBytes: input.CommandLineLimits.Bytes,
 	})
 	if err != nil {
 		return err
 	}
 	defer file.Close()
-	return work(file, inspection{path: local.Path, dir: folder.Path, method: method})
+	return work(file, inspection{path: local.Path, dir: folder.Path, keptPath: local.KeptPath(), method: method})
 }
 
 // sheet returns, with a refusal, what it has found so far.
@@ -111,7 +114,13 @@ func (in inspection) sheet(ctx context.Context, sheet table.Sheet) (Table, error
 		File: in.path, Sheet: sheet.Name, Hidden: sheet.Hidden, Key: []string{}, SuggestedKey: []string{}, Columns: []dataset.Column{},
 		Properties: map[string]json.RawMessage{}, Sample: []Record{}, Notes: []changeset.Note{}, Warnings: []string{},
 	}
-	t, err := table.Read(ctx, []table.Sheet{sheet}, table.Options{Shape: in.method.Shape, Profile: true, MaxRows: input.CommandLineLimits.Rows})
+	t, err := table.Read(ctx, []table.Sheet{sheet}, table.Options{
+		Shape:     in.method.Shape,
+		Profile:   true,
+		MaxRows:   input.CommandLineLimits.Rows,
+		Selection: in.method.Selection,
+		Paths:     []string{in.keptPath},
+	})
 	if err != nil {
 		return found, err
 	}
@@ -125,6 +134,7 @@ func (in inspection) sheet(ctx context.Context, sheet table.Sheet) (Table, error
 	found.Rows = counts.Rows
 	found.Rejected = counts.Rejected
 	found.LeftOut = counts.LeftOut
+	found.Filtered = counts.Filtered
 	if err != nil {
 		return found, err
 	}

@@ -11,7 +11,7 @@ import (
 
 // checkMethod checks a method apart from the others. Its action may be yet to be chosen.
 func (p *problems) checkMethod(at settingPath, m *Method, table Table) {
-	if table.Name == "" && m.Columns[record.ID].From != "" {
+	if table.Name == "" && (m.Columns[record.ID].From != nil || m.Columns[record.ID].Value != "") {
 		p.addf(at.key("columns").key(record.ID), "this attribute holds each record's key; store the column under another name")
 	}
 	p.checkSelection(at, m)

@@ -17,12 +17,11 @@ import (
 type Condition map[string]Criterion
 
 // Criterion is what a condition asks of one column. It has Values, Not, or one or both bounds.
-// Values and bounds stay as they were written, so that numbers are exact and 0100 keeps its zero.
 type Criterion struct {
-	// Values are those of which the column must have one. The empty text stands for null.
-	Values   []string
+	// Values are those of which the column must have one.
+	Values   []Literal
 	Not      *Criterion
-	Min, Max string
+	Min, Max Literal
 }
 
 // Columns returns the names of the condition's columns, sorted.
@@ -42,26 +41,32 @@ func (c *Condition) UnmarshalJSON(text []byte) error {
 func (c Criterion) MarshalJSON() ([]byte, error) {
 	switch {
 	case len(c.Values) == 1:
-		return encodeJSON(literal(c.Values[0]))
+		return encodeJSON(c.Values[0])
 	case len(c.Values) > 1:
-		literals := make([]literal, len(c.Values))
-		for i, value := range c.Values {
-			literals[i] = literal(value)
-		}
-		return encodeJSON(literals)
+		return encodeJSON(c.Values)
 	default:
 		return encodeJSON(struct {
 			Not *Criterion `json:"not,omitempty"`
-			Min literal    `json:"min,omitempty"`
-			Max literal    `json:"max,omitempty"`
-		}{Not: c.Not, Min: literal(c.Min), Max: literal(c.Max)})
+			Min Literal    `json:"min,omitempty"`
+			Max Literal    `json:"max,omitempty"`
+		}{Not: c.Not, Min: c.Min, Max: c.Max})
 	}
 }
 
-// literal is a value of a criterion in JSON: null, a number or a string.
-type literal string
+// Literal is a value as it was written, so that a number is exact and 0100 keeps its zero. The empty one is null.
+type Literal string
 
-func (l literal) MarshalJSON() ([]byte, error) {
+// UnmarshalJSON reads null, a number or a string.
+func (l *Literal) UnmarshalJSON(text []byte) error {
+	if text[0] == '"' || string(text) == "null" {
+		return json.Unmarshal(text, (*string)(l))
+	}
+	*l = Literal(text)
+	return nil
+}
+
+// MarshalJSON writes null, a number or a string.
+func (l Literal) MarshalJSON() ([]byte, error) {
 	if l == "" {
 		return []byte("null"), nil
 	}
@@ -101,7 +106,7 @@ func (d *decoder) decodeCriterion(node *yaml.Node, at settingPath, mayNegate boo
 	case yaml.MappingNode:
 		return d.decodeOperators(node, at, mayNegate)
 	case yaml.SequenceNode:
-		var values []string
+		var values []Literal
 		for i, member := range node.Content {
 			values = append(values, d.decodeLiteral(member, at.index(i)))
 		}
@@ -110,7 +115,7 @@ func (d *decoder) decodeCriterion(node *yaml.Node, at settingPath, mayNegate boo
 		}
 		return Criterion{Values: values}
 	default:
-		return Criterion{Values: []string{d.decodeLiteral(node, at)}}
+		return Criterion{Values: []Literal{d.decodeLiteral(node, at)}}
 	}
 }
 
@@ -141,16 +146,16 @@ func (d *decoder) decodeOperators(node *yaml.Node, at settingPath, mayNegate boo
 	return c
 }
 
-func (d *decoder) decodeLiteral(node *yaml.Node, at settingPath) string {
+func (d *decoder) decodeLiteral(node *yaml.Node, at settingPath) Literal {
 	var text string
 	if !isNull(resolve(node)) {
 		d.decode(node, reflect.ValueOf(&text).Elem(), at, "")
 	}
-	return strings.TrimSpace(text)
+	return Literal(strings.TrimSpace(text))
 }
 
 // checkBounds checks the min and max of a criterion or a column.
-func (p *problems) checkBounds(at settingPath, minText, maxText string) {
+func (p *problems) checkBounds(at settingPath, minText, maxText Literal) {
 	least, most := newOperand(minText), newOperand(maxText)
 	const unclear = "%q could be misread; write a number like 1234.5, and a date like 2024-03-25"
 	switch {

@@ -131,3 +131,45 @@ func TestNumbersCompareAsFractionsDo(t *testing.T) {
 		}
 	}
 }
+
+func TestColumnsKeepTheirJSON(t *testing.T) {
+	asJob := func(method string) string {
+		return `{"credentials":{"type":"local"},"import_rules":[{"dataset_name":"d","import_methods":{"replace_method":` + method + `}}]}`
+	}
+	const newSettings = `{"id_keys":["a","b"],"columns":{"a":{"from":["x","../y"],"required":false},` +
+		`"b":{"value":"{a}","normalize":"id","pattern":"A.","values":["01",2],"min":0,"max":9.5,"check":"iban"}}}`
+	for given, want := range map[string]string{
+		newSettings: newSettings,
+		`{"columns":{"a":{"from":"x, y","required":true},"b":{"from":"","required":false}}}`: `{"columns":{"a":{"from":"x, y","required":true},"b":{}}}`,
+	} {
+		parsed, err := Parse("feed", []byte(asJob(given)))
+		if err != nil {
+			t.Fatal(err)
+		}
+		wantEqual(t, string(parsed.JSON()), asJob(want))
+		var decoded Job
+		if err := json.Unmarshal(parsed.JSON(), &decoded); err != nil {
+			t.Fatal(err)
+		}
+		wantEqual(t, decoded.Rules[0].Methods.Replace.Shape, parsed.Rules[0].Methods.Replace.Shape)
+	}
+}
+
+func TestProblemsOfColumns(t *testing.T) {
+	for sets, want := range map[string]string{
+		"columns.a.value={b":                           "a brace has no partner",
+		"columns.a.value=x columns.a.from=b":           "keep one",
+		"columns.a.value={b} columns.b.value={A}":      "break the circle",
+		"columns._id.value=x":                          "holds each record's key",
+		"columns.a.normalize=id columns.a.type=number": "only for text",
+		"columns.a.normalize=upper":                    "use one of text, id, vat",
+		"columns.a.pattern=a)(b":                       "columns.a.pattern",
+		"columns.a.min=2 columns.a.max=1":              "min 2 is above max 1",
+		"columns.a.check=luhn":                         "use one of iban",
+	} {
+		_, err := ParseSet(Replace, strings.Fields(sets))
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", sets, err, want)
+		}
+	}
+}

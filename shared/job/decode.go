@@ -36,9 +36,17 @@ func (d *decoder) decode(node *yaml.Node, into reflect.Value, at settingPath, ta
 		d.rejectf(at, "the value starts with ! or &; put it in quotes")
 		return
 	}
-	if into.Type() == reflect.TypeFor[Condition]() {
-		into.Set(reflect.ValueOf(d.decodeCondition(node, at)))
+	switch setting := into.Addr().Interface().(type) {
+	case *Condition:
+		*setting = d.decodeCondition(node, at)
 		return
+	case *Literal:
+		*setting = d.decodeLiteral(node, at)
+		return
+	case *Names:
+		if node.Kind == yaml.ScalarNode && node.Value == "" {
+			return
+		}
 	}
 	switch into.Kind() {
 	case reflect.Pointer:

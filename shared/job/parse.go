@@ -66,6 +66,9 @@ func (ms *Methods) complete() {
 	if ms.Replace != nil && ms.Update != nil && ms.Replace.IDKeys == nil {
 		ms.Replace.IDKeys = ms.Update.IDKeys
 	}
+	for _, m := range ms.All() {
+		m.dropIdleRequired()
+	}
 }
 
 // JSON returns the job as Parameter Store takes it: short, and without "{{". Parse reads it back.

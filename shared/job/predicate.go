@@ -59,6 +59,8 @@ const (
 // Predicate is a criterion that is ready to be tested.
 type Predicate struct {
 	Column string
+	// MatchCase makes letter case count in a list of values.
+	MatchCase bool
 
 	negated bool
 	// A predicate has values or bounds.
@@ -118,7 +120,7 @@ func (p *Predicate) Test(value record.Value) Outcome {
 		holds = value.Text != "" && toLeast >= 0 && toMost <= 0
 	} else {
 		for i := 0; i < len(p.values) && !holds; i++ {
-			holds = p.values[i].equals(value)
+			holds = p.values[i].equals(value, p.MatchCase)
 		}
 	}
 	if holds == p.negated {
@@ -138,8 +140,8 @@ type operand struct {
 	unclear bool
 }
 
-func newOperand(text string) operand {
-	text = record.KeyText(text)
+func newOperand(literal Literal) operand {
+	text := record.KeyText(string(literal))
 	if text == "" {
 		return operand{}
 	}
@@ -172,11 +174,11 @@ func readDateOrTime(text string) (kind record.Type, iso string) {
 }
 
 // equals takes a string for a code, not a number, so that 007 and 7 stay apart.
-func (o *operand) equals(value record.Value) bool {
+func (o *operand) equals(value record.Value, matchCase bool) bool {
 	switch {
 	case value.Kind == record.Number:
 		return o.kind == record.TypeNumber && o.canonical == value.Text
-	case strings.EqualFold(o.text, value.Text):
+	case o.text == value.Text, strings.EqualFold(o.text, value.Text) && (!matchCase || value.Kind == record.Bool):
 		return true
 	case o.kind == record.TypeDate || o.kind == record.TypeTime:
 		order, comparable := o.compare(value)

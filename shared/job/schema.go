@@ -51,9 +51,14 @@ func objectSchema(t reflect.Type, definitions map[string]*schema) *schema {
 }
 
 func valueSchema(t reflect.Type, definitions map[string]*schema) *schema {
-	if t == reflect.TypeFor[Criterion]() {
+	switch t {
+	case reflect.TypeFor[Criterion]():
 		definitions[t.Name()] = criterionSchema()
 		return &schema{Ref: "#/$defs/" + t.Name()}
+	case reflect.TypeFor[Literal]():
+		return &schema{Type: literalTypes}
+	case reflect.TypeFor[Names]():
+		return &schema{Type: []string{"string", "array"}, Items: &schema{Type: []string{"string"}}}
 	}
 	switch t.Kind() {
 	case reflect.Pointer:
@@ -76,12 +81,14 @@ func valueSchema(t reflect.Type, definitions map[string]*schema) *schema {
 	}
 }
 
+var literalTypes = []string{"string", "number", "boolean", "null"}
+
 func criterionSchema() *schema {
-	bound := &schema{Type: []string{"string", "number"}}
+	literal := &schema{Type: literalTypes}
 	return &schema{
-		Type:       []string{"string", "number", "boolean", "null", "array", "object"},
-		Items:      &schema{Type: []string{"string", "number", "boolean", "null"}},
-		Properties: map[string]*schema{"not": {Ref: "#/$defs/Criterion"}, "min": bound, "max": bound},
+		Type:       append([]string{"array", "object"}, literalTypes...),
+		Items:      literal,
+		Properties: map[string]*schema{"not": {Ref: "#/$defs/Criterion"}, "min": literal, "max": literal},
 		Additional: false,
 	}
 }

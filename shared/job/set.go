@@ -92,7 +92,7 @@ func assign(mapping *yaml.Node, t reflect.Type, name, value string) error {
 		return assign(entry(mapping, key, yaml.MappingNode), inner, rest, value)
 	case nested:
 		*entry(mapping, name, yaml.ScalarNode) = *textNode(value)
-	case kind == reflect.Slice:
+	case kind == reflect.Slice && inner != reflect.TypeFor[Names]():
 		list := entry(mapping, key, yaml.SequenceNode)
 		for _, member := range splitList(value) {
 			list.Content = append(list.Content, textNode(member))

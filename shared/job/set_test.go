@@ -20,7 +20,7 @@ func TestParseSet(t *testing.T) {
 		Reading: Reading{Delimiter: ",", Quote: new(""), HeaderRow: new(0), Sheet: "0042", WorksheetPattern: Patterns{Allow: []string{"Q[1,2]", "x{1,3}"}}},
 		Shape: Shape{
 			IDKeys: []string{"a", "b", "c,d"}, NullValues: []string{"NULL", "-"},
-			Columns: map[string]Column{"zip": {Type: record.TypeString, Pad: 5}, "Inv. no.": {From: "a=b #c"}},
+			Columns: map[string]Column{"zip": {Type: record.TypeString, Pad: 5}, "Inv. no.": {From: Names{"a=b #c"}}},
 		},
 		Guards: Guards{MaxRejects: 2},
 	}}})

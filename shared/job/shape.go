@@ -4,7 +4,6 @@ import (
 	"maps"
 	"slices"
 
-	"sluice/shared/notation"
 	"sluice/shared/record"
 )
 
@@ -32,17 +31,6 @@ func (s Shape) Column(name string) Column {
 	return Column{}
 }
 
-// Column is what a job declares of one stored column.
-type Column struct {
-	From     string      `json:"from,omitempty" doc:"The file's name for the column. Default: the stored name."`
-	Type     record.Type `json:"type,omitempty" doc:"The type. Default: found from the whole column, then remembered."`
-	Format   string      `json:"format,omitempty" doc:"How dates or times are written, such as DD.MM.YYYY."`
-	Pad      int         `json:"pad,omitempty" min:"1" max:"255" doc:"Pad digits with leading zeros to this width."`
-	Required bool        `json:"required,omitempty" doc:"Reject a row in which the column is empty."`
-	OnChange OnChange    `json:"on_change,omitempty" doc:"When a stored value changes: send an alert with the old and new values, or hold the file for a person."`
-	Position string      `json:"position,omitempty" doc:"Fixed width: the column's first and last character, counted from 1, such as 1-10."`
-}
-
 // DeleteWhen marks the rows of a delta that are deletions.
 type DeleteWhen struct {
 	Column string   `json:"column,omitempty" doc:"The column that holds the flag."`
@@ -55,7 +43,7 @@ func (p *problems) checkShape(at settingPath, m *Method) {
 	names := slices.Sorted(maps.Keys(m.Columns))
 	p.checkColumnNames(at.key("columns"), names)
 	for _, name := range names {
-		p.checkColumn(at.key("columns").key(name), m.Columns[name])
+		p.checkColumn(at.key("columns").key(name), name, m)
 	}
 	p.checkPositions(at, m)
 	if m.OnlyListedColumns && len(names) == 0 {
@@ -76,18 +64,6 @@ func (p *problems) checkShape(at settingPath, m *Method) {
 		p.addf(at.key("delete_when").key("column"), "missing; name the column that holds the flag")
 	case when.Values == nil:
 		p.addf(at.key("delete_when").key("values"), "missing; list the values that mark a deletion")
-	}
-}
-
-func (p *problems) checkColumn(at settingPath, c Column) {
-	if c.Pad > 0 && c.Type != "" && c.Type != record.TypeString {
-		p.addf(at.key("pad"), "a %s keeps no leading zeros; set type to string", c.Type)
-	}
-	if c.Format == "" {
-		return
-	}
-	if _, err := notation.ParseFormat(c.Format); err != nil {
-		p.addf(at.key("format"), "%q is no format, as %v; write it like DD.MM.YYYY or YYYY-MM-DD HH:mm:ss", c.Format, err)
 	}
 }
 

@@ -1,6 +1,9 @@
 package schema
 
-import "sluice/shared/record"
+import (
+	"sluice/shared/normalize"
+	"sluice/shared/record"
+)
 
 // Column is what a dataset remembers of a column. It is stored as JSON.
 type Column struct {
@@ -9,6 +12,8 @@ type Column struct {
 	Type record.Type `json:"type,omitempty"`
 	// Notation is how the files write its numbers or dates, once that has been proved or declared.
 	Notation string `json:"notation,omitempty"`
+	// Normalize is the normaliser that its stored values have been through.
+	Normalize normalize.Kind `json:"normalize,omitempty"`
 }
 
 // Profile describes one column's values in a file. It is stored as JSON.

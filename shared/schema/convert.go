@@ -8,6 +8,7 @@ import (
 
 	"sluice/shared/format"
 	"sluice/shared/internal/words"
+	"sluice/shared/normalize"
 	"sluice/shared/notation"
 	"sluice/shared/record"
 	"sluice/shared/text"
@@ -125,6 +126,17 @@ func (c *Converter) toString(cell format.Cell) (record.Value, error) {
 	}
 	if c.Notation == ambiguousDates && ClassOf(cell) == ClassZeroDate {
 		return record.Value{}, nil
+	}
+	if c.Normalize != "" {
+		// Without its point and its plus, a rounded number would pass for an identifier.
+		if c.Normalize != normalize.Text && notation.IsRounded(cell.Text) {
+			return record.Value{}, fmt.Errorf("%s is in scientific notation, so a spreadsheet has rounded it; "+
+				"export the column as text", text.Quote(cell.Text))
+		}
+		result = c.Normalize.Apply(result)
+		if result == "" {
+			return record.Value{}, nil
+		}
 	}
 	if c.IsKey {
 		result = record.KeyText(result)

@@ -33,7 +33,7 @@ type ChangeKind uint8
 const (
 	// ColumnAdded is not reported for the columns of a dataset's first file.
 	ColumnAdded ChangeKind = iota + 1
-	// ColumnRetyped follows from a declared type, format or pad, or from making the column a key.
+	// ColumnRetyped follows from a declared type, format, pad or normaliser, or from making the column a key.
 	ColumnRetyped
 	// KeyReplaced says that other columns make the key from now on. It has no Column.
 	KeyReplaced
@@ -57,6 +57,8 @@ type Input struct {
 	// UserTable is nil unless the records go to a table that the user made.
 	UserTable *UserTable
 	Seen      Seen
+	// Snapshot says that the file stands for the whole dataset.
+	Snapshot bool
 }
 
 // Seen is what a file shows. The zero Seen is a file that has not even a header: its Schema has just
@@ -182,6 +184,11 @@ func (r *resolver) factsOf(seen SeenColumn) columnFacts {
 	if len(r.in.Seen.Columns) == 0 && remembered.Type != "" {
 		facts.declared = job.Column{}
 	}
+	// The stored keys have lost what was normalised away, so a file that adds to them must lose it too.
+	keepsKeys := facts.isKey && !r.in.Snapshot
+	if keepsKeys || len(r.in.Seen.Columns) == 0 {
+		facts.declared.Normalize = cmp.Or(facts.declared.Normalize, remembered.Normalize)
+	}
 	attribute, found := r.keyAttribute(key)
 	if found {
 		facts.attributeType = typeOfKind[attribute.Kind]
@@ -205,7 +212,7 @@ func (r *resolver) changeOf(converter Converter) (Change, bool) {
 	switch {
 	case !known && len(r.remembered) > 0:
 		return Change{Kind: ColumnAdded, Column: converter.Column, IsKey: converter.IsKey}, true
-	case before.Type != "" && before.Type != converter.Type:
+	case before.Type != "" && (before.Type != converter.Type || converter.Normalize != "" && converter.Normalize != before.Normalize):
 		return Change{Kind: ColumnRetyped, Column: converter.Column, From: before.Type, IsKey: converter.IsKey}, true
 	default:
 		return Change{}, false

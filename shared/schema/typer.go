@@ -60,9 +60,9 @@ func typeColumn(facts columnFacts) (*columnTyper, error) {
 	declared := facts.declaredType(dateFormat)
 	t := &columnTyper{columnFacts: facts}
 	t.converter = Converter{
-		Column:   Column{Name: facts.name, Type: facts.fixedType(declared)},
+		Column:   Column{Name: facts.name, Type: facts.fixedType(declared), Normalize: facts.declared.Normalize},
 		IsKey:    facts.isKey,
-		Required: facts.declared.Required,
+		Required: facts.declared.IsRequired(),
 		format:   dateFormat,
 		pad:      facts.declared.Pad,
 		declared: declared != "",
@@ -76,7 +76,7 @@ func typeColumn(facts columnFacts) (*columnTyper, error) {
 		c.Type = t.infer()
 	}
 	t.resolveNotation()
-	c.Verbatim = c.Type == record.TypeString && c.pad == 0 && c.Notation != ambiguousDates
+	c.Verbatim = c.Type == record.TypeString && c.pad == 0 && c.Normalize == "" && c.Notation != ambiguousDates
 	return t, nil
 }
 
@@ -92,12 +92,12 @@ func (f columnFacts) declaredFormat() (dateFormat *notation.Format, err error) {
 	return dateFormat, nil
 }
 
-// declaredType returns the type that the job names, or implies by a format or a pad.
+// declaredType returns the type that the job names, or implies by a format, a pad, a normaliser or a template.
 func (f columnFacts) declaredType(dateFormat *notation.Format) record.Type {
 	switch {
 	case f.declared.Type != "":
 		return f.declared.Type
-	case dateFormat == nil && f.declared.Pad > 0:
+	case dateFormat == nil && (f.declared.Pad > 0 || f.declared.Normalize != "" || f.declared.Value != ""):
 		return record.TypeString
 	case dateFormat == nil:
 		return ""

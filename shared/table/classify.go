@@ -15,28 +15,32 @@ import (
 type classifier struct {
 	layout  *layout.Layout
 	options *Options
+	// filter is nil without `where`.
+	filter *filter
 	// flag is the position of delete_when's column, or -1.
 	flag int
 }
 
-func newClassifier(source layout.Source, found *layout.Layout, options *Options) (classifier, error) {
-	c := classifier{layout: found, options: options, flag: -1}
-	name := options.Shape.DeleteWhen.Column
-	hasNoNames := found.Kind == format.Named && found.First == found.End
-	if name == "" || hasNoNames {
+func newClassifier(found *layout.Layout, shaper *shaper) (classifier, error) {
+	c := classifier{layout: found, options: shaper.options, filter: shaper.filter, flag: -1}
+	name := c.options.Shape.DeleteWhen.Column
+	if name == "" {
 		return c, nil
 	}
-	name = options.nameInFile(name)
-	c.flag = found.PositionOf(name)
-	if c.flag < 0 {
-		return c, errMissingColumn(source, found, requiredColumn{name: name, setting: "delete_when.column"}, found.Names)
-	}
-	return c, nil
+	flag, err := shaper.findInFile(c.options.requiredColumn(name, "delete_when.column"))
+	c.flag = flag.position
+	return c, err
 }
 
 // classify also returns the reason for a row that is rejected or left out.
 func (c *classifier) classify(row *spool.Row) (Disposition, string) {
 	class, reason := c.layout.Classify(row)
+	if c.filter != nil && class != layout.LeftOut {
+		disposition, doubt := c.filter.classify(row)
+		if disposition != Record {
+			return disposition, doubt
+		}
+	}
 	switch {
 	case class == layout.LeftOut:
 		return LeftOut, reason

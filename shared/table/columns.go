@@ -1,7 +1,9 @@
 package table
 
 import (
+	"context"
 	"slices"
+	"strconv"
 	"strings"
 
 	"sluice/shared/fault"
@@ -18,14 +20,48 @@ const maxNameSize = 64<<10 - 1
 // sourceColumn is a stored column in one sheet.
 type sourceColumn struct {
 	name string
-	// position is -1 in a sheet that has neither a header nor rows.
+	// position is -1 in a sheet that has neither a header nor rows, and from firstComputed up for a computed column.
 	position int
 	evidence *schema.Evidence
 }
 
-// storedColumns renames and drops a sheet's columns as the settings say, and keeps their order.
-func storedColumns(p *part, columns []layout.Column, options *Options) ([]sourceColumn, error) {
-	source := p.sheet.Source
+// storedColumns renames, drops and adds to a sheet's columns as the settings say, and keeps their order.
+func storedColumns(ctx context.Context, p *part, columns []layout.Column, evidence *evidenceCollector) ([]sourceColumn, error) {
+	source, options := p.sheet.Source, p.shaper.options
+	stored, err := namedColumns(p, columns)
+	if err != nil {
+		return nil, err
+	}
+	usedPositions := map[int]bool{}
+	usedNames := map[string]sourceColumn{}
+	for _, column := range stored {
+		usedPositions[column.position] = true
+		usedNames[record.FoldName(column.name)] = column
+	}
+	enclosing := options.Shape.EnclosingNames()
+	for _, column := range columns {
+		rival, isTaken := usedNames[record.FoldName(column.Name)]
+		switch {
+		case usedPositions[column.Position] || options.Shape.OnlyListedColumns || options.KeysOnly:
+		case slices.Contains(enclosing, column.Name): // only a condition or a template asked for it
+		case !isTaken:
+			stored = append(stored, sourceColumn{name: column.Name, position: column.Position})
+		case !slices.Contains(p.shaper.sourcesOf(rival.position), column.Position):
+			return nil, errNameTaken(source, column.Name, rival)
+		}
+	}
+	slices.SortStableFunc(stored, func(a, b sourceColumn) int { return a.position - b.position })
+	for i, column := range stored {
+		stored[i].evidence, err = p.shaper.storedEvidence(ctx, column, evidence.at(column.position))
+		if err != nil {
+			return nil, err
+		}
+	}
+	return stored, checkNames(source, stored, options)
+}
+
+// namedColumns returns the stored columns that the settings name.
+func namedColumns(p *part, columns []layout.Column) ([]sourceColumn, error) {
 	var names []string
 	byName := map[string]layout.Column{}
 	for _, column := range columns {
@@ -33,49 +69,64 @@ func storedColumns(p *part, columns []layout.Column, options *Options) ([]source
 		byName[record.FoldName(column.Name)] = column
 	}
 	var stored []sourceColumn
-	usedPositions := map[int]bool{}
-	usedNames := map[string]bool{}
-	for _, required := range options.requiredColumns() {
-		column, found := byName[record.FoldName(required.nameInFile())]
-		if !found && (p.stats.rows > 0 || p.layout.Header != nil) {
-			return nil, errMissingColumn(source, p.layout, required, names)
+	for _, required := range p.shaper.options.requiredColumns() {
+		column := sourceColumn{name: strings.TrimSpace(required.name)}
+		computed := slices.IndexFunc(p.shaper.computed, func(c computedColumn) bool { return c.name == required.name })
+		if computed >= 0 {
+			column.position = firstComputed + computed
+			stored = append(stored, column)
+			continue
 		}
-		if !found {
-			column.Position = -1
-		}
-		if !found || required.from != "" {
-			column.Name = strings.TrimSpace(required.name)
-		}
-		stored = append(stored, sourceColumn{name: column.Name, position: column.Position})
-		usedPositions[column.Position] = true
-		usedNames[record.FoldName(required.name)] = true
-	}
-	for _, column := range columns {
+		position, err := required.positionIn(p.sheet.Source, func(name string) int { return positionAmong(columns, name) })
 		switch {
-		case usedPositions[column.Position] || options.Shape.OnlyListedColumns || options.KeysOnly:
-		case usedNames[record.FoldName(column.Name)]:
-			return nil, fault.Refusalf("%s: `columns.%s.from` fills that column from another, but the file has a %[2]q too; "+
-				"give that one another name with `columns.NAME.from`, or set `only_listed_columns`", source, column.Name)
-		default:
-			stored = append(stored, sourceColumn{name: column.Name, position: column.Position})
+		case err != nil:
+			return nil, err
+		case position < 0 && (p.stats.rows > p.stats.filtered || p.layout.Header != nil):
+			return nil, errMissingColumn(p.sheet.Source, p.layout, required, names)
+		case position >= 0 && required.from == nil:
+			column.name = byName[record.FoldName(required.name)].Name
+		}
+		column.position = position
+		stored = append(stored, column)
+	}
+	return stored, nil
+}
+
+func positionAmong(columns []layout.Column, name string) int {
+	folded := record.FoldName(name)
+	for _, column := range columns {
+		if record.FoldName(column.Name) == folded {
+			return column.Position
 		}
 	}
-	slices.SortStableFunc(stored, func(a, b sourceColumn) int { return a.position - b.position })
-	return stored, checkNames(source, stored, options)
+	return -1
+}
+
+func errNameTaken(source layout.Source, name string, rival sourceColumn) error {
+	setting := "from"
+	if rival.position >= firstComputed {
+		setting = "value"
+	}
+	return fault.Refusalf("%s: `columns.%s.%s` fills that column from another, but the file has a %[2]q too; "+
+		"give that one another name with `columns.NAME.from`, or set `only_listed_columns`", source, name, setting)
 }
 
 func errMissingColumn(source layout.Source, found *layout.Layout, missing requiredColumn, names []string) error {
-	name := missing.nameInFile()
+	name := missing.namesInFile()[0]
+	wanted := strconv.Quote(name)
+	for _, other := range missing.from[min(1, len(missing.from)):] {
+		wanted += " or " + strconv.Quote(other)
+	}
 	where, remedy := source.String(), "correct the name"
-	if missing.from == "" {
+	if missing.from == nil {
 		remedy += " or, if the sender has renamed the column, set `columns." + name + ".from` to its new name"
 	}
 	if found.Header != nil {
 		where = source.Place(found.HeaderTop)
 		remedy += "; set `header_row` if that is not the header"
 	}
-	return fault.Refusalf("%s: there is no column %q%s, which `%s` names; the columns are %s; %s",
-		where, name, suggestion(name, names), missing.setting, text.List(names), remedy)
+	return fault.Refusalf("%s: there is no column %s%s, which `%s` names; the columns are %s; %s",
+		where, wanted, suggestion(name, names), missing.setting, text.List(names), remedy)
 }
 
 func checkNames(source layout.Source, columns []sourceColumn, options *Options) error {

@@ -25,7 +25,9 @@ var (
 type rowConverter struct {
 	converters []schema.Converter
 	// keys are the indexes of the key columns.
-	keys       []int
+	keys []int
+	// optional matches keys, and says which parts may be empty.
+	optional   []bool
 	nullValues []string
 	// userTable says that each key column is an attribute of its own, and that there is no record.ID.
 	userTable bool
@@ -50,6 +52,7 @@ func newRowConverter(t *Table) *rowConverter {
 	}
 	for _, key := range t.Keys {
 		c.keys = append(c.keys, slices.IndexFunc(t.Columns, func(column schema.Column) bool { return column.Name == key }))
+		c.optional = append(c.optional, t.options.Shape.Column(key).IsOptional() && !c.userTable)
 	}
 	for _, column := range t.Columns {
 		c.namesSize += len(column.Name)
@@ -61,16 +64,19 @@ func newRowConverter(t *Table) *rowConverter {
 func (c *rowConverter) convert(p *part, source *spool.Row) {
 	disposition, reason := p.classifier.classify(source)
 	c.row = Row{Disposition: disposition, Part: p.index, Number: source.Number, Reason: reason}
+	if disposition == Filtered {
+		return
+	}
 	if disposition != Record {
 		clear(c.values)
 	}
 	var err error
 	// A malformed row's cells may have shifted, so its key is not read.
 	if disposition != Rejected && source.Fault == "" {
-		err = c.readKey(source, p.positions)
+		err = c.readKey(p, source)
 	}
 	if err == nil && disposition == Record {
-		err = c.readValues(source, p.positions)
+		err = c.readValues(p, source)
 	}
 	if err != nil && disposition != LeftOut {
 		c.row.Disposition = Rejected
@@ -82,20 +88,25 @@ func (c *rowConverter) convert(p *part, source *spool.Row) {
 		c.row.Cells = source.Texts()
 	}
 	if c.row.Disposition == Record && p.layout.Kind == format.Named {
-		c.row.Unmentioned = c.findUnmentioned(source, p.positions)
+		c.row.Unmentioned = c.findUnmentioned(p, source)
 	}
 }
 
-func (c *rowConverter) readKey(source *spool.Row, positions []int) error {
+func (c *rowConverter) readKey(p *part, source *spool.Row) error {
 	if len(c.keys) == 0 {
 		return nil
 	}
+	filled := false
 	for i, column := range c.keys {
 		converter := &c.converters[column]
-		value, err := c.readKeyPart(converter, source.Cell(positions[column]))
+		value, err := c.readKeyPart(p, source, column)
+		if err == nil && value.Text == "" && !c.optional[i] {
+			err = errNoKey
+		}
 		if err != nil {
 			return inColumn(converter, err)
 		}
+		filled = filled || value.Text != ""
 		limit := record.MaxKeySize
 		if i > 0 {
 			limit /= 2 // a sort key
@@ -106,6 +117,9 @@ func (c *rowConverter) readKey(source *spool.Row, positions []int) error {
 		c.values[column] = value
 		c.keyParts[i] = value.Text
 	}
+	if !filled {
+		return inColumn(&c.converters[c.keys[0]], errNoKey)
+	}
 	key := record.JoinKey(c.keyParts...)
 	if !c.userTable && len(key) > record.MaxKeySize {
 		return inColumn(&c.converters[c.keys[0]], keyTooLong(len(key), record.MaxKeySize))
@@ -114,16 +128,19 @@ func (c *rowConverter) readKey(source *spool.Row, positions []int) error {
 	return nil
 }
 
-func (c *rowConverter) readKeyPart(converter *schema.Converter, cell format.Cell) (record.Value, error) {
-	if isNull(cell, c.nullValues) {
-		return record.Value{}, errNoKey
+// readKeyPart returns an absent value for an empty part.
+func (c *rowConverter) readKeyPart(p *part, source *spool.Row, column int) (record.Value, error) {
+	converter := &c.converters[column]
+	cell, err := p.shaper.cell(source, p.positions[column])
+	if err != nil || isNull(cell, c.nullValues) {
+		return record.Value{}, err
 	}
 	if err := converter.CheckKey(cell); err != nil {
 		return record.Value{}, err
 	}
 	value, err := converter.Convert(cell, &c.texts)
-	if err == nil && value.Text == "" {
-		return record.Value{}, errNoKey
+	if value.Text == "" {
+		return record.Value{}, err
 	}
 	return value, err
 }
@@ -136,11 +153,19 @@ func inColumn(converter *schema.Converter, err error) error {
 	return fmt.Errorf("column %s: %w", text.Quote(converter.Name), err)
 }
 
-func (c *rowConverter) readValues(source *spool.Row, positions []int) error {
+func (c *rowConverter) readValues(p *part, source *spool.Row) error {
+	positions := p.positions
 	size := c.namesSize
 	for i := range c.converters {
 		converter, value := &c.converters[i], &c.values[i]
 		cell := source.Cell(positions[i])
+		if positions[i] >= firstComputed && !converter.IsKey {
+			computed, err := p.shaper.cell(source, positions[i])
+			if err != nil {
+				return inColumn(converter, err)
+			}
+			cell = computed
+		}
 		switch {
 		case converter.IsKey:
 		case isNull(cell, c.nullValues):
@@ -158,6 +183,12 @@ func (c *rowConverter) readValues(source *spool.Row, positions []int) error {
 			return inColumn(converter, errRequired)
 		}
 		size += len(value.Text)
+	}
+	for i := range p.shaper.rules {
+		rule := &p.shaper.rules[i]
+		if err := rule.check(source); err != nil {
+			return inColumn(&rule.column.converter, err)
+		}
 	}
 	// No value counts for several times its text, so most rows need no measuring.
 	if size > record.MaxItemSize/8 {
@@ -190,7 +221,7 @@ func (c *rowConverter) checkSize() error {
 }
 
 // findUnmentioned returns the columns for which a record of JSON or XML has neither a value nor a null.
-func (c *rowConverter) findUnmentioned(source *spool.Row, positions []int) []int {
+func (c *rowConverter) findUnmentioned(p *part, source *spool.Row) []int {
 	c.cleared = c.cleared[:0]
 	for _, position := range source.Cleared {
 		for len(c.cleared) <= position {
@@ -198,10 +229,18 @@ func (c *rowConverter) findUnmentioned(source *spool.Row, positions []int) []int
 		}
 		c.cleared[position] = true
 	}
-	c.unmentioned = c.unmentioned[:0]
-	for column, position := range positions {
+	mentions := func(position int) bool {
 		isCleared := position >= 0 && position < len(c.cleared) && c.cleared[position]
-		if !isCleared && source.Cell(position).Kind == format.Empty {
+		return isCleared || source.Cell(position).Kind != format.Empty
+	}
+	c.unmentioned = c.unmentioned[:0]
+	for column, position := range p.positions {
+		isMentioned := mentions(position)
+		if position >= firstComputed {
+			sources := p.shaper.sourcesOf(position)
+			isMentioned = len(sources) == 0 || slices.ContainsFunc(sources, mentions)
+		}
+		if !isMentioned {
 			c.unmentioned = append(c.unmentioned, column)
 		}
 	}

@@ -1,15 +1,16 @@
 package table
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 
+	"sluice/shared/fault"
 	"sluice/shared/format"
 	"sluice/shared/job"
 	"sluice/shared/layout"
 	"sluice/shared/record"
 	"sluice/shared/schema"
+	"sluice/shared/text"
 )
 
 // Options says how to shape the records.
@@ -26,24 +27,59 @@ type Options struct {
 	Profile bool
 	// MaxRows refuses a table of more rows. Zero is no limit.
 	MaxRows int
+	// Selection and Paths, which has the path of each sheet's file, give computed columns {file}, {folder} and named groups.
+	Selection job.Selection
+	Paths     []string
+	// Snapshot says that the file stands for the whole dataset, so that no stored key has to stay as it is.
+	Snapshot bool
 }
 
-// requiredColumn is a stored column that a setting names, so that the file must have it.
+// requiredColumn is a column that a setting names, so that the file must have it.
 type requiredColumn struct {
 	name, setting string
-	// from is the file's name for it, if that is another.
-	from string
+	// from has the file's names for it, if those are others.
+	from job.Names
 }
 
-func (c requiredColumn) nameInFile() string { return cmp.Or(c.from, c.name) }
+// namesInFile returns all that the file may call the column.
+func (c requiredColumn) namesInFile() []string {
+	if c.from == nil {
+		return []string{c.name}
+	}
+	return slices.Compact(slices.Concat([]string(c.from[:1]), c.from.Alternatives()))
+}
 
-func (o *Options) requiredColumns() []requiredColumn {
-	renamed := map[string]requiredColumn{}
-	for name, column := range o.Shape.Columns {
-		if column.From != "" {
-			renamed[record.FoldName(name)] = requiredColumn{name: name, from: column.From, setting: "columns." + name + ".from"}
+// positionIn returns -1 if the file has none of the column's names, and a refusal if it has several.
+func (c requiredColumn) positionIn(source layout.Source, positionOf func(name string) int) (int, error) {
+	var present []string
+	for _, name := range c.namesInFile() {
+		if positionOf(name) >= 0 {
+			present = append(present, name)
 		}
 	}
+	switch {
+	case len(present) == 0:
+		return -1, nil
+	case len(present) == 1, len(c.from) == 1 && present[0] == c.from[0]:
+		return positionOf(present[0]), nil
+	default:
+		return -1, fault.Refusalf("%s: `%s` takes one column, but the file has %s; remove one from the file or from the setting",
+			source, c.setting, text.List(present))
+	}
+}
+
+// requiredColumn describes the column that a setting calls so.
+func (o *Options) requiredColumn(name, setting string) requiredColumn {
+	for stored, column := range o.Shape.Columns {
+		if column.From != nil && record.SameName(stored, name) {
+			return requiredColumn{name: stored, from: column.From, setting: "columns." + stored + ".from"}
+		}
+	}
+	return requiredColumn{name: name, setting: setting}
+}
+
+// requiredColumns returns the stored columns that the settings name.
+func (o *Options) requiredColumns() []requiredColumn {
 	var all []requiredColumn
 	seen := map[string]bool{}
 	add := func(setting string, names []string) {
@@ -51,7 +87,7 @@ func (o *Options) requiredColumns() []requiredColumn {
 			folded := record.FoldName(name)
 			if !seen[folded] {
 				seen[folded] = true
-				all = append(all, cmp.Or(renamed[folded], requiredColumn{name: name, setting: setting}))
+				all = append(all, o.requiredColumn(name, setting))
 			}
 		}
 	}
@@ -63,8 +99,24 @@ func (o *Options) requiredColumns() []requiredColumn {
 	return all
 }
 
-// nameInFile returns the file's name for a stored column.
-func (o *Options) nameInFile(name string) string { return cmp.Or(o.Shape.Column(name).From, name) }
+func (o *Options) isKey(name string) bool {
+	return slices.ContainsFunc(o.Shape.IDKeys, func(key string) bool { return record.SameName(key, name) })
+}
+
+// namesInFile returns the file's names for a stored column or, for a computed one, for the columns that it may come from.
+func (o *Options) namesInFile(name string) []string {
+	value := o.Shape.Column(name).Value
+	if value == "" {
+		return o.requiredColumn(name, "").namesInFile()
+	}
+	var names []string
+	for _, term := range value.Names() {
+		if !o.Selection.IsFileValue(term) {
+			names = append(names, o.requiredColumn(term, "").namesInFile()...)
+		}
+	}
+	return names
+}
 
 func (o *Options) layoutHints(sheet Sheet) layout.Hints {
 	reading := sheet.file.input.Reading
@@ -76,14 +128,24 @@ func (o *Options) layoutHints(sheet Sheet) layout.Hints {
 		Chosen:    sheet.chosen,
 		Expected:  map[string]bool{},
 	}
+	named := o.Shape.Where.Columns()
 	for _, column := range o.requiredColumns() {
-		hints.Expected[record.FoldName(column.nameInFile())] = true
+		named = append(named, column.name)
+	}
+	for _, name := range named {
+		for _, inFile := range o.namesInFile(name) {
+			hints.Expected[record.FoldName(inFile)] = true
+		}
 	}
 	for _, column := range o.Remembered.Columns {
-		hints.Expected[record.FoldName(column.Name)] = true
+		if o.Shape.Column(column.Name).Value == "" {
+			hints.Expected[record.FoldName(column.Name)] = true
+		}
 	}
 	for _, key := range o.Shape.IDKeys {
-		hints.Keys = append(hints.Keys, o.nameInFile(key))
+		if !o.Shape.Column(key).IsOptional() {
+			hints.Keys = append(hints.Keys, o.namesInFile(key)...)
+		}
 	}
 	return hints
 }

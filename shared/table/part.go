@@ -16,6 +16,7 @@ type part struct {
 	sheet      *layout.Sheet
 	layout     *layout.Layout
 	classifier classifier
+	shaper     *shaper
 	stats      rowStats
 	// area is the table's range, such as A4:F120.
 	area     string
@@ -56,7 +57,11 @@ func readPart(ctx context.Context, index int, from Sheet, file *spool.File, opti
 		return nil, nil, err
 	}
 	p := &part{index: index, sheet: sheet, layout: found}
-	p.classifier, err = newClassifier(source, found, options)
+	p.shaper, err = newShaper(ctx, p, from, options)
+	if err != nil {
+		return nil, nil, err
+	}
+	p.classifier, err = newClassifier(found, p.shaper)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -74,21 +79,23 @@ func readPart(ctx context.Context, index int, from Sheet, file *spool.File, opti
 	named, nameWarnings := found.Columns(source, evidence.hasValues())
 	p.area = found.Range(named, p.stats.lastNumber)
 	p.warnings = append(p.sheetWarnings(from.passedOver), nameWarnings...)
-	columns, err := storedColumns(p, named, options)
-	for i := range columns {
-		columns[i].evidence = evidence.at(columns[i].position)
-	}
+	columns, err := storedColumns(ctx, p, named, evidence)
 	return p, columns, err
 }
 
 // checkWhole refuses a file that shows signs of being cut short.
 func (p *part) checkWhole() error {
 	cut := p.layout.CutShort
+	if p.stats.endsFiltered {
+		cut = "" // a closing record of another type
+	}
 	switch {
 	case cut != "" && p.stats.firstRejected != "":
 		return fault.Refusalf("%s\n  The first other bad row is %s", cut, p.stats.firstRejected)
 	case cut != "":
 		return fault.Refusalf("%s", cut)
+	case p.stats.filtered > 0 && p.layout.Trailer.Check(p.sheet.Source, p.stats.rows-p.stats.filtered, p.sheet.Rows.Len()) == nil:
+		return nil
 	default:
 		return p.layout.Trailer.Check(p.sheet.Source, p.stats.rows, p.sheet.Rows.Len())
 	}

@@ -59,6 +59,9 @@ type rowStats struct {
 	// rows counts the records, deletions and rejected rows, and lastNumber is that of the last, or else of the header.
 	rows, lastNumber int
 	leftOut          leftOutRows
+	// filtered counts those of the rows that `where` does not take, and endsFiltered says that the last is one.
+	filtered     int
+	endsFiltered bool
 	// firstRejected describes the first rejected row that is not the table's last.
 	firstRejected string
 }
@@ -66,7 +69,7 @@ type rowStats struct {
 // collectStats classifies the rows that the loader could not vouch for, and completes its evidence.
 func collectStats(ctx context.Context, sheet *layout.Sheet, rows *classifier, evidence *evidenceCollector) (rowStats, error) {
 	found, middle := rows.layout, sheet.Middle
-	if rows.flag >= 0 || !middle.AllRecords(found, evidence.filledOutside) {
+	if rows.flag >= 0 || rows.filter != nil || !middle.AllRecords(found, evidence.filledOutside) {
 		middle = layout.Middle{}
 		evidence.columns = nil
 	}
@@ -89,6 +92,10 @@ func collectStats(ctx context.Context, sheet *layout.Sheet, rows *classifier, ev
 			}
 			stats.rows++
 			stats.lastNumber = row.Number
+			stats.endsFiltered = disposition == Filtered
+			if disposition == Filtered {
+				stats.filtered++
+			}
 			if disposition == Record {
 				evidence.add(row)
 			}

@@ -151,6 +151,7 @@ func (t *Table) resolveSchema(ctx context.Context, seen schema.Seen) ([]string, 
 		Remembered: t.options.Remembered,
 		UserTable:  t.options.UserTable,
 		Seen:       seen,
+		Snapshot:   t.options.Snapshot,
 	})
 	if err != nil {
 		return nil, err
