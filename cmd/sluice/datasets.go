@@ -23,7 +23,7 @@ func (a *app) datasetCommands() []*cobra.Command {
 func (a *app) datasetsCommand() *cobra.Command {
 	return a.command(&cobra.Command{
 		Use:   "datasets",
-		Short: "List the datasets, with what is overdue, refused, failing or unfinished",
+		Short: "List the datasets, with what is overdue, held, refused, failing or unfinished",
 		Example: `  sluice datasets
   sluice --stack prod datasets --json | jq 'select(.overdue)'`,
 	}, func(ctx context.Context, _ []string) error {
@@ -67,6 +67,10 @@ func (a *app) printStatuses(statuses []dataset.Status) {
 		if s.Overdue {
 			notes = append(notes, "overdue since "+formatTime(s.Due))
 			steps = append(steps, advice.New("see why "+s.Dataset+" has had no file", "job", "check", s.Job))
+		}
+		for _, held := range s.Held {
+			notes = append(notes, "held: "+held.File)
+			steps = append(steps, advice.On("see why "+held.File+" is held", "show", held.Run))
 		}
 		n := len(s.Refusals)
 		if n > 0 {

@@ -82,13 +82,13 @@ func addDryRun(command *cobra.Command, dryRun *bool) {
 
 func addImportOptions(command *cobra.Command, options *run.Options) {
 	addDryRun(command, &options.DryRun)
-	command.Flags().BoolVar(&options.Force, "force", false, "lift the guards against an empty file, many deletions, missing columns and changed padding")
+	command.Flags().BoolVar(&options.Force, "force", false, "import a file that would be held, or refused for being empty, cut, or short of rows or columns")
 }
 
 func (a *app) importCommand() *cobra.Command {
 	var flags fileFlags
 	var options run.Options
-	var dataset, action string
+	var dataset, action, reason string
 	command := a.command(&cobra.Command{
 		Use:   "import FILE",
 		Short: "Import one local file into a dataset",
@@ -108,8 +108,10 @@ func (a *app) importCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		a.identify(ctx, backend, reason)
 		return a.reportResults(backend.Runner.Import(ctx, file, options))
 	})
+	addReason(command, &reason)
 	command.Flags().StringVar(&dataset, "dataset", "", "the dataset's `name`, which may hold {file}, {folder} or {sheet} (required)")
 	command.Flags().StringVar(&action, "action", "",
 		"replace, upsert, insert, update, delete or catalog (default: upsert where there is a key, else replace)")

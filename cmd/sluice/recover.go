@@ -8,17 +8,29 @@ import (
 	"sluice/shared/advice"
 	"sluice/shared/dataset"
 	"sluice/shared/run"
+	"sluice/shared/stack"
 )
 
 func (a *app) recoveryCommands() []*cobra.Command {
-	return []*cobra.Command{a.retryCommand(), a.resumeCommand(), a.abandonCommand(), a.rollbackCommand()}
+	return []*cobra.Command{a.approveCommand(), a.rejectCommand(), a.retryCommand(), a.resumeCommand(), a.abandonCommand(), a.rollbackCommand()}
+}
+
+func addReason(command *cobra.Command, reason *string) {
+	command.Flags().StringVar(reason, "reason", "", "why, as `text` to keep with the run")
+}
+
+// identify has the command's runs record who gave it, and why.
+func (a *app) identify(ctx context.Context, backend *stack.Backend, reason string) {
+	backend.Runner.By = backend.Caller(ctx)
+	backend.Runner.Reason = reason
 }
 
 func (a *app) retryCommand() *cobra.Command {
+	var reason string
 	var options run.Options
 	command := a.command(&cobra.Command{
 		Use:   "retry RUN",
-		Short: "Import a refused file again from its kept copy, under its job's settings as they are now",
+		Short: "Import a refused or superseded file again, under its job's settings as they are now",
 		Example: `  sluice retry suppliers-12
   sluice retry suppliers-12 --force --dry-run`,
 	}, func(ctx context.Context, args []string) error {
@@ -29,8 +41,10 @@ func (a *app) retryCommand() *cobra.Command {
 		if _, err := backend.Datasets().Run(ctx, args[0]); err != nil {
 			return err
 		}
+		a.identify(ctx, backend, reason)
 		return a.reportResults(backend.Poller.Retry(ctx, args[0], options))
 	})
+	addReason(command, &reason)
 	addImportOptions(command, &options)
 	return command
 }
@@ -63,6 +77,7 @@ func (a *app) abandonCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		a.identify(ctx, backend, "")
 		results, dismissed, err := backend.Runner.Abandon(ctx, args[0])
 		if err := a.reportResults(results, err); err != nil {
 			return err

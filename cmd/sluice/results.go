@@ -9,6 +9,7 @@ import (
 
 	"sluice/shared/advice"
 	"sluice/shared/dataset"
+	"sluice/shared/finding"
 	"sluice/shared/ledger"
 	"sluice/shared/record"
 	"sluice/shared/run"
@@ -24,7 +25,7 @@ const (
 
 var statusColors = map[string]color{
 	string(ledger.Succeeded): green, string(ledger.Failed): red, string(ledger.Stalled): red,
-	string(ledger.Applying): yellow, string(ledger.Abandoned): yellow,
+	string(ledger.Applying): yellow, string(ledger.Abandoned): yellow, string(ledger.Held): yellow,
 }
 
 // runLine is a run as --json prints it.
@@ -51,7 +52,7 @@ func costOf(run ledger.Summary) float64 {
 	return run.WriteUnits*writeUnitPrice + run.ReadUnits*readUnitPrice
 }
 
-// reportResults prints the runs that a call of the importer made, sets the exit status by them, and passes its error on.
+// reportResults prints the runs that a command made, sets the exit status by them, and passes its error on.
 func (a *app) reportResults(results []run.Result, err error) error {
 	for _, result := range results {
 		if a.json {
@@ -70,8 +71,14 @@ func (a *app) reportResults(results []run.Result, err error) error {
 
 // reportOutcome says what went wrong with a run, unless the command's error will, and what to do about it.
 func (a *app) reportOutcome(run ledger.Summary, final error) {
+	if run.WasRejected() { // which is what the person asked for
+		return
+	}
+	if len(run.ValuesChanged) > 0 {
+		a.console.warnLines(finding.Describe(run.ValuesChanged))
+	}
 	switch run.Status {
-	case ledger.Failed, ledger.Stalled, ledger.Applying:
+	case ledger.Failed, ledger.Stalled, ledger.Applying, ledger.Held:
 		a.status = exitFailed
 		if run.Error != "" && (final == nil || !strings.Contains(final.Error(), run.Error)) {
 			a.console.fail(run.Error)
@@ -86,6 +93,9 @@ func (a *app) reportOutcome(run ledger.Summary, final error) {
 	}
 	if run.Rejected > run.Conflicts {
 		a.suggest(advice.On("see the rejected rows", "show", run.ID))
+	}
+	if run.Status == ledger.Held {
+		a.suggest(advice.ForHold(run)...)
 	}
 	if run.Status == ledger.Failed {
 		a.suggest(advice.Retries(run)...)
@@ -146,12 +156,16 @@ func countsOf(run ledger.Summary) string {
 	switch {
 	case run.Status == ledger.Failed || run.Status == ledger.Superseded:
 		return "nothing has been changed"
+	case run.Status == ledger.Held && run.Rows == 0:
+		return "nothing has been changed"
+	case run.Status == ledger.Held:
+		counts = "nothing has been changed; its plan is for " + counts
 	case run.Status != ledger.Succeeded && run.Status != ledger.Planned:
 		counts = "its plan, not all written, is for " + counts
 	case run.Action == ledger.ActionCatalog:
 		return rows + " catalogued, none stored"
 	}
-	return counts + ifAny(run.Skipped, "skipped") + ifAny(run.Rejected, "rejected") + ifAny(run.LeftOut, "left out")
+	return counts + ifAny(run.Filtered, "filtered") + ifAny(run.Skipped, "skipped") + ifAny(run.Rejected, "rejected") + ifAny(run.LeftOut, "left out")
 }
 
 func ifAny(n int, what string) string {

@@ -32,6 +32,7 @@ func (a *app) runCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		a.identify(ctx, backend, "")
 		pass := backend.Poller.Pass
 		if dryRun {
 			pass = backend.Poller.DryPass

@@ -58,7 +58,7 @@ func TestAPollTakesASnapshotAndADeltaAndDoesTheResultActions(t *testing.T) {
 	t.Parallel()
 	d := deploy(t)
 	server := sftptest.Start(t)
-	d.putJob("suppliers", jobText(server.Credentials, suppliers(`"path": "out", "settle_seconds": 1`)+withResultActions), &server.Secrets)
+	d.putJob("suppliers", jobText(server.Credentials, suppliers(`"path": "out", "settle_seconds": 0`)+withResultActions), &server.Secrets)
 	// The names sort the other way round.
 	putOnServer(t, server, "out/full.xlsx", workbook(
 		[]any{"id", "name", "limit", "since"},

@@ -65,7 +65,8 @@ func TestTriggerThatRunsOutOfTimeLeavesTheJobPending(t *testing.T) {
 		w := newWorld(t)
 		w.Jobs = slowJobs{}
 		w.call(time.Minute)
-		if state, err := w.Ledger.Job(t.Context(), "feed"); err != nil || !state.Pending {
+		state, err := w.Ledger.Job(t.Context(), "feed")
+		if err != nil || !state.Pending {
 			t.Errorf("got %+v, %v", state, err)
 		}
 	})

@@ -63,7 +63,8 @@ func wantWhole[T any](t *testing.T, stored []byte, read T) {
 		_, inMap := path.Last().(cmp.MapIndex)
 		return inMap && !before.IsValid()
 	}, cmp.Ignore())
-	if diff := cmp.Diff(want, got, added); diff != "" {
+	diff := cmp.Diff(want, got, added)
+	if diff != "" {
 		t.Errorf("%T (-stored +read):\n%s", read, diff)
 	}
 }
@@ -110,7 +111,8 @@ func TestFormat1RunIsFinished(t *testing.T) {
 	w.must(err)
 	w.wantRuns(results, "delta-2.csv succeeded")
 	want := []string{`id:"001" name:"Åsa" price:12345678901234567.89 since:"2024-03-25"`, `id:"005" name:"Ed" price:5`}
-	if diff := cmp.Diff(want, w.rows("d")); diff != "" {
+	diff := cmp.Diff(want, w.rows("d"))
+	if diff != "" {
 		t.Error(diff)
 	}
 }
@@ -143,7 +145,8 @@ left out, full.csv, line 7, a totals row, Total ["Total" "" "6.50" ""]
 rejected, delta-2.csv, line 5, column "price": "che, 004 ["004" "Di" "cheap"]
 skipped, delta-2.csv, line 6, the key is not in th, 009 []
 `
-	if diff := cmp.Diff(want, got.String()); diff != "" {
+	diff := cmp.Diff(want, got.String())
+	if diff != "" {
 		t.Error(diff)
 	}
 }

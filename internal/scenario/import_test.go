@@ -32,7 +32,8 @@ func TestActions(t *testing.T) {
 			w := newWorld(t)
 			w.load("id,name,city\n1,Rossum,Prague\n3,Rossum UK,London\n", "id_keys=id")
 			result := w.load("ID,name\n1,Rossum LTD\n2,Rossum Prague\n", "action="+action, "allow_missing_columns=true")
-			if want.counts.Rows = 2; result.Counts != want.counts {
+			want.counts.Rows = 2
+			if result.Counts != want.counts {
 				t.Errorf("got %+v, want %+v", result.Counts, want.counts)
 			}
 			w.wantRows("d", want.rows...)
@@ -56,7 +57,8 @@ func TestOnlyChangedRowsAreWritten(t *testing.T) {
 func TestKeylessReplaceKeepsIdenticalRows(t *testing.T) {
 	w := newWorld(t)
 	w.load("fee,name\n1,a\n1,a\n2,b\n")
-	if result := w.load("fee,name\n1,a\n1,a\n1,a\n"); result.Inserted != 1 || result.Deleted != 1 {
+	result := w.load("fee,name\n1,a\n1,a\n1,a\n")
+	if result.Inserted != 1 || result.Deleted != 1 {
 		t.Errorf("got %+v, want one row in and one out", result.Counts)
 	}
 	w.wantRows("d", slices.Repeat([]string{`fee:1 name:"a"`}, 3)...)
@@ -84,17 +86,20 @@ func TestGuards(t *testing.T) {
 			w.load(padded, "id_keys=id")
 			before := w.rows("d")
 			result, err := w.try(run.Options{}, c.file, "action=replace")
-			if w.must(err); result.Status != ledger.Failed {
+			w.must(err)
+			if result.Status != ledger.Failed {
 				t.Fatalf("got %+v, want a refusal", result.Summary)
 			}
 			wantText(t, result.Error, c.names)
 			w.wantRows("d", before...)
-			if refusals := w.dataset("d").Refusals; len(refusals) != 1 || refusals[0].Run != result.ID {
+			refusals := w.dataset("d").Refusals
+			if len(refusals) != 1 || refusals[0].Run != result.ID {
 				t.Errorf("got the refusals %v", refusals)
 			}
 
 			forced, err := w.Retry(t.Context(), result.ID, run.Options{Force: true})
-			if w.must(err); forced[0].Status == ledger.Succeeded != c.forcible {
+			w.must(err)
+			if forced[0].Status == ledger.Succeeded != c.forcible {
 				t.Errorf("with force: got %+v", forced[0].Summary)
 			}
 			if c.forcible && len(w.dataset("d").Refusals) > 0 {
@@ -110,7 +115,8 @@ func TestFileCutInItsLastValueIsRefused(t *testing.T) {
 		w := newWorld(t)
 		w.load(rows+whole+"\n", "id_keys=id")
 		result, err := w.try(run.Options{}, rows+whole[:kept], "action=replace")
-		if w.must(err); result.Status != ledger.Failed {
+		w.must(err)
+		if result.Status != ledger.Failed {
 			t.Errorf("cut at %q: got %+v", whole[:kept], result.Summary)
 		}
 	}
@@ -120,12 +126,14 @@ func TestLastLineNeedsNoLineEnd(t *testing.T) {
 	w := newWorld(t)
 	w.load("id,fee\n1,500\n", "id_keys=id")
 	wantText(t, w.load("id,fee\n1,700").Warnings, "may be cut short")
-	if warnings := w.load("id,fee\n1,70").Warnings; len(warnings) > 0 {
+	warnings := w.load("id,fee\n1,70").Warnings
+	if len(warnings) > 0 {
 		t.Errorf("got %q for a sender who never ends the line", warnings)
 	}
 	w.load("id,fee\n1,700\n")
 	forced, err := w.try(run.Options{Force: true}, "id,fee\n1,7")
-	if w.must(err); forced.Updated != 1 {
+	w.must(err)
+	if forced.Updated != 1 {
 		t.Errorf("with force: got %+v", forced.Summary)
 	}
 }
@@ -159,7 +167,8 @@ func TestDeclaredTypeChangesStoredRowsAndRollsBack(t *testing.T) {
 	_, err := w.Rollback(t.Context(), "d", run.Options{})
 	w.must(err)
 	w.wantRows("d", `id:"1" size:10`, `id:"2" size:20`)
-	if result, _ := w.try(run.Options{}, "id,size\n3,XL\n"); result.Status != ledger.Failed {
+	result, _ := w.try(run.Options{}, "id,size\n3,XL\n")
+	if result.Status != ledger.Failed {
 		t.Errorf("the column is not a number again: %+v", result.Summary)
 	}
 }
@@ -182,10 +191,12 @@ func TestDatasetHasOneKey(t *testing.T) {
 func TestDryRunChangesNothing(t *testing.T) {
 	w := newWorld(t)
 	result, err := w.try(run.Options{DryRun: true}, numbered(1, 9, "a"), "id_keys=id")
-	if w.must(err); result.Status != ledger.Planned || result.Inserted != 9 || result.WriteUnits != 9 || len(result.Sample) != 5 {
+	w.must(err)
+	if result.Status != ledger.Planned || result.Inserted != 9 || result.WriteUnits != 9 || len(result.Sample) != 5 {
 		t.Errorf("got %+v", result)
 	}
-	if blobs := memstore.ExpireRetired(w.Store); len(blobs) > 0 || w.dataset("d").LastRunNumber > 0 {
+	blobs := memstore.ExpireRetired(w.Store)
+	if len(blobs) > 0 || w.dataset("d").LastRunNumber > 0 {
 		t.Errorf("a dry run stored %v", blobs)
 	}
 }
@@ -215,7 +226,8 @@ func TestIndexesFollowTheSetting(t *testing.T) {
 		w.load("id,name,fee\n1,a,2\n", step.sets...)
 		table, err := w.Store.Tables.Open(t.Context(), w.dataset("d").Table)
 		w.must(err)
-		if keys := table.Info().IndexKeys; len(keys) != 1 || keys[0].Name != step.want[0] {
+		keys := table.Info().IndexKeys
+		if len(keys) != 1 || keys[0].Name != step.want[0] {
 			t.Errorf("after %q: got the indexes %v", step.sets, keys)
 		}
 	}
@@ -234,7 +246,8 @@ func TestExistingTable(t *testing.T) {
 	result := w.load("no,rank\n1,8\n2,9\n", "table.name=vendors", "id_keys=no")
 	w.wantRows("d", `Rank:"8" no:1 note:"theirs" pk:1`, `Rank:"9" no:2 pk:2`)
 	made, err := w.Ledger.Run(t.Context(), result.ID)
-	if w.must(err); made.WriteCapacity != 1000 {
+	w.must(err)
+	if made.WriteCapacity != 1000 {
 		t.Errorf("the run knows the table's capacity as %d", made.WriteCapacity)
 	}
 	_, err = w.try(run.Options{}, "no,rank\n1,8\n", "action=replace")

@@ -42,11 +42,12 @@ func TestOldDataNeverOverwritesNewer(t *testing.T) {
 	w.pass("full-1.csv succeeded", "delta-2.csv succeeded")
 
 	w.dropAt("in/delta-1.csv", numbered(1, 3, "late"), between)
-	w.dropAt("in/full-2.csv", numbered(1, 3, "stale"), between.Add(time.Second))
-	results := w.pass("full-2.csv failed", "delta-1.csv succeeded")
-	wantText(t, results[0].Error, "older than the delta in/delta-2.csv")
-	wantText(t, results[1].Warnings, `"1", "2"`)
+	wantText(t, w.pass("delta-1.csv succeeded")[0].Warnings, `"1", "2"`)
 	w.wantRows("d", `id:"1" name:"new"`, `id:"2" name:"a"`, `id:"3" name:"late"`)
+
+	w.dropAt("in/full-2.csv", numbered(1, 4, "stale"), between.Add(time.Second))
+	w.pass("full-2.csv succeeded")
+	w.wantRows("d", `id:"1" name:"new"`, `id:"2" name:"a"`, `id:"3" name:"stale"`, `id:"4" name:"stale"`)
 }
 
 func TestOrderByName(t *testing.T) {
@@ -99,7 +100,8 @@ func TestPartsAreNotTakenForVersions(t *testing.T) {
 	wantText(t, w.pass(refusals...)[2].Error, "combine")
 
 	w.rules(`dataset_name: d, import_methods: {replace_method: {path: in, id_keys: [id], combine: {expect_files: 3}}}`)
-	if results := w.pass("full-c.csv succeeded"); results[0].Inserted != 30 {
+	results := w.pass("full-c.csv succeeded")
+	if results[0].Inserted != 30 {
 		t.Errorf("got %+v", results[0].Counts)
 	}
 }
@@ -114,7 +116,8 @@ func TestCombineWaitsForTheWhole(t *testing.T) {
 			w.pass()
 			w.drop(last, "id,name\n")
 			results, err := w.Pass(t.Context(), "feed")
-			if w.must(err); len(results) != 1 {
+			w.must(err)
+			if len(results) != 1 {
 				t.Fatalf("got %+v", results)
 			}
 			w.wantRows("d", `id:"1" name:"a"`, `id:"2" name:"b"`)
@@ -148,7 +151,8 @@ func TestDatasetForEachSheet(t *testing.T) {
 	wantText(t, results[0].Warnings, `"Blank"`)
 	w.wantRows("eu_Löhne 1", `id:"1" name:"a"`)
 	w.wantFiles("failed/book.xlsx")
-	if refusals := w.dataset("eu_{sheet}").Refusals; len(refusals) > 0 {
+	refusals := w.dataset("eu_{sheet}").Refusals
+	if len(refusals) > 0 {
 		t.Errorf("the refusal of the broken workbook stayed: %v", refusals)
 	}
 }
@@ -158,7 +162,8 @@ func TestCatalogStoresNoRows(t *testing.T) {
 	w.rules(`dataset_name: "{file}", import_methods: {catalog_method: {path: in}}`)
 	w.drop("in/book.xlsx", w.workbook("A\nid,name\n1,a\n2,b", "B\nx,y\n1,2"))
 	w.pass("book.xlsx succeeded", "book.xlsx succeeded")
-	if dataset := w.dataset("book.A"); dataset.Rows != 2 || dataset.Table.Name != "" || dataset.Catalog == "" {
+	dataset := w.dataset("book.A")
+	if dataset.Rows != 2 || dataset.Table.Name != "" || dataset.Catalog == "" {
 		t.Errorf("got %+v", dataset)
 	}
 	w.pass()
@@ -265,7 +270,8 @@ func TestLongSheetIsATable(t *testing.T) {
 	w := newWorld(t)
 	w.rules(`dataset_name: "{sheet}", import_methods: {replace_method: {path: in, id_keys: [id]}}`)
 	w.drop("in/book.xlsx", w.workbook("Long\n"+numbered(1, 3000, "a"), "Blank"))
-	if results := w.pass("book.xlsx succeeded"); results[0].Inserted != 3000 {
+	results := w.pass("book.xlsx succeeded")
+	if results[0].Inserted != 3000 {
 		t.Errorf("got %+v", results[0].Counts)
 	}
 }

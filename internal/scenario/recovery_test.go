@@ -80,7 +80,8 @@ type unfinishedTables struct {
 
 func (u *unfinishedTables) Create(ctx context.Context, name store.TableName, indexes []store.Attribute) (store.Table, error) {
 	table, err := u.Tables.Create(ctx, name, indexes)
-	if u.creations++; u.creations == 1 {
+	u.creations++
+	if u.creations == 1 {
 		return nil, errors.New("died")
 	}
 	return table, err
@@ -93,7 +94,8 @@ func TestTableWhoseMakerDiedIsSetUpOnce(t *testing.T) {
 	_, err := w.try(run.Options{}, numbered(1, 1, "a"), "id_keys=id")
 	wantText(t, err, "died")
 	for _, name := range []string{"b", "c"} {
-		if w.load(numbered(1, 1, name), "id_keys=id"); tables.creations != 2 {
+		w.load(numbered(1, 1, name), "id_keys=id")
+		if tables.creations != 2 {
 			t.Fatalf("Create was called %d times, want 2", tables.creations)
 		}
 	}

@@ -7,7 +7,8 @@ func TestADeltaKeepsANumberKey(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t)
 			w.load("id,name\n1,a\n2,b\n", "id_keys=id", "columns.id.type=number")
-			if result := w.load(delta); result.Updated != 0 {
+			result := w.load(delta)
+			if result.Updated != 0 {
 				t.Errorf("got %+v, want no change", result.Counts)
 			}
 			w.wantRows("d", `id:1 name:"a"`, `id:2 name:"b"`)

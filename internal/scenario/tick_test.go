@@ -52,13 +52,14 @@ func TestTickCallsOnceForEachDueTime(t *testing.T) {
 
 func TestOverdueFileAlertsOnce(t *testing.T) {
 	w := newWorld(t)
-	w.rules(fullAndDelta + ", expect_every: 26h")
+	w.job("feed", "{type: local}", `dataset_name: d, import_methods: {replace_method: {path: in, settle_seconds: 0}}, expect_every: 26h`)
 	for file := 1; file <= 2; file++ {
 		w.drop("in/full.csv", numbered(1, file, "a"))
 		w.pass("full.csv succeeded")
 		for _, after := range []time.Duration{25, 27, 28} {
 			w.tick(time.Now().Add(after * time.Hour))
-			if want := file - 1 + min(int(after)/27, 1); len(w.alerts) != want {
+			want := file - 1 + min(int(after)/27, 1)
+			if len(w.alerts) != want {
 				t.Fatalf("%d hours after file %d: got the alerts %+v", after, file, w.alerts)
 			}
 		}

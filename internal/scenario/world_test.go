@@ -53,7 +53,8 @@ func newWorld(t *testing.T) *world {
 		return watched{local.New(w.root), w}, nil
 	}}
 	t.Cleanup(func() {
-		if left, _ := os.ReadDir(w.TempDir); len(left) > 0 {
+		left, _ := os.ReadDir(w.TempDir)
+		if len(left) > 0 {
 			t.Errorf("temporary files were left: %v", left)
 		}
 	})
@@ -84,7 +85,8 @@ type watched struct {
 }
 
 func (s watched) Fetch(ctx context.Context, file source.File, into *os.File) error {
-	if s.w.fetched = append(s.w.fetched, file.Path); s.w.beforeFetch != nil {
+	s.w.fetched = append(s.w.fetched, file.Path)
+	if s.w.beforeFetch != nil {
 		if err := s.w.beforeFetch(ctx); err != nil {
 			return err
 		}
@@ -108,11 +110,19 @@ func (w *world) must(err error) {
 	}
 }
 
+// bucket stands for the temporary folder in a job. Files on S3 need no time to settle.
+const bucket = "{type: s3, bucket_name: inbox}"
+
 // rules stores the job with those rules, in YAML's flow style.
 func (w *world) rules(rules ...string) {
 	w.t.Helper()
-	w.jobs["feed"] = fmt.Appendf(nil, "{credentials: {type: local}, import_rules: [{%s}]}", strings.Join(rules, "}, {"))
-	_, err := jobstore.Load(w.t.Context(), w, "feed")
+	w.job("feed", bucket, rules...)
+}
+
+func (w *world) job(name, credentials string, rules ...string) {
+	w.t.Helper()
+	w.jobs[name] = fmt.Appendf(nil, "{credentials: %s, import_rules: [{%s}]}", credentials, strings.Join(rules, "}, {"))
+	_, err := jobstore.Load(w.t.Context(), w, name)
 	w.must(err)
 }
 
@@ -156,7 +166,12 @@ func (w *world) workbook(sheets ...string) string {
 // pass makes a pass, and wants its runs to be those, each written as "file status".
 func (w *world) pass(want ...string) []run.Result {
 	w.t.Helper()
-	results, err := w.Pass(w.t.Context(), "feed")
+	return w.passOf("feed", want...)
+}
+
+func (w *world) passOf(name string, want ...string) []run.Result {
+	w.t.Helper()
+	results, err := w.Pass(w.t.Context(), name)
 	w.must(err)
 	w.wantRuns(results, want...)
 	return results
@@ -190,7 +205,8 @@ func (w *world) try(options run.Options, content string, sets ...string) (run.Re
 func (w *world) load(content string, sets ...string) run.Result {
 	w.t.Helper()
 	result, err := w.try(run.Options{}, content, sets...)
-	if w.must(err); result.Status != ledger.Succeeded {
+	w.must(err)
+	if result.Status != ledger.Succeeded {
 		w.t.Fatalf("the import ended as %s: %s", result.Status, result.Error)
 	}
 	return result
@@ -222,10 +238,12 @@ func (w *world) rows(name string) (rows []string) {
 
 func (w *world) wantRows(name string, want ...string) {
 	w.t.Helper()
-	if diff := cmp.Diff(want, w.rows(name)); diff != "" {
+	diff := cmp.Diff(want, w.rows(name))
+	if diff != "" {
 		w.t.Fatalf("rows of %s (-want +got):\n%s", name, diff)
 	}
-	if dataset := w.dataset(name); !dataset.Shared && !dataset.Recount && dataset.Rows != len(want) {
+	dataset := w.dataset(name)
+	if !dataset.Shared && !dataset.Recount && dataset.Rows != len(want) {
 		w.t.Fatalf("the ledger counts %d rows in %s, which has %d", dataset.Rows, name, len(want))
 	}
 }

@@ -134,7 +134,7 @@ func checkOrder(w *world, r *run) {
 
 func checkArrivesNow(w *world, r *run) {
 	at := r.Origin.Position.Modified
-	if r.planner.given != nil && (at.Before(r.Started) || at.After(time.Now())) {
+	if r.planner.given != nil && (at.Before(r.Started.Add(-time.Second)) || at.After(time.Now())) {
 		w.violate("order: %s was given to import, and does not count as arriving now", r.File)
 	}
 }

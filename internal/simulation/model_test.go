@@ -90,8 +90,6 @@ func (d *dataset) predict(c content, at time.Time, force bool) prediction {
 	switch {
 	case d.applied.snapshot.After(at):
 		return prediction{status: ledger.Superseded}
-	case late && snapshot:
-		return refused("older than a delta")
 	case c.garbled:
 		return refused("garbled")
 	}

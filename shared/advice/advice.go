@@ -48,8 +48,28 @@ func ForNewRefusal(run ledger.Summary) []Step {
 	return append([]Step{On("see the cause and the rejected rows", "show", run.ID)}, Retries(run)...)
 }
 
-// ForOpenRefusal returns the steps for a refusal that nobody has dealt with.
+// ForHold returns the steps for a held run.
+func ForHold(run ledger.Summary) []Step {
+	return []Step{
+		On("see all that it would change", "show", run.ID),
+		On("import it, if it is right", "approve", run.ID),
+		On("refuse it", "reject", run.ID),
+	}
+}
+
+// ForChangedValues returns the steps for a run that has changed a watched column.
+func ForChangedValues(run ledger.Summary) []Step {
+	return []Step{
+		On("see every change", "show", run.ID),
+		On("undo the run, if they are wrong", "rollback", "--run", run.ID, run.Dataset),
+	}
+}
+
+// ForOpenRefusal returns the steps for a refusal or a hold that nobody has dealt with.
 func ForOpenRefusal(run ledger.Summary, datasetHasActiveRun bool) []Step {
+	if run.Status == ledger.Held {
+		return ForHold(run)[1:]
+	}
 	if datasetHasActiveRun { // abandon would give up that run
 		return Retries(run)
 	}
@@ -60,7 +80,7 @@ func ForOpenRefusal(run ledger.Summary, datasetHasActiveRun bool) []Step {
 // for a file that a person gave, who corrects it and imports it again.
 func Retries(run ledger.Summary) []Step {
 	switch {
-	case run.Action == ledger.ActionRollback:
+	case run.Action == ledger.ActionRollback || run.WasRejected():
 		return nil
 	case run.Status == ledger.Stalled:
 		return []Step{On("import the file from a machine with no time limit", "run", run.Job)}

@@ -31,6 +31,8 @@ type Status struct {
 	FailingJob string `json:"failing_job,omitempty"`
 	// Refusals are those that nobody has dealt with.
 	Refusals []Refusal `json:"refusals"`
+	// Held are the files that wait for a person to approve or reject them.
+	Held []Refusal `json:"held,omitempty"`
 }
 
 // Unfinished is a run that has changes left to write.
@@ -97,7 +99,12 @@ func statusOf(d ledger.Dataset, active *ledger.Run) Status {
 		LastRun: d.LastRun, LastStatus: d.LastStatus, Imported: d.Arrived, Refusals: []Refusal{},
 	}
 	for _, refused := range d.Refusals {
-		status.Refusals = append(status.Refusals, Refusal{Run: refused.Run, File: refused.File})
+		file := Refusal{Run: refused.Run, File: refused.File}
+		if refused.Status == ledger.Held {
+			status.Held = append(status.Held, file)
+		} else {
+			status.Refusals = append(status.Refusals, file)
+		}
 	}
 	if active != nil {
 		status.LastRun, status.LastStatus = active.ID, active.Status

@@ -13,6 +13,7 @@ const (
 	MissingColumns Code = "missing_columns"
 	ChangedPadding Code = "changed_padding"
 	CutValue       Code = "cut_value"
+	WrongChecksum Code = "wrong_checksum"
 )
 
 // The other faults.
@@ -27,7 +28,7 @@ const (
 // Forcible reports whether --force lifts a refusal with this code.
 func (c Code) Forcible() bool {
 	switch c {
-	case EmptySnapshot, ManyDeletions, MissingColumns, ChangedPadding, CutValue:
+	case EmptySnapshot, ManyDeletions, MissingColumns, ChangedPadding, CutValue, WrongChecksum:
 		return true
 	default:
 		return false

@@ -100,3 +100,13 @@ func Date(name string, format DateFormat) string {
 	}
 	return ""
 }
+
+// WithoutDate returns the name without a date in one of the usual formats.
+func WithoutDate(name string) string {
+	for _, usual := range usualFormats {
+		if usual.Find(name) != "" {
+			return usual.pattern().ReplaceAllString(name, "")
+		}
+	}
+	return name
+}

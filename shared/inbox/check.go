@@ -28,8 +28,10 @@ type Candidate struct {
 	Path     string    `json:"path"`
 	Size     int64     `json:"size"`
 	Modified time.Time `json:"modified"`
-	Dataset  string    `json:"dataset,omitempty"`
-	WhyNot   string    `json:"why_not,omitempty"`
+	// StorageClass is set for a file that is archived, and cannot be read until it is restored.
+	StorageClass string `json:"storage_class,omitempty"`
+	Dataset      string `json:"dataset,omitempty"`
+	WhyNot       string `json:"why_not,omitempty"`
 }
 
 // Check connects and lists, and changes nothing.
@@ -39,12 +41,13 @@ func Check(ctx context.Context, connect ConnectFunc, j *job.Job, secrets job.Sec
 	for next := j.Next(time.Now()); !next.IsZero() && len(result.NextRuns) < runsShown; next = j.Next(next) {
 		result.NextRuns = append(result.NextRuns, next)
 	}
-	storage, err := connect(ctx, j, secrets)
+	connected, err := connect(ctx, j, secrets)
 	if err != nil {
 		return result, err
 	}
-	defer storage.Close()
-	folders, err := listFolders(ctx, storage, j)
+	defer connected.Close()
+	noHistory := func(context.Context, string) (bool, error) { return false, nil }
+	folders, err := listFolders(ctx, newStorage(connected), j, noHistory)
 	if err != nil {
 		return result, err
 	}
@@ -52,7 +55,7 @@ func Check(ctx context.Context, connect ConnectFunc, j *job.Job, secrets job.Sec
 		matches := MethodMatches{Rule: m.rule.Dataset, Method: m.method.Name(), Path: m.method.Path, Files: []Candidate{}}
 		for _, file := range folders[m.method.Path] {
 			taken, whyNot := j.Takes(m.method, file.Path)
-			candidate := Candidate{Path: file.Path, Size: file.Size, Modified: file.Modified, WhyNot: whyNot}
+			candidate := Candidate{Path: file.Path, Size: file.Size, Modified: file.Modified, StorageClass: file.StorageClass, WhyNot: whyNot}
 			if taken {
 				candidate.Dataset = m.rule.DatasetFor(file.Path, "")
 			}

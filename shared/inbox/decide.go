@@ -1,11 +1,15 @@
 package inbox
 
 import (
+	"cmp"
+	"encoding/json"
 	"maps"
 	"slices"
 	"time"
 
 	"sluice/shared/fault"
+	"sluice/shared/filename"
+	"sluice/shared/finding"
 	"sluice/shared/job"
 	"sluice/shared/ledger"
 )
@@ -16,8 +20,8 @@ type decision struct {
 	queues []queue
 	// lookAgain is when the files that are still being written will have settled. It is zero if there are none.
 	lookAgain time.Time
-	// incomplete are the sets of parts that are waiting for the rest.
-	incomplete []pendingImport
+	// waiting are the files that lack a part or a sidecar.
+	waiting []pendingImport
 }
 
 // queue is one dataset's imports, in the order in which to make them. The datasets of a workbook's sheets share a queue.
@@ -34,6 +38,11 @@ type pendingImport struct {
 	files []*file
 	// previous are the files of the next older snapshot, if that is waiting too.
 	previous []*file
+	// findings are the doubts whether the files are one snapshot, and waitsFor says what they lack.
+	findings []finding.Finding
+	waitsFor string
+	// position is the files' place in the dataset's order.
+	position ledger.Position
 	// readyAt is when the files will have settled. It is zero if they have.
 	readyAt time.Time
 	// refusal is set if the files can be refused unread, and blocked if the settings stop the queue here.
@@ -42,27 +51,52 @@ type pendingImport struct {
 
 func (p pendingImport) newest() *file { return p.files[len(p.files)-1] }
 
-func (p pendingImport) position() ledger.Position { return p.method.positionOf(p.newest()) }
+// lastPending returns the file by whose record to tell whether the import has been made meanwhile.
+func (p pendingImport) lastPending() *file {
+	for _, f := range slices.Backward(p.files) {
+		if f.isPending(p.method) {
+			return f
+		}
+	}
+	return p.newest()
+}
+
+// positionOf gives a set of parts the time of its newest, and the name of its first, so that the number of parts does not matter.
+func positionOf(p pendingImport) ledger.Position {
+	position := p.method.positionOf(p.newest())
+	for _, f := range p.files {
+		position.Listed = later(position.Listed, f.record.Listed)
+		if !p.method.method.IsReadyFile(f.remote.Path) && filename.Compare(f.remote.Path, position.Name) < 0 {
+			position.Name = f.remote.Path
+		}
+	}
+	return position
+}
 
 // decide says what to import and in which order. It is a pure function of the files, their records and the time.
 func decide(files []*file, settling settling) decision {
 	var d decision
 	byDataset := map[string][]pendingImport{}
-	singles, sets := groupFiles(files)
+	imports, sets := groupFiles(files)
 	for _, set := range sets {
-		parts, state := selectParts(set)
-		switch state {
-		case complete:
-			singles = append(singles, parts)
-		case incomplete:
-			d.incomplete = append(d.incomplete, parts)
+		complete, incomplete := splitIntoSets(set)
+		for _, p := range slices.Concat(complete, incomplete) {
+			imports = append(imports, withinLimits(p)...)
 		}
 	}
-	for _, p := range singles {
+	for _, p := range imports {
+		p.position = positionOf(p)
+		p.blocked = checkSettings(p)
 		for _, f := range p.files {
 			p.readyAt = later(p.readyAt, settling.readyAt(f, p.method))
+			if f.isPending(p.method) {
+				p.waitsFor = cmp.Or(p.waitsFor, missingSidecar(f, p.method.method))
+			}
 		}
-		p.blocked = checkSettings(p)
+		if p.waitsFor != "" {
+			d.waiting = append(d.waiting, p)
+			continue
+		}
 		d.lookAgain = later(d.lookAgain, p.readyAt)
 		byDataset[p.dataset] = append(byDataset[p.dataset], p)
 	}
@@ -104,7 +138,16 @@ func groupFiles(files []*file) (singles, sets []pendingImport) {
 
 // order puts the snapshots first, from the newest back so that only one is loaded, and then the deltas from the oldest on.
 func order(imports []pendingImport) []pendingImport {
-	slices.SortStableFunc(imports, func(a, b pendingImport) int { return imports[0].method.order.Compare(a.position(), b.position()) })
+	by := imports[0].method.order
+	for i := range imports {
+		if by.CanPlace(imports[i].position.Name) {
+			continue
+		}
+		for _, other := range imports {
+			imports[i].position = by.PlaceByTime(imports[i].position, other.position)
+		}
+	}
+	slices.SortStableFunc(imports, func(a, b pendingImport) int { return by.Compare(a.position, b.position) })
 	var snapshots, deltas []pendingImport
 	for _, p := range beforeUnsettled(imports) {
 		if !p.method.method.IsSnapshot() {
@@ -129,9 +172,9 @@ func beforeUnsettled(imports []pendingImport) []pendingImport {
 			continue
 		}
 		// A file's time moves on while it is written. Its place in the queue is where it began.
-		began := growing.position()
+		began := growing.position
 		began.Modified = growing.newest().record.FirstModified
-		heldBack := slices.IndexFunc(free, func(p pendingImport) bool { return !p.readyAt.IsZero() || p.method.order.IsNewer(p.position(), began) })
+		heldBack := slices.IndexFunc(free, func(p pendingImport) bool { return !p.readyAt.IsZero() || p.method.order.IsNewer(p.position, began) })
 		if heldBack >= 0 {
 			free = free[:heldBack]
 		}
@@ -139,8 +182,33 @@ func beforeUnsettled(imports []pendingImport) []pendingImport {
 	return free
 }
 
-// maxParts is how many files fit in a run's entry in the ledger.
-const maxParts = 500
+// A run's entry in the ledger lists its files, so their number and their names are limited.
+const (
+	maxParts     = 500
+	maxNameBytes = 100 << 10
+)
+
+// withinLimits returns the set as it is or, if it is too large, as refusals that each fit in a run.
+func withinLimits(set pendingImport) []pendingImport {
+	longest := 1
+	total := 0
+	for _, f := range set.files {
+		quoted, _ := json.Marshal(f.remote.Path) // a string can always be encoded
+		longest = max(longest, len(quoted))
+		total += len(quoted)
+	}
+	if len(set.files) <= maxParts && total <= maxNameBytes {
+		return []pendingImport{set}
+	}
+	set.refusal = fault.Refusalf("the snapshot has %d parts with %d KB of names, and the limits are %d parts and %d KB; send fewer and larger parts",
+		len(set.files), total>>10, maxParts, maxNameBytes>>10)
+	var refusals []pendingImport
+	for files := range slices.Chunk(set.files, min(maxParts, maxNameBytes/longest)) {
+		set.files = files
+		refusals = append(refusals, set)
+	}
+	return refusals
+}
 
 // checkSettings returns the fault of a job that cannot make the import.
 func checkSettings(p pendingImport) error {
@@ -154,9 +222,6 @@ func checkSettings(p pendingImport) error {
 					"give the methods each a file_match_regex or a path that tells their files apart", own.Name(), other.method.Name(), f.remote.Path)
 			}
 		}
-	}
-	if len(p.files) > maxParts {
-		return fault.Settingsf("%d files are waiting to be combined, and the limit is %d; send fewer and larger parts", len(p.files), maxParts)
 	}
 	return nil
 }

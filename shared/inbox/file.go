@@ -2,6 +2,7 @@ package inbox
 
 import (
 	"slices"
+	"time"
 
 	"sluice/shared/job"
 	"sluice/shared/ledger"
@@ -16,10 +17,19 @@ type file struct {
 	record ledger.File
 	// methods are those that import it.
 	methods []*ruleMethod
+	// sidecars are those that are there, by their suffix.
+	sidecars map[string]source.File
 
 	// isListing says that this is no real file, but stands for the members of a listing.
 	isListing bool
 	members   []*file
+	// dataset is that of a listing.
+	dataset string
+}
+
+// time returns the time by which the file is ordered.
+func (f *file) time() time.Time {
+	return ledger.Position{Modified: f.remote.Modified, Listed: f.record.Listed}.Time()
 }
 
 // methodIDs returns the ID that each of the file's methods has in its outcomes.
@@ -109,7 +119,7 @@ func (f *file) isDone() bool {
 // dueAction returns the result action that is to be done now, or the zero action.
 func (f *file) dueAction() job.ResultAction {
 	// A file stays if no copy was kept, or if a person has yet to deal with it.
-	if !f.isDone() || f.record.Blob == "" || f.hasOutcome(ledger.Abandoned) {
+	if !f.isDone() || f.record.Blob == "" || f.hasOutcome(ledger.Abandoned) || f.hasOutcome(ledger.Held) {
 		return job.ResultAction{}
 	}
 	refused := f.hasOutcome(ledger.Failed)
@@ -128,3 +138,7 @@ func (f *file) dueAction() job.ResultAction {
 }
 
 func (f *file) hasDueAction() bool { return f.dueAction().Type != "" }
+
+func (f *file) hasSuccessAction() bool {
+	return slices.ContainsFunc(f.methods, func(m *ruleMethod) bool { return len(m.rule.ResultActions.Success) > 0 })
+}

@@ -27,9 +27,11 @@ func listingFiles(found *listing, records map[string]ledger.File, settling settl
 		}
 		pathOf := func(dataset string) string { return listingPrefix + m.defaultID + ":" + dataset }
 		byDataset := map[string][]*file{}
-		_, listedBefore := records[pathOf(m.rule.Dataset)]
-		if listedBefore { // so that a folder that has been emptied is noticed
-			byDataset[m.rule.Dataset] = nil
+		for path := range records {
+			dataset, listedBefore := strings.CutPrefix(path, pathOf(""))
+			if listedBefore { // so that a folder that has been emptied is noticed
+				byDataset[dataset] = nil
+			}
 		}
 		for _, member := range found.members[m] {
 			byDataset[m.datasetOf(member)] = append(byDataset[m.datasetOf(member)], member)
@@ -49,7 +51,7 @@ func listingFiles(found *listing, records map[string]ledger.File, settling settl
 			}
 			if settled > 0 || len(members) == 0 {
 				remote := source.File{Path: pathOf(dataset), Version: fmt.Sprintf("%.16x", version.Sum(nil))}
-				files = append(files, &file{remote: remote, methods: []*ruleMethod{m}, isListing: true, members: members})
+				files = append(files, &file{remote: remote, methods: []*ruleMethod{m}, isListing: true, members: members, dataset: dataset})
 			}
 		}
 	}

@@ -62,9 +62,10 @@ func isRelated(j *job.Job, other ledger.JobState) bool {
 	})
 }
 
-// inheritOutcomes copies to the files that are pending what related jobs have made of them.
-func inheritOutcomes(ctx context.Context, keeper recordKeeper, jobs jobstore.Reader, j *job.Job, files []*file) error {
-	pending := slices.DeleteFunc(slices.Clone(files), func(f *file) bool { return f.isDone() || f.record.Resent })
+// inheritOutcomes copies to the files that are pending or held what related jobs have made of them.
+func (im *importer) inheritOutcomes(ctx context.Context, files []*file) error {
+	keeper, j := im.records, im.job
+	pending := slices.DeleteFunc(slices.Clone(files), func(f *file) bool { return f.isDone() && !f.hasOutcome(ledger.Held) || f.record.Resent })
 	if len(pending) == 0 {
 		return nil
 	}
@@ -76,6 +77,7 @@ func inheritOutcomes(ctx context.Context, keeper recordKeeper, jobs jobstore.Rea
 		if !isRelated(j, states[name]) {
 			continue
 		}
+		im.hasRelatedJobs = true
 		records, err := recordsOfSameFiles(ctx, keeper.ledger, name, pending)
 		if err != nil {
 			return err
@@ -83,7 +85,7 @@ func inheritOutcomes(ctx context.Context, keeper recordKeeper, jobs jobstore.Rea
 		if len(records) == 0 {
 			continue
 		}
-		liveRules, err := ruleDigests(ctx, jobs, name)
+		liveRules, err := ruleDigests(ctx, im.jobs, name)
 		if err != nil {
 			return err
 		}
@@ -95,6 +97,24 @@ func inheritOutcomes(ctx context.Context, keeper recordKeeper, jobs jobstore.Rea
 		}
 	}
 	return nil
+}
+
+// isHandled asks the ledger afresh, under the table's lock, whether the file has an outcome in that dataset.
+func (im *importer) isHandled(ctx context.Context, f *file, m *ruleMethod, dataset string) (bool, error) {
+	record, err := im.records.ledger.File(ctx, im.job.Name, f.remote.Path)
+	if err != nil || !record.IsSame(f.record) {
+		return false, err
+	}
+	f.record = record
+	stored, err := im.records.ledger.Dataset(ctx, dataset)
+	if err != nil {
+		return false, err
+	}
+	// A pass of the same job under another name may be running beside this one.
+	if im.hasRelatedJobs || stored.Job != "" && stored.Job != im.job.Name {
+		err = im.inheritOutcomes(ctx, []*file{f})
+	}
+	return f.isHandled(m, dataset), err
 }
 
 // recordsOfSameFiles returns the job's records of those very versions, where it has given them an outcome and left them there.
@@ -141,7 +161,8 @@ func inherit(ctx context.Context, keeper recordKeeper, f *file, other ledger.Fil
 	outcomes := slices.DeleteFunc(other.Outcomes, func(o ledger.Outcome) bool {
 		return !slices.ContainsFunc(f.methods, func(m *ruleMethod) bool {
 			// Another rule that is still at work may read another sheet or other columns, so it stands only for itself.
-			return f.isPending(m) && m.feeds(f, o) && (o.RuleDigest == m.ruleDigest || !liveRules[o.RuleDigest])
+			isOpen := f.isPending(m) || f.hasOutcome(ledger.Held)
+			return isOpen && m.feeds(f, o) && (o.RuleDigest == m.ruleDigest || !liveRules[o.RuleDigest])
 		})
 	})
 	if len(outcomes) == 0 {

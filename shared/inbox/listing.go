@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -26,9 +27,9 @@ type listing struct {
 	digest string
 }
 
-func list(ctx context.Context, from source.Source, j *job.Job) (*listing, error) {
+func list(ctx context.Context, from source.Source, j *job.Job, hadFiles hadFilesFunc) (*listing, error) {
 	began := time.Now()
-	folders, err := listFolders(ctx, from, j)
+	folders, err := listFolders(ctx, from, j, hadFiles)
 	if err != nil {
 		return nil, err
 	}
@@ -39,22 +40,44 @@ func list(ctx context.Context, from source.Source, j *job.Job) (*listing, error)
 	return found, nil
 }
 
+// hadFilesFunc reports whether the job has seen files at that path before.
+type hadFilesFunc func(ctx context.Context, pattern string) (bool, error)
+
 // listFolders reads each of the job's paths once.
-func listFolders(ctx context.Context, from source.Source, j *job.Job) (map[string][]source.File, error) {
-	folders := map[string][]source.File{}
+func listFolders(ctx context.Context, from source.Source, j *job.Job, hadFiles hadFilesFunc) (map[string][]source.File, error) {
+	var patterns []string
 	for _, m := range methodsOf(j) {
-		_, done := folders[m.method.Path]
+		patterns = append(patterns, m.method.Path)
+		patterns = append(patterns, m.method.SidecarPatterns()...)
+	}
+	folders := map[string][]source.File{}
+	for _, pattern := range patterns {
+		_, done := folders[pattern]
 		if done {
 			continue
 		}
-		files, err := from.List(ctx, m.method.Path)
+		files, err := listFolder(ctx, from, pattern, hadFiles)
 		if err != nil {
 			return nil, err
 		}
 		slices.SortFunc(files, func(a, b source.File) int { return cmp.Or(cmp.Compare(a.Path, b.Path), a.Modified.Compare(b.Modified)) })
-		folders[m.method.Path] = files
+		folders[pattern] = files
 	}
 	return folders, nil
+}
+
+// listFolder takes a missing folder for an empty one if it has had files: on a server that is backed by
+// an object store, a folder goes with its last file.
+func listFolder(ctx context.Context, from source.Source, pattern string, hadFiles hadFilesFunc) ([]source.File, error) {
+	files, listErr := from.List(ctx, pattern)
+	if !errors.Is(listErr, source.ErrNoFolder) {
+		return files, listErr
+	}
+	known, err := hadFiles(ctx, pattern)
+	if err != nil || known {
+		return nil, err
+	}
+	return nil, listErr
 }
 
 // matchFiles gives each file the methods that take it.
@@ -64,12 +87,17 @@ func matchFiles(j *job.Job, folders map[string][]source.File) *listing {
 	digest.Write(j.JSON())
 	byPath := map[string]*file{}
 	for _, m := range found.methods {
+		sidecars := sidecarsOf(m.method, folders)
 		for _, f := range filesTakenBy(j, m.method, folders[m.method.Path]) {
 			fmt.Fprintf(digest, "%s\x00%s\x00", f.remote.Path, f.remote.Version)
 			for _, version := range f.newer {
 				fmt.Fprintf(digest, "%s\x00%s\x00", version.Path, version.Version)
 			}
 			f = cmp.Or(byPath[f.remote.Path], f)
+			attachSidecars(f, m.method, sidecars)
+			for _, suffix := range []string{m.method.ReadySuffix, m.method.ChecksumSuffix} {
+				digest.Write([]byte(f.sidecars[suffix].Version))
+			}
 			isListing := m.method.Format == job.Listing
 			if isListing {
 				found.members[m] = append(found.members[m], f)
@@ -86,6 +114,19 @@ func matchFiles(j *job.Job, folders map[string][]source.File) *listing {
 	}
 	found.digest = fmt.Sprintf("%.16x", digest.Sum(nil))
 	return found
+}
+
+// sidecarsOf returns the method's sidecars by path.
+func sidecarsOf(method *job.Method, folders map[string][]source.File) map[string]source.File {
+	sidecars := map[string]source.File{}
+	for _, pattern := range append(method.SidecarPatterns(), method.Path) {
+		for _, file := range folders[pattern] {
+			if method.IsSidecar(file.Path) {
+				sidecars[file.Path] = file
+			}
+		}
+	}
+	return sidecars
 }
 
 // filesTakenBy takes the candidates in order of path.

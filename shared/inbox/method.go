@@ -43,8 +43,8 @@ func (m *ruleMethod) takesAllSheets() bool { return m.rule.TakesAllSheets(m.meth
 
 // datasetOf returns the file's dataset. For a method that takes all sheets, it is the name that stands for them all.
 func (m *ruleMethod) datasetOf(f *file) string {
-	if len(f.members) > 0 {
-		f = f.members[0]
+	if f.isListing {
+		return f.dataset
 	}
 	return m.rule.DatasetFor(f.remote.Path, "")
 }

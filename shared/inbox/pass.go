@@ -11,6 +11,7 @@ import (
 	"sluice/shared/backoff"
 	"sluice/shared/job"
 	"sluice/shared/jobstore"
+	"sluice/shared/ledger"
 	"sluice/shared/progress"
 	"sluice/shared/run"
 	"sluice/shared/source"
@@ -23,7 +24,8 @@ type pass struct {
 	job     *job.Job
 	// lastIdleDigest is that of the listing in which the last pass left nothing to do.
 	lastIdleDigest string
-	skipSettling   bool
+	// skipSettling is for a dry run, and actionsOnly for following up a person's decision.
+	skipSettling, actionsOnly bool
 
 	secrets job.Secrets
 	source  source.Source
@@ -35,6 +37,11 @@ type pass struct {
 	faults map[string]error
 	// lookAgain is when another round is worth making. It is zero if none is.
 	lookAgain time.Time
+	// wakeAt is when another pass is needed though nothing new has come. It is zero if none is.
+	wakeAt time.Time
+	// listed is the digest of this round's listing, and listedAtChange that of the last in which a file was not as listed.
+	listed, listedAtChange string
+	changedInRound         bool
 	// removedFiles says that a result action has been done, and unfinished that work is left for a later pass.
 	removedFiles, unfinished bool
 	// idleDigest is set if the pass leaves nothing to do.
@@ -66,7 +73,8 @@ func (p *pass) connect(ctx context.Context, connect ConnectFunc) error {
 		return err
 	}
 	p.secrets = secrets
-	p.source, err = connect(ctx, p.job, secrets)
+	connected, err := connect(ctx, p.job, secrets)
+	p.source = newStorage(connected)
 	p.records = recordKeeper{ledger: p.session.Runner.Ledger, job: p.job.Name, source: p.source, dir: p.session.Workspace.Dir}
 	return err
 }
@@ -93,7 +101,9 @@ func (p *pass) stops(ctx context.Context, name string, err error) bool {
 	if err == nil {
 		return false
 	}
-	if errors.Is(err, source.ErrChanged) {
+	// A file that differs from its listing, though the listing stays the same, will never be as listed.
+	if errors.Is(err, source.ErrChanged) && p.listed != p.listedAtChange {
+		p.changedInRound = true
 		p.session.Runner.Log.Info("a file changed under the pass", "job", p.job.Name, "reason", err)
 		p.lookAgain = later(p.lookAgain, time.Now())
 		return false
@@ -131,10 +141,16 @@ func (p *pass) rounds(ctx context.Context) error {
 }
 
 func (p *pass) round(ctx context.Context) error {
-	found, err := list(ctx, p.source, p.job)
+	found, err := list(ctx, p.source, p.job, p.records.hadFiles)
 	if err != nil {
 		return err
 	}
+	if p.changedInRound {
+		p.listedAtChange = p.listed
+	}
+	p.listed = found.digest
+	p.changedInRound = false
+	p.wakeAt = time.Time{}
 	if found.digest == p.lastIdleDigest {
 		p.idleDigest = found.digest
 		return nil
@@ -144,14 +160,27 @@ func (p *pass) round(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	decision := decide(files, settling)
-	p.lookAgain = later(p.lookAgain, decision.lookAgain)
-	for _, set := range decision.incomplete {
-		p.session.Runner.Log.Warn("the parts of a snapshot are waiting for the rest of expect_files, or for a ready_file newer than them",
-			"job", p.job.Name, "dataset", set.dataset, "parts", len(set.files))
+	importer := &importer{session: p.session, job: p.job, jobs: p.jobs, secrets: p.secrets, records: p.records, settling: settling}
+	if err := importer.inheritOutcomes(ctx, files); err != nil {
+		return err
 	}
-	actions := &actionRound{pass: p, tried: map[*file]bool{}}
-	importer := importer{session: p.session, job: p.job.Name, secrets: p.secrets, records: p.records, settling: settling}
+	actions := newActionRound(p, settling, files)
+	if !p.actionsOnly {
+		p.carryOut(ctx, decide(files, settling), importer, actions)
+	}
+	actions.doDue(ctx, files)
+	// After a result action the same listing could come about again, with another file in the old one's place.
+	// A held file may be decided under the name of another job.
+	isHeld := func(f *file) bool { return f.hasOutcome(ledger.Held) }
+	nothingLeft := p.lookAgain.IsZero() && p.wakeAt.IsZero() && len(p.blocked) == 0 && !p.unfinished
+	if nothingLeft && !p.removedFiles && !slices.ContainsFunc(files, isHeld) {
+		p.idleDigest = found.digest
+	}
+	return p.session.Runner.Ledger.SetWakeAt(ctx, p.job.Name, p.wakeAt)
+}
+
+func (p *pass) carryOut(ctx context.Context, decision decision, importer *importer, actions *actionRound) {
+	p.lookAgain = later(p.lookAgain, decision.lookAgain)
 	for _, q := range decision.queues {
 		if p.blocked[q.dataset] {
 			continue
@@ -161,12 +190,17 @@ func (p *pass) round(ctx context.Context) error {
 			p.blocked[q.dataset] = true
 		}
 	}
-	actions.doDue(ctx, files)
-	// After a result action the same listing could come about again, with another file in the old one's place.
-	if p.lookAgain.IsZero() && len(p.blocked) == 0 && !p.unfinished && !p.removedFiles {
-		p.idleDigest = found.digest
+	p.wakeAt = sooner(p.wakeAt, importer.wakeAt)
+	for _, waiting := range decision.waiting {
+		if p.blocked[waiting.dataset] {
+			continue
+		}
+		wakeAt, err := importer.tendWaiting(ctx, waiting)
+		if p.stops(ctx, waiting.dataset, err) {
+			p.blocked[waiting.dataset] = true
+		}
+		p.wakeAt = sooner(p.wakeAt, wakeAt)
 	}
-	return nil
 }
 
 // loadRecords returns the listed files with their records, and one for each dataset that a listing feeds.
@@ -193,6 +227,5 @@ func (p *pass) loadRecords(ctx context.Context, found *listing, settling settlin
 	if err := p.records.markGone(ctx, records, found.ended); err != nil {
 		return nil, err
 	}
-	files := slices.Concat(found.files, listings)
-	return files, inheritOutcomes(ctx, p.records, p.jobs, p.job, files)
+	return slices.Concat(found.files, listings), nil
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -104,6 +105,18 @@ func (k recordKeeper) markGone(ctx context.Context, records map[string]ledger.Fi
 	})
 }
 
+// hadFiles reports whether a result action of the job has removed a file from the pattern's folder.
+func (k recordKeeper) hadFiles(ctx context.Context, pattern string) (bool, error) {
+	records, err := k.ledger.Files(ctx, k.job)
+	folder, _ := source.Split(pattern)
+	for path, record := range records {
+		if record.ActionDone && strings.HasPrefix(source.Clean(path), folder+"/") {
+			return true, nil
+		}
+	}
+	return false, err
+}
+
 // update changes a file's record, in the ledger and in memory.
 func (k recordKeeper) update(ctx context.Context, f *file, edit func(*ledger.File)) error {
 	record, err := k.ledger.UpdateFile(ctx, k.job, f.remote.Path, f.remote.Version, edit)
@@ -130,14 +143,6 @@ func (k recordKeeper) afterImport(ctx context.Context, f *file, m *ruleMethod, m
 			return o.MethodID == methodID && o.Outdated(m.ruleDigest)
 		})
 	})
-}
-
-// isHandled asks the ledger afresh whether the file has an outcome in that dataset.
-func (k recordKeeper) isHandled(ctx context.Context, f *file, m *ruleMethod, dataset string) (bool, error) {
-	latest := *f
-	record, err := k.ledger.File(ctx, k.job, f.remote.Path)
-	latest.record = record
-	return record.IsSame(f.record) && latest.isHandled(m, dataset), err
 }
 
 func parallel[T any](ctx context.Context, all []T, do func(context.Context, T) error) error {

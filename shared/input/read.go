@@ -3,7 +3,6 @@ package input
 import (
 	"context"
 	"errors"
-	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -60,13 +59,12 @@ func (s *Set) ReadOrEmpty(ctx context.Context, sheetName string, options table.O
 	return empty, nil
 }
 
-// SheetsWithTables names the sheets that hold a table, and warns of the others.
-func (s *Set) SheetsWithTables(ctx context.Context) (names, warnings []string, err error) {
+// SheetsWithTables names the sheets that hold a table, and the others.
+func (s *Set) SheetsWithTables(ctx context.Context) (names, without []string, err error) {
 	sheets, err := s.allSheets(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
-	var without []string
 	for _, sheet := range sheets {
 		holds, err := sheet.HoldsTable(ctx)
 		switch {
@@ -74,7 +72,6 @@ func (s *Set) SheetsWithTables(ctx context.Context) (names, warnings []string, e
 			return nil, nil, err
 		case err == nil && !holds && sheet.Name != "":
 			without = append(without, sheet.Name)
-			warnings = append(warnings, fmt.Sprintf("skipped the sheet %q, which holds no table", sheet.Name))
 		case !slices.Contains(names, sheet.Name): // its own run gives any refusal
 			names = append(names, sheet.Name)
 		}
@@ -82,7 +79,7 @@ func (s *Set) SheetsWithTables(ctx context.Context) (names, warnings []string, e
 	if len(names) == 0 {
 		return nil, nil, fault.Refusalf("%s: %w in any sheet (%s)", s.Name(), table.ErrNoTable, strings.Join(without, ", "))
 	}
-	return names, warnings, nil
+	return names, without, nil
 }
 
 func (s *Set) allSheets(ctx context.Context) ([]table.Sheet, error) {

@@ -36,6 +36,8 @@ func (j *Job) Takes(m *Method, filePath string) (ok bool, whyNot string) {
 		return false, "it is outside path"
 	case m.IsReadyFile(filePath):
 		return false, "it is the ready_file"
+	case m.IsSidecar(filePath):
+		return false, "it is another file's marker or checksum"
 	case m.FileMatchRegex != "" && !matches(anchored{expression: m.FileMatchRegex, whole: true}, path.Base(filePath)):
 		return false, "its name does not match file_match_regex"
 	case m.FileMatchRegex == "" && isHiddenOrTemporary(m, filePath):
@@ -104,7 +106,7 @@ func (j *Job) Watches(bucket, key string) bool {
 	}
 	for m := range j.methods() {
 		taken, _ := j.Takes(m, key)
-		if taken || m.IsReadyFile(key) && !j.wasMoved(m, source.Clean(key)) {
+		if taken || (m.IsReadyFile(key) || m.watchesSidecar(key)) && !j.wasMoved(m, source.Clean(key)) {
 			return true
 		}
 	}
@@ -118,6 +120,8 @@ func (j *Job) Settle(m *Method) time.Duration {
 		return time.Duration(*m.SettleSeconds) * time.Second
 	case j.Credentials.Type == SFTP:
 		return 30 * time.Second
+	case j.Credentials.Type == Local:
+		return 2 * time.Second
 	default:
 		return 0
 	}

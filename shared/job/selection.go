@@ -15,7 +15,9 @@ type Selection struct {
 	OrderBy        Order               `json:"order_by,omitempty" doc:"What tells a newer file from an older one. name holds for all methods of the dataset. Default: modified."`
 	NameDate       filename.DateFormat `json:"name_date,omitempty" doc:"Order the files by a date in their names, written like DDMMYYYY or YYYY-MM-DD_HHmm."`
 	PathPattern    Patterns            `json:"path_pattern,omitzero" doc:"Narrows the files by their whole path."`
-	SettleSeconds  *int                `json:"settle_seconds,omitempty" min:"0" max:"86400" doc:"How long a file must stay unchanged before it is taken. Default: 30 on SFTP, else 0."`
+	SettleSeconds  *int                `json:"settle_seconds,omitempty" min:"0" max:"86400" doc:"How long a file must stay unchanged before it is taken. Default: 30 on SFTP, 2 in a local folder, 0 on S3."`
+	ReadySuffix    string              `json:"ready_suffix,omitempty" doc:"Take a file only once its marker is there: with .done, a.csv waits for a.csv.done or a.done."`
+	ChecksumSuffix string              `json:"checksum_suffix,omitempty" doc:"Take a file only if it has the sum in its checksum file, such as .sha256 or .md5."`
 	Combine        Combine             `json:"combine,omitzero" doc:"For replace_method: load several files as one snapshot."`
 }
 
@@ -52,6 +54,7 @@ func (p *problems) checkSelection(at settingPath, m *Method) {
 			p.addf(at.key("name_date"), "orders the files by name, and order_by is modified; keep one")
 		}
 	}
+	p.checkSidecars(at, m)
 	p.checkRegex(at.key("file_match_regex"), m.FileMatchRegex)
 	p.checkPatterns(at.key("path_pattern"), m.PathPattern)
 	at = at.key("combine")

@@ -20,9 +20,7 @@ type File struct {
 	Gone   time.Time `json:"gone,omitzero"`
 	// FirstModified is the file's time when it was first seen, though it has been written to since.
 	FirstModified time.Time `json:"began,omitzero"`
-	// Rewritten means that an earlier version at this path had an outcome.
-	Rewritten bool `json:"rewritten,omitempty"`
-	// EarlierOutcomes are those of that version.
+	// EarlierOutcomes are those of the last version at this path that had any.
 	EarlierOutcomes []Outcome `json:"earlier_outcomes,omitempty"`
 	// Resent means that this file came after another that the storage gave the same Version.
 	Resent bool `json:"resent,omitempty"`
@@ -64,7 +62,6 @@ func (f File) Next(path, version string, modified, listed time.Time) File {
 		Version:       version,
 		Listed:        listed.UTC(),
 		FirstModified: modified.UTC(),
-		Rewritten:     f.Rewritten || len(f.Outcomes) > 0,
 		Resent:        f.Path != "" && f.Version == version,
 	}
 	next.EarlierOutcomes = f.Outcomes

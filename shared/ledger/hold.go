@@ -10,6 +10,9 @@ import (
 // IsOpenHold reports whether the run is held, and nobody has decided on it.
 func (s Summary) IsOpenHold() bool { return s.Status == Held && s.FollowedBy == "" }
 
+// WasRejected reports whether the run was held, and a person has ended it.
+func (s Summary) WasRejected() bool { return s.Status == Failed && len(s.Findings) > 0 }
+
 // closesHold reports whether the ended run makes a decision on that held file needless, or is that decision.
 func (r *Run) closesHold(held Refusal) bool {
 	_, number, _ := parseRunID(held.Run)

@@ -85,16 +85,12 @@ func compareBools(a, b bool) int {
 // IsNewer reports whether a comes after b.
 func (o Order) IsNewer(a, b Position) bool { return o.Compare(a, b) > 0 }
 
-// CanPlace reports whether the file's name has what the order goes by.
-func (o Order) CanPlace(p Position) bool {
-	switch {
-	case p.Placed:
-		return true
-	case o.NameDate != "":
-		return o.NameDate.Find(p.Name) != ""
-	default:
-		return !o.ByNumbers || filename.HasNumber(p.Name)
+// CanPlace reports whether the name has what the order goes by.
+func (o Order) CanPlace(name string) bool {
+	if o.NameDate != "" {
+		return o.NameDate.Find(name) != ""
 	}
+	return !o.ByNumbers || filename.HasNumber(name)
 }
 
 // Supersedes reports whether the snapshot makes the file needless: it is newer, and did not arrive before the file.
@@ -131,4 +127,15 @@ func (o Order) PlaceNow(state State, name string, now time.Time) Position {
 		next.Modified = lastSecond
 	}
 	return next
+}
+
+// PlaceByTime moves a file whose name the order cannot go by directly after another, unless that is newer in time.
+func (o Order) PlaceByTime(file, other Position) Position {
+	if o.CanPlace(file.Name) || !o.IsNewer(other, file) || !file.Time().After(other.Time()) {
+		return file
+	}
+	file.Placed = true
+	file.Follows = other.SortName()
+	file.IsDelta = other.IsDelta
+	return file
 }

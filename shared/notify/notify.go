@@ -6,6 +6,7 @@ import (
 	"log/slog"
 
 	"sluice/shared/advice"
+	"sluice/shared/finding"
 	"sluice/shared/ledger"
 )
 
@@ -26,10 +27,13 @@ type AlertKind string
 
 // The kinds of trouble.
 const (
-	FileRefused AlertKind = "file refused"
-	RunStalled  AlertKind = "run stalled"
-	JobFailing  AlertKind = "job failing"
-	FileOverdue AlertKind = "file overdue"
+	FileRefused   AlertKind = "file refused"
+	FileHeld      AlertKind = "file held"
+	FileWaiting   AlertKind = "file waiting"
+	ValuesChanged AlertKind = "values changed"
+	RunStalled    AlertKind = "run stalled"
+	JobFailing    AlertKind = "job failing"
+	FileOverdue   AlertKind = "file overdue"
 )
 
 // RunAlert returns an alert about a run, with the run's error as its cause.
@@ -64,7 +68,7 @@ func (n Notifier) Alert(ctx context.Context, alert Alert) bool {
 	return err == nil
 }
 
-// RunEnded sends the run's event, and an alert if its file was not imported.
+// RunEnded sends the run's event, and an alert if its file was not imported or changed a watched value.
 func (n Notifier) RunEnded(ctx context.Context, run ledger.Summary) {
 	n.Log.Info("run ended", "job", run.Job, "dataset", run.Dataset, "run", run.ID, "file", run.File, "status", run.Status,
 		"rows", run.Rows, "inserted", run.Inserted, "updated", run.Updated, "deleted", run.Deleted, "rejected", run.Rejected,
@@ -76,7 +80,13 @@ func (n Notifier) RunEnded(ctx context.Context, run ledger.Summary) {
 		n.Log.Error("the run's event was not sent", "job", run.Job, "dataset", run.Dataset, "run", run.ID, "error", err)
 	}
 	switch {
-	case run.Job == "" || run.Retries != "": // whoever ran the command has seen it
+	case len(run.ValuesChanged) > 0:
+		alert := RunAlert(ValuesChanged, run, advice.ForChangedValues(run))
+		alert.Cause = finding.Describe(run.ValuesChanged)
+		n.Alert(ctx, alert)
+	case run.Job == "" || run.Retries != "" || run.WasRejected(): // whoever ran the command has seen it
+	case run.Status == ledger.Held:
+		n.Alert(ctx, RunAlert(FileHeld, run, advice.ForHold(run)))
 	case run.Status == ledger.Failed:
 		n.Alert(ctx, RunAlert(FileRefused, run, advice.ForNewRefusal(run)))
 	case run.Status == ledger.Stalled:

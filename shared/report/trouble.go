@@ -22,6 +22,7 @@ const (
 	runStalled condition = iota
 	runUnfinished
 	jobFailing
+	fileHeld
 	fileRefused
 	fileOverdue
 	writing
@@ -36,6 +37,7 @@ var conditions = [...]struct{ name, tone string }{
 	runStalled:    {name: string(notify.RunStalled), tone: "bad"},
 	runUnfinished: {name: "run unfinished", tone: "bad"},
 	jobFailing:    {name: string(notify.JobFailing), tone: "bad"},
+	fileHeld:      {name: string(notify.FileHeld), tone: "bad"},
 	fileRefused:   {name: string(notify.FileRefused), tone: "bad"},
 	fileOverdue:   {name: string(notify.FileOverdue), tone: "late"},
 	writing:       {name: "writing", tone: "plain"},
@@ -86,10 +88,7 @@ func (s *builder) addActive(ctx context.Context, table ledger.TableState) error 
 		s.add(t)
 		return nil
 	}
-	running, err := s.sources.Datasets.Ledger.Holders().SeemsAlive(ctx, table.Holder)
-	if err == nil && !running && table.Execution != "" && s.sources.StateMachine != nil {
-		running, err = s.sources.StateMachine.Running(ctx, table.Execution)
-	}
+	running, err := s.sources.Datasets.Ledger.SeemsAttended(ctx, table, s.sources.StateMachine)
 	if running {
 		d.conditions = append(d.conditions, writing)
 	} else {
@@ -101,10 +100,18 @@ func (s *builder) addActive(ctx context.Context, table ledger.TableState) error 
 
 func (s *builder) addRefusals() {
 	for _, d := range s.datasets {
-		if len(d.Stored.Refusals) == 0 {
+		var refusals []ledger.Refusal
+		for _, r := range d.Stored.Refusals {
+			if r.Status == ledger.Held { // each needs a decision of its own
+				s.add(trouble{Kind: fileHeld, Subject: d.Stored.Name, Dataset: d, File: r.File, refused: r.Run})
+			} else {
+				refusals = append(refusals, r)
+			}
+		}
+		if len(refusals) == 0 {
 			continue
 		}
-		earlier, newest := d.Stored.Refusals[:len(d.Stored.Refusals)-1], d.Stored.Refusals[len(d.Stored.Refusals)-1]
+		earlier, newest := refusals[:len(refusals)-1], refusals[len(refusals)-1]
 		t := trouble{Kind: fileRefused, Subject: d.Stored.Name, Dataset: d, File: newest.File, refused: newest.Run}
 		if d.Stored.LastRun == newest.Run && d.Stored.LastStatus == ledger.Stalled {
 			t.Kind = runStalled

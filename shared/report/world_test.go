@@ -68,7 +68,8 @@ func (w *world) must(err error) {
 
 // job stores a job with those rules, in YAML's flow style.
 func (w *world) job(name string, rules ...string) {
-	w.jobs[name] = fmt.Appendf(nil, "{credentials: {type: local}, import_rules: [{%s}]}", strings.Join(rules, "}, {"))
+	withoutSettling := strings.ReplaceAll(strings.Join(rules, "}, {"), "_method: {", "_method: {settle_seconds: 0, ")
+	w.jobs[name] = fmt.Appendf(nil, "{credentials: {type: local}, import_rules: [{%s}]}", withoutSettling)
 	w.must(w.Ledger.JobChanged(w.t.Context(), name))
 }
 

@@ -5,19 +5,23 @@ import (
 	"slices"
 
 	"sluice/shared/job"
+	"sluice/shared/ledger"
 	"sluice/shared/schema"
 	"sluice/shared/store"
 	"sluice/shared/table"
 )
 
+// replacesAll is false for a late snapshot, which leaves what newer deltas have brought.
+func replacesAll(run *ledger.Run) bool { return run.Origin.Snapshot && run.After.Delta.IsZero() }
+
 // paddingAfter describes the dataset's keys once a file's have been imported.
-func paddingAfter(method *job.Method, stored, found []schema.Padding) []schema.Padding {
+func paddingAfter(action job.Action, whole bool, stored, found []schema.Padding) []schema.Padding {
 	after := slices.Clone(found)
 	for i := range min(len(stored), len(found)) {
 		switch {
-		case method.Action == job.Update || method.Action == job.Delete: // these add no key
+		case action == job.Update || action == job.Delete: // these add no key
 			after[i] = stored[i]
-		case !method.IsSnapshot():
+		case !whole:
 			after[i] = stored[i].Merge(found[i])
 		}
 	}
@@ -50,7 +54,7 @@ func schemaWarnings(changes []schema.Change, next schema.Catalog, mode store.Tab
 
 func (ip *importPlanner) nextCatalog(t *table.Table) schema.Catalog {
 	run := &ip.prepared.run
-	next := ip.prepared.catalog.With(t.Description(), run.Origin.Snapshot)
+	next := ip.prepared.catalog.With(t.Description(), replacesAll(run))
 	next.Source = run.File
 	next.FileRows = run.Rows
 	if ip.in.Rule.Indexes != nil {

@@ -57,7 +57,7 @@ func save(ctx context.Context, to store.Store, p *prepared) error {
 		run.Notes = store.FileBlobs + "notes/" + run.ID
 		saving.Go(func() error { return p.plan.Notes.Save(ctx, to.Blobs, run.Notes) })
 	}
-	if p.plan == nil || run.Status != ledger.Applying {
+	if p.plan == nil || run.Status != ledger.Applying && run.Status != ledger.Held {
 		return saving.Wait()
 	}
 	var ref changeset.Ref
@@ -65,6 +65,11 @@ func save(ctx context.Context, to store.Store, p *prepared) error {
 		ref, err = p.plan.SaveChanges(ctx, to.Blobs, store.PlanBlobs+run.ID)
 		return err
 	})
+	if run.Status == ledger.Held { // its plan is only for showing
+		err := saving.Wait()
+		run.Plan = ref
+		return err
+	}
 	var table store.Table
 	saving.Go(func() (err error) {
 		table, err = createTable(ctx, to.Tables, p)

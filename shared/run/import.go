@@ -2,9 +2,12 @@ package run
 
 import (
 	"context"
+	"fmt"
 	"path/filepath"
+	"slices"
 
 	"sluice/shared/fault"
+	"sluice/shared/finding"
 	"sluice/shared/input"
 	"sluice/shared/job"
 	"sluice/shared/ledger"
@@ -24,7 +27,18 @@ type Input struct {
 	// PreviousSnapshot is the next older snapshot, if that is waiting too.
 	PreviousSnapshot *input.Set
 
+	// Findings are what the pass found amiss with a snapshot's parts.
+	Findings []finding.Finding
+	// Check is called once the files have been fetched, and may refuse them. It is optional.
+	Check func() error
+	// NeedsCopy says to keep a copy even of a superseded file, since a result action will remove it.
+	NeedsCopy bool
+
 	Force bool
+	// Approved is the evidence that a person has seen and accepted.
+	Approved []finding.Finding
+	// AsNewest imports a file that is older than the applied snapshot all the same.
+	AsNewest bool
 	// Retries is the run that this one repeats.
 	Retries  string
 	Warnings []string
@@ -59,7 +73,7 @@ func (s *Session) Import(ctx context.Context, in Input) error {
 	if !in.Rule.TakesAllSheets(in.Files.Method) || in.Preset.Status != "" || in.Sheet != "" {
 		return importOne(ctx, s, in)
 	}
-	sheets, warnings, err := in.Files.SheetsWithTables(ctx)
+	sheets, empty, err := in.Files.SheetsWithTables(ctx)
 	if fault.IsRefusal(err) {
 		in.Preset = Refused(err)
 		return importOne(ctx, s, in)
@@ -67,8 +81,27 @@ func (s *Session) Import(ctx context.Context, in Input) error {
 	if err != nil {
 		return err
 	}
-	in.Warnings = append(in.Warnings, warnings...)
+	for _, sheet := range empty {
+		cleared, err := isCleared(ctx, s.Runner.Ledger, in, sheet)
+		if err != nil {
+			return err
+		}
+		if cleared && !slices.Contains(sheets, sheet) {
+			sheets = append(sheets, sheet)
+		} else {
+			in.Warnings = append(in.Warnings, fmt.Sprintf("skipped the sheet %q, which holds no table", sheet))
+		}
+	}
 	return importSheets(ctx, s, in, sheets)
+}
+
+// isCleared reports whether a sheet without a table is an empty snapshot of a dataset that has rows, which must not go unseen.
+func isCleared(ctx context.Context, l *ledger.Ledger, in Input, sheet string) (bool, error) {
+	if !in.Rule.PerSheet() || !in.Files.Method.IsSnapshot() {
+		return false, nil
+	}
+	dataset, err := l.Dataset(ctx, in.Rule.DatasetForSheet(in.Dataset, in.Files.FirstPath(), sheet))
+	return dataset.HoldsRows() && dataset.Rows > 0, err
 }
 
 func importSheets(ctx context.Context, s *Session, in Input, sheets []string) error {

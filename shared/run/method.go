@@ -49,7 +49,7 @@ func completeMethod(p *prepared, in Input) (job.Method, error) {
 
 // checkExclusive keeps a replace from deleting what others have put in a user's table.
 func checkExclusive(table store.TableName, rule *job.Rule, method *job.Method) error {
-	if !table.External || rule.Table.Exclusive || !method.IsSnapshot() {
+	if !table.External || rule.Table.Exclusive || !method.Replaces() {
 		return nil
 	}
 	return fault.Settingsf("a replace deletes every item of %s that the file lacks; "+

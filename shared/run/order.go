@@ -4,66 +4,137 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"time"
 
 	"sluice/shared/changeset"
 	"sluice/shared/fault"
+	"sluice/shared/filename"
+	"sluice/shared/finding"
 	"sluice/shared/ledger"
-	"sluice/shared/plan"
 	"sluice/shared/store"
-	"sluice/shared/table"
 )
 
-// Superseded is the outcome of a file that is older than that snapshot.
+// Superseded is the outcome of a file that the snapshot has made needless.
 func Superseded(snapshot ledger.Position) Outcome {
 	return Outcome{Status: ledger.Superseded, Cause: fmt.Errorf("a newer snapshot has been loaded: %s", snapshot.Name)}
 }
 
-// checkOrder returns an outcome for a file that must not be imported, so that old data never overwrites newer.
-func checkOrder(dataset ledger.Dataset, origin ledger.Origin, name string, force bool) Outcome {
-	suspect := dataset.SuspectedPart
+// placement is how a file stands to those that its dataset has had.
+type placement uint8
+
+const (
+	inOrder    placement = iota // after the applied snapshot, though perhaps before some deltas
+	superseded                  // before the applied snapshot, and no later to arrive
+	disputed                    // before the applied snapshot, but there is reason to think it newer
+)
+
+func placementOf(state ledger.State, origin ledger.Origin) placement {
+	order, file, snapshot := origin.Order, origin.Position, state.Snapshot
 	switch {
-	case origin.Order.IsNewer(dataset.Snapshot, origin.Position):
-		return Superseded(dataset.Snapshot)
-	case !origin.Snapshot:
-		return Outcome{}
-	case origin.Order.IsNewer(dataset.Delta, origin.Position):
-		return Refused(fault.Refusalf("the snapshot is older than the delta %s, which has been applied, and would undo it; "+
-			"send a newer snapshot, or give this one to `sluice import`, for which it counts as arriving now", dataset.Delta.Name))
-	case suspect.RuleDigest == origin.RuleDigest && origin.Order.IsNewer(suspect.Position, origin.Position) && !force:
-		return Refused(errSuspectedParts(suspect.Position.Name, name))
+	case !order.IsNewer(snapshot, file):
+		return inOrder
+	case !order.Supersedes(snapshot, file), isFromOtherFolder(state, origin), isNewerByDate(order, file, snapshot):
+		return disputed
 	default:
-		return Outcome{}
+		return superseded
 	}
+}
+
+// isNewerByDate reports whether a name that sorts first has the later date, as 01012027 has beside 31122026.
+func isNewerByDate(order ledger.Order, file, snapshot ledger.Position) bool {
+	return order.ByName && order.NameDate == "" && slices.ContainsFunc(filename.YearLast, func(format filename.DateFormat) bool {
+		snapshotDate := format.Find(snapshot.Name)
+		return snapshotDate != "" && format.Find(file.Name) > snapshotDate
+	})
+}
+
+// isFromOtherFolder reports whether {file} gives two unrelated snapshots one dataset, as eu/prices.csv and us/prices.csv.
+// Folders that differ only in their numbers are taken for dates.
+func isFromOtherFolder(state ledger.State, origin ledger.Origin) bool {
+	byFileAlone := strings.Contains(origin.Rule, "{file}") && !strings.Contains(origin.Rule, "{folder}")
+	if !byFileAlone || !origin.Snapshot || state.Snapshot.IsZero() || state.Snapshot.Placed {
+		return false
+	}
+	return filename.Shape(path.Dir(state.Snapshot.Name)) != filename.Shape(path.Dir(origin.Position.Name))
+}
+
+func otherFolderFinding(state ledger.State, origin ledger.Origin, changes int) finding.Finding {
+	return finding.Finding{Kind: finding.OtherFolder, Rows: changes, Message: fmt.Sprintf(
+		"the dataset holds %s, and {file} gives %s the same dataset; if they are different data, add {folder} to dataset_name",
+		state.Snapshot.Name, origin.Position.Name)}
+}
+
+func datedBeforeFinding(state ledger.State, origin ledger.Origin, changes int) finding.Finding {
+	const layout = "2006-01-02 15:04:05 MST"
+	how := fmt.Sprintf("its time (%s) is before that of %s (%s), which the dataset already holds",
+		origin.Position.Time().Format(layout), state.Snapshot.Name, state.Snapshot.Time().Format(layout))
+	if origin.Order.ByName {
+		how = fmt.Sprintf("its name sorts before %s, which the dataset already holds (name_date says how a date in the names is written)",
+			state.Snapshot.Name)
+	}
+	return finding.Finding{Kind: finding.DatedBefore, Rows: changes, Message: "the file may be old or new: " + how +
+		", yet it did not arrive first; approving it imports it as the newest file"}
+}
+
+// asNewest returns the dataset and the file such that the file comes after all that have been applied.
+// A snapshot keeps its own place and the sequence starts again from it, so that its sender's next file follows it.
+func asNewest(state ledger.State, origin ledger.Origin) (ledger.State, ledger.Origin) {
+	if origin.Snapshot {
+		state.Snapshot = ledger.Position{}
+		state.Delta = ledger.Position{}
+	} else {
+		origin.Position = origin.Order.PlaceAfter(state, origin.Position.Name, time.Now())
+	}
+	return state, origin
+}
+
+// placeByTime puts a file whose name says nothing of its order after the applied files that are not newer in time.
+func placeByTime(state ledger.State, origin ledger.Origin) ledger.Position {
+	position := origin.Position
+	for _, applied := range []ledger.Position{state.Snapshot, state.Delta} {
+		position = origin.Order.PlaceByTime(position, applied)
+	}
+	return position
 }
 
 // stateAfter puts a file in its dataset's sequence.
 func stateAfter(state ledger.State, origin ledger.Origin) ledger.State {
 	state.Order = origin.Order
+	isLate := origin.Order.IsNewer(state.Delta, origin.Position)
 	switch {
+	case origin.Snapshot && isLate:
+		state.Snapshot = origin.Position
 	case origin.Snapshot:
 		state.Snapshot = origin.Position
 		state.Delta = ledger.Position{}
-	case !origin.Order.IsNewer(state.Delta, origin.Position):
+	case !isLate:
 		state.Delta = origin.Position
 	}
 	return state
 }
 
-// newerPlans returns the plans of the deltas that a late one should have come before.
+// newerPlans returns the plans of the deltas that a late file should have come before, the newest first.
 func newerPlans(ctx context.Context, r *Runner, state ledger.State, origin ledger.Origin) ([]*changeset.Reader, error) {
-	var newer []*changeset.Reader
+	var runs []ledger.Run
 	for origin.Order.IsNewer(state.Delta, origin.Position) {
 		run, err := r.Ledger.EndedRun(ctx, state.Run)
 		if err != nil {
 			return nil, err
 		}
 		state = run.Before
-		if !origin.Order.IsNewer(run.Origin.Position, origin.Position) {
-			continue
+		if origin.Order.IsNewer(run.Origin.Position, origin.Position) {
+			runs = append(runs, run)
 		}
+	}
+	slices.SortStableFunc(runs, func(a, b ledger.Run) int { return origin.Order.Compare(b.Origin.Position, a.Origin.Position) })
+	var newer []*changeset.Reader
+	for _, run := range runs {
 		changes, err := changeset.Open(ctx, r.Store.Blobs, run.Plan)
 		if errors.Is(err, store.ErrNotFound) {
-			return nil, fault.Refusalf("the delta is older than %s, whose plan has expired, so it might overwrite newer values; "+
+			return nil, fault.Refusalf("the file is older than %s, whose plan has expired, so it might overwrite newer values; "+
 				"if it is still right, give it to `sluice import`, for which it counts as arriving now", run.File)
 		}
 		if err != nil {
@@ -72,30 +143,4 @@ func newerPlans(ctx context.Context, r *Runner, state ledger.State, origin ledge
 		newer = append(newer, changes)
 	}
 	return newer, nil
-}
-
-// looksLikePart reports whether a snapshot has little in common with the one waiting behind it.
-// Loading one part of several, and superseding the rest, would lose their rows.
-func looksLikePart(ctx context.Context, in Input, t *table.Table, options table.Options) (bool, error) {
-	if in.PreviousSnapshot == nil {
-		return false, nil
-	}
-	options.Remembered = options.Remembered.With(t.Description(), true)
-	options.Profile = false
-	previous, err := in.PreviousSnapshot.ReadOrEmpty(ctx, in.Sheet, options)
-	if fault.IsRefusal(err) {
-		return false, nil // a bad file is no version of anything
-	}
-	if err != nil {
-		return false, err
-	}
-	defer previous.Close()
-	overlap, err := plan.Overlap(ctx, in.Files.Workspace.Dir, previous, t)
-	return overlap < 0.5, err
-}
-
-func errSuspectedParts(newer, older string) error {
-	return fault.Refusalf("%s and %s were waiting together, and the newest snapshots share under half their keys, "+
-		"so they are not versions of one thing; if they are parts of one snapshot set combine, "+
-		"and if they are different datasets tell them apart with file_match_regex or {file}", newer, older)
 }

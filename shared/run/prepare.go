@@ -1,13 +1,16 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
+	"sluice/shared/anomaly"
 	"sluice/shared/changeset"
+	"sluice/shared/fault"
 	"sluice/shared/guard"
 	"sluice/shared/job"
 	"sluice/shared/ledger"
@@ -25,6 +28,10 @@ type importPlanner struct {
 	// method is the input's, with its action and key filled in.
 	method   job.Method
 	prepared *prepared
+	// keeping stores the copy of the files while they are planned.
+	keeping errgroup.Group
+	// disputed says that the file is compared as if it were the newest, though the order says otherwise.
+	disputed bool
 }
 
 // prepareImport fetches, reads and plans. Unless it fails, the run is ready to commit, be it as a refusal.
@@ -55,6 +62,7 @@ func (ip *importPlanner) applySettings(ctx context.Context) error {
 	if !p.dataset.HoldsRows() {
 		p.catalog = schema.Catalog{}
 	}
+	p.run.MaxReadUnits = in.Rule.MaxReadUnits
 	if in.Files.Method.Action != job.Catalog {
 		if err := p.openTable(ctx, ip.runner.Store.Tables); err != nil {
 			return err
@@ -74,48 +82,92 @@ func (ip *importPlanner) applySettings(ctx context.Context) error {
 	if run.Origin.Position.IsZero() {
 		run.Origin.Order = run.Before.Order
 		run.Origin.Position = run.Origin.Order.PlaceNow(run.Before, run.File, time.Now())
+	} else {
+		run.Origin.Position = placeByTime(run.Before, run.Origin)
 	}
 	run.Warn(in.Warnings...)
 	return nil
 }
 
-// fetchAndPlan keeps a copy of the file while it is being planned.
+// fetchAndPlan decides what it can without the file, and otherwise keeps a copy of it while it is being planned.
 func (ip *importPlanner) fetchAndPlan(ctx context.Context) error {
-	p, preset := ip.prepared, ip.in.Preset
-	if preset.Status == ledger.Superseded && !p.run.Origin.Order.IsNewer(p.run.Before.Snapshot, p.run.Origin.Position) {
+	p, outcome := ip.prepared, ip.in.Preset
+	placement := placementOf(p.run.Before, p.run.Origin)
+	if outcome.Status == ledger.Superseded && placement == inOrder {
 		return ErrPostponed // the snapshot has been rolled back meanwhile
 	}
-	if preset.Status == ledger.Superseded || preset.Status == ledger.Stalled {
-		p.end(preset) // the file is too much for this call to fetch
+	if outcome.Status == "" && placement == superseded && !ip.in.AsNewest {
+		outcome = Superseded(p.run.Before.Snapshot)
+	}
+	ip.disputed = placement != inOrder
+	isNeedless := outcome.Status == ledger.Superseded
+	if outcome.Status == ledger.Stalled || isNeedless && !ip.in.NeedsCopy {
+		p.end(outcome)
 		return nil
 	}
-	if err := ip.in.Files.Fetch(ctx); err != nil {
+	err := ip.in.Files.Fetch(ctx)
+	if isNeedless && fault.IsRefusal(err) { // without a copy, the file stays where it is
+		p.end(outcome)
+		return nil
+	}
+	if err != nil {
 		return err
 	}
-	var keeping errgroup.Group
-	keeping.Go(func() error { return ip.in.Files.Keep(ctx, ip.runner.Store.Blobs) })
-	planErr := ip.plan(ctx)
-	if err := keeping.Wait(); err != nil {
-		return err
+	ip.keeping.Go(func() error { return ip.in.Files.Keep(ctx, ip.runner.Store.Blobs) })
+	if outcome.Status == "" {
+		err = ip.plan(ctx)
+	} else {
+		p.end(outcome)
 	}
-	return planErr
+	return cmp.Or(ip.keeping.Wait(), err)
+}
+
+// checkUnread returns the refusal of a file that need not be read.
+func (ip *importPlanner) checkUnread() error {
+	p := ip.prepared
+	switch {
+	case ip.in.Force:
+		return nil
+	case followsSuspectedPart(p.dataset, p.run.Origin) && !ip.disputed:
+		return errSuspectedParts(p.dataset.SuspectedPart.Position.Name, p.run.File)
+	case ip.in.Check != nil:
+		return ip.in.Check()
+	default:
+		return nil
+	}
 }
 
 func (ip *importPlanner) plan(ctx context.Context) error {
 	p := ip.prepared
-	outcome := ip.in.Preset
-	if outcome.Status == "" {
-		outcome = checkOrder(p.dataset, p.run.Origin, p.run.File, ip.in.Force)
+	if err := ip.checkUnread(); err != nil {
+		return err
 	}
-	if outcome.Status != "" {
-		p.end(outcome)
+	// Parts of several snapshots would only be refused for their repeated keys.
+	findings := setEvidence(ip.in, p.dataset).reasonsToHold(ip.in)
+	if len(findings) > 0 {
+		p.hold(findings)
 		return nil
 	}
-	p.run.After = stateAfter(p.run.Before, p.run.Origin)
-	newer, err := newerPlans(ctx, ip.runner, p.run.Before, p.run.Origin)
+	state, origin := p.run.Before, p.run.Origin
+	if ip.disputed {
+		state, origin = asNewest(state, origin)
+	}
+	p.run.After = stateAfter(state, origin)
+	newer, err := newerPlans(ctx, ip.runner, state, origin)
 	if err != nil {
 		return err
 	}
+	if err := ip.read(ctx, newer); err != nil {
+		return err
+	}
+	if p.run.Status == ledger.Applying { // a held file keeps its own place
+		p.run.Origin.Position = origin.Position
+	}
+	return nil
+}
+
+func (ip *importPlanner) read(ctx context.Context, newer []*changeset.Reader) error {
+	p := ip.prepared
 	options := table.Options{
 		Shape:      ip.method.Shape,
 		Remembered: p.catalog,
@@ -154,10 +206,12 @@ func (ip *importPlanner) compare(ctx context.Context, t *table.Table, newer []*c
 	}
 	target := p.target(indexed, ip.runner.Runtime.Limits)
 	checks := guard.Input{Method: ip.method, Force: ip.in.Force, Table: t, Remembered: p.catalog, External: run.Table.External}
-	file := plan.File{Table: t, Method: ip.method, Remembered: p.catalog, Newer: newer, Precheck: func(result *plan.Result) error {
+	detector := anomaly.NewDetector(anomaly.Input{Method: ip.method, Table: t, Remembered: p.catalog, Shared: run.After.Shared})
+	file := plan.File{Table: t, Method: ip.method, Remembered: p.catalog, Newer: newer, Observer: detector}
+	file.Precheck = func(result *plan.Result) error {
 		checks.Result = result
 		return guard.CheckFile(checks)
-	}}
+	}
 	ip.runner.Progress.Begin(progress.Planning, run.File)
 	made, err := plan.Diff(ctx, ip.in.Files.Workspace.Dir, target, file)
 	p.setPlan(made, target)
@@ -170,15 +224,44 @@ func (ip *importPlanner) compare(ctx context.Context, t *table.Table, newer []*c
 	if err := guard.CheckPlan(checks); err != nil {
 		return err
 	}
+	if err := ip.keeping.Wait(); err != nil { // for the files' digests
+		return err
+	}
+	report := detector.Report(&made.Result, fileFacts(ip.in.Files))
 	next := ip.nextCatalog(t) // now with the profiles
-	next.Padding = paddingAfter(&ip.method, t.Padding, made.Padding)
+	next.Usual = detector.Usual(ip.in.Approved)
+	next.Padding = paddingAfter(ip.method.Action, replacesAll(run), t.Padding, made.Padding)
 	p.nextCatalog = &next
 	run.Warn(guard.Warnings(checks)...)
 	run.Warn(schemaWarnings(t.Changes, next, target.Mode)...)
 	if run.Rows == 0 && !run.Origin.Snapshot {
-		run.After.Delta = run.Before.Delta // an empty delta is no reason to refuse an older snapshot
+		run.After.Delta = run.Before.Delta // an empty delta makes no other file late
 	}
+	ip.judge(report, made.Changes.Ref.Len())
 	return nil
+}
+
+// judge holds the file if there is evidence against it that nobody has accepted.
+func (ip *importPlanner) judge(report anomaly.Report, changes int) {
+	p, run := ip.prepared, &ip.prepared.run
+	if ip.disputed && !ip.in.AsNewest && changes == 0 {
+		p.end(Superseded(run.Before.Snapshot))
+		return
+	}
+	found := evidence{watched: report.Watched, unusual: report.Unusual}
+	if ip.disputed {
+		found.order = append(found.order, datedBeforeFinding(run.Before, run.Origin, changes))
+	}
+	if changes > 0 && isFromOtherFolder(run.Before, run.Origin) {
+		found.unusual = append(found.unusual, otherFolderFinding(run.Before, run.Origin, changes))
+	}
+	findings := found.reasonsToHold(ip.in)
+	if len(findings) > 0 {
+		p.hold(findings)
+		return
+	}
+	run.Findings = ip.in.Approved
+	run.ValuesChanged = report.Alerts[:min(len(report.Alerts), maxFindings)]
 }
 
 func countRows(ctx context.Context, p *prepared, expectedBytes int64) (int, error) {
@@ -203,5 +286,8 @@ func (ip *importPlanner) describe(ctx context.Context, t *table.Table) error {
 	run.Skipped = run.Rows - run.Rejected
 	run.After.Size = store.Size{Rows: run.Rows}
 	ip.prepared.nextCatalog = new(ip.nextCatalog(t))
+	if err == nil {
+		ip.judge(anomaly.Report{}, run.Rows)
+	}
 	return err
 }

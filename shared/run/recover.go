@@ -3,6 +3,7 @@ package run
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"sluice/shared/ledger"
 )
@@ -41,6 +42,9 @@ func abandon(ctx context.Context, s *Session, run *ledger.Run) error {
 		}
 		if lock.Run.Ended.IsZero() {
 			cause := fmt.Errorf("abandoned with up to %d of its %d changes unwritten", lock.Run.Remaining(), lock.Run.Plan.Len())
+			if err := updateRun(ctx, lock, func(run *ledger.Run) { run.By = s.Runner.By }); err != nil {
+				return err
+			}
 			if err := endRun(ctx, lock, ledger.Abandoned, cause); err != nil {
 				return err
 			}
@@ -54,7 +58,9 @@ func dismissRefusals(ctx context.Context, l *ledger.Ledger, name string) ([]ledg
 	if err != nil {
 		return nil, err
 	}
-	for _, refused := range dataset.Refusals {
+	// A held file stays, since it needs approving or rejecting.
+	refusals := slices.DeleteFunc(dataset.Refusals, func(r ledger.Refusal) bool { return r.Status == ledger.Held })
+	for _, refused := range refusals {
 		run, err := l.EndedRun(ctx, refused.Run)
 		if err == nil && run.Status == ledger.Stalled {
 			err = l.ReopenFiles(ctx, run, func(f *ledger.File) { f.GiveUp(run) })
@@ -63,5 +69,5 @@ func dismissRefusals(ctx context.Context, l *ledger.Ledger, name string) ([]ledg
 			return nil, err
 		}
 	}
-	return dataset.Refusals, l.DismissRefusals(ctx, name, dataset.Refusals)
+	return refusals, l.DismissRefusals(ctx, name, refusals)
 }

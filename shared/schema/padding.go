@@ -33,7 +33,9 @@ func (p Padding) Merge(other Padding) Padding {
 	}
 }
 
-// StrippedIn reports whether these keys are all padded to one width, and the other's are shorter and have no leading zeros.
+// StrippedIn reports whether these keys are all padded to one width, and the other's have lost some or all of those zeros.
 func (p Padding) StrippedIn(other Padding) bool {
-	return p.Zeros && p.Shortest == p.Longest && !other.Zeros && other.Longest > 0 && other.Shortest < p.Shortest
+	isPadded := p.Zeros && p.Shortest == p.Longest
+	isShorter := other.Longest > 0 && other.Shortest < p.Shortest
+	return isPadded && isShorter && (!other.Zeros || other.Longest < p.Shortest)
 }

@@ -1,0 +1,58 @@
+package inbox
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"sluice/shared/advice"
+	"sluice/shared/ledger"
+	"sluice/shared/notify"
+	"sluice/shared/run"
+	"sluice/shared/text"
+)
+
+// longestSilentWait is how long files wait for a part or a sidecar before a person is told.
+const longestSilentWait = time.Hour
+
+// tendWaiting supersedes the files that a snapshot has made needless, or alerts once that they have waited too long.
+// It returns when to look at them again, or the zero time.
+func (im *importer) tendWaiting(ctx context.Context, p pendingImport) (time.Time, error) {
+	runner := im.session.Runner
+	dataset, err := runner.Ledger.Dataset(ctx, p.dataset)
+	if err != nil {
+		return time.Time{}, err
+	}
+	if p.method.order.Supersedes(dataset.Snapshot, p.position) && p.readyAt.IsZero() {
+		in := im.inputOf(p)
+		in.Preset = run.Superseded(dataset.Snapshot)
+		return time.Time{}, im.attempt(ctx, p, in)
+	}
+	name := p.newest().remote.Path
+	runner.Log.Warn(fmt.Sprintf("%s is waiting for %s", name, p.waitsFor), "job", im.job.Name, "dataset", p.dataset)
+	if slices.ContainsFunc(p.files, func(f *file) bool { return f.record.WaitAlerted }) {
+		return time.Time{}, nil
+	}
+	var due time.Time
+	for _, f := range p.files {
+		due = sooner(due, f.record.Listed.Add(longestSilentWait))
+	}
+	if time.Now().Before(due) {
+		return due, nil
+	}
+	alert := notify.Alert{
+		Kind:    notify.FileWaiting,
+		Job:     im.job.Name,
+		Dataset: p.dataset,
+		File:    name,
+		Cause:   fmt.Sprintf("%s cannot be imported, and has waited for over an hour for %s", text.Count(len(p.files), "file"), p.waitsFor),
+		Next:    advice.ForOverdueFile(im.job.Name, p.dataset),
+	}
+	if runner.Publisher != nil && !runner.Notifier().Alert(ctx, alert) {
+		return due, nil
+	}
+	return time.Time{}, parallel(ctx, p.files, func(ctx context.Context, f *file) error {
+		return im.records.update(ctx, f, func(record *ledger.File) { record.WaitAlerted = true })
+	})
+}
