@@ -86,7 +86,7 @@ func refused(reason string) prediction {
 
 func (d *dataset) predict(c content, at time.Time, force bool) prediction {
 	snapshot := c.action == job.Replace
-	newer, late := d.applied.deltasAfter(at)
+	newer, _ := d.applied.deltasAfter(at)
 	switch {
 	case d.applied.snapshot.After(at):
 		return prediction{status: ledger.Superseded}
