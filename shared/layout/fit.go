@@ -64,13 +64,13 @@ func (p profile) hasGap(l line) bool {
 	return false
 }
 
-// matches reports whether the cell has a shape that is usual in its column.
+// matches reports whether the cell has the shape of most in its column. Words share one by chance, so one row is too few.
 func (p profile) matches(l line, position int) bool {
 	if l.class(position) == blank || l.shapes[position] == "" {
 		return false
 	}
 	count := p.shapes[shapeAt{position: position, shape: l.shapes[position]}]
-	return count > 0 && count*3 >= p.filled(position)
+	return count*2 > p.filled(position) && (count > 1 || l.class(position) != word)
 }
 
 // clashes reports whether the cell is a word where no record has one, or a code where all have values.

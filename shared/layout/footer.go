@@ -18,10 +18,9 @@ func (b *body) findFooter(lines []line) int {
 		switch {
 		case b.isBelowExcelTable(l) && b.isSecondHeader(l, apart):
 			return min(start, i)
-		case (inFooter || apart) && summaryWords.Has(l.firstText()) && (inFooter || b.profile.hasGap(l)) && b.profile.fit(l).others <= 1:
+		case inFooter && summaryWords.Has(l.firstText()) && l.values > 0 && l.values == l.filled-1:
 			b.closingTotals[l.row.Index] = true
-			start = min(start, i)
-		case b.isRecord(l, apart):
+		case b.isRecord(l, apart || inFooter && l.filled == 1):
 			start = len(lines)
 			apart = false
 		case !inFooter && b.isNote(l, apart):

@@ -3,6 +3,8 @@ package layout
 import (
 	"slices"
 	"strings"
+
+	"sluice/shared/internal/words"
 )
 
 // longestPreamble is how many rows of several cells may stand above the header.
@@ -145,16 +147,19 @@ func isSecondRowOfNames(upper, lower line, f fit) bool {
 	return lower.filled >= upper.filled && (names*2 > lower.filled || betterNames)
 }
 
-// isTechnicalNames reports whether a line under the header names the columns again, in a style that none of the rows has.
+// isTechnicalNames reports whether a line under the header names the columns again, or their types.
 func isTechnicalNames(l, header line, rows []line) bool {
-	isTechnical := func(l line) bool { return l.filled > 1 && l.count(technicalName.MatchString) == l.filled }
-	if !isTechnical(l) || l.filled*2 <= header.filled || len(rows) == 0 || slices.ContainsFunc(rows, isTechnical) {
-		return false
-	}
+	isTechnical := func(l line) bool { return l.count(technicalName.MatchString)*2 > l.filled }
 	fit := profileOf(rows).fit(l)
-	marked := l.count(func(text string) bool { return strings.ContainsAny(text, "_#") })
-	evidence := fit.clashes + marked + l.countNameLike()
-	return !fit.isLikely() && (evidence > 1 && evidence*2 >= l.filled || fit.clashes > 0 && l.filled > 2 && l.count(isUpper) == l.filled)
+	switch {
+	case !l.mayBeHeader() || l.values > 0 || l.filled*2 <= header.filled || fit.isLikely():
+		return false
+	case fit.clashes == 0:
+		return isTechnical(l) && len(rows) > 0 && !slices.ContainsFunc(rows, isTechnical)
+	}
+	names := l.count(func(text string) bool { return technicalName.MatchString(text) || words.LooksLikeColumnName(text) })
+	capitals := l.count(func(text string) bool { return isUpper(text) && !strings.Contains(text, " ") })
+	return names*2 > l.filled || capitals > 2 && capitals == header.filled
 }
 
 // isUnits reports whether a line under the header only says in what the columns are measured.

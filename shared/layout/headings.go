@@ -40,7 +40,7 @@ func (b *body) findHeadings(ctx context.Context) error {
 		}
 		if isLone(row.Cells) && row.Fault == "" && b.layout.Excluded[row.Index] == "" && !areRules(row.Cells) {
 			lone = new(lineOf(row.Clone()))
-			lone.afterBlank = row.Number > lastNumber+1 && !b.sheet.countsRecords()
+			lone.afterBlank = b.sheet.isAfterBlank(row, lastNumber)
 		}
 		lastNumber = b.sheet.lastNumber(row)
 	}
@@ -57,20 +57,20 @@ func (b *body) findHeadings(ctx context.Context) error {
 
 // isHeading takes a line of one cell, and the row under it.
 func (b *body) isHeading(l line, next *spool.Row) (proved, possible bool) {
+	clashes := b.profile.clashes(l, l.first)
 	isWord := l.class(l.first) == word
 	switch {
-	case isWord && (b.banners[l.row.Number] || l.afterBlank && b.isComment(l)):
-		return true, true
-	case isWord && repeatsHeader(next.Cells, b.layout.Header):
-		return l.afterBlank || b.layout.HeaderFirst > 0 || b.profile.clashes(l, l.first) && !b.hasKey(l, false), false
-	case !isWord || l.first > b.left:
+	case repeatsHeader(next.Cells, b.layout.Header):
+		return l.afterBlank || isWord && (clashes || b.layout.HeaderFirst > 0), false
+	case !isWord:
 		return false, false
+	case b.banners[l.row.Number], l.afterBlank && b.isComment(l):
+		return true, true
 	}
-	clashes := b.profile.clashes(l, l.first)
 	lacksKey := b.declared && !slices.Contains(b.keys, l.first)
+	possible = l.first <= b.left && (clashes || lacksKey || b.isShort(l) || l.isLabelled())
 	// A short line may be the rest of a value that holds a line break.
-	isNoKey := clashes && !b.hasKey(l, false) && (!b.isShort(l) || l.row.Index == b.layout.First)
-	possible = clashes || lacksKey || b.isShort(l) || l.isLabelled()
+	isNoKey := possible && !b.isShort(l) && (l.isLabelled() || clashes && !b.hasKey(l, false))
 	return isNoKey || possible && l.afterBlank, possible
 }
 

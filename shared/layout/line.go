@@ -23,12 +23,13 @@ const (
 	value                 // a number, date, time or boolean
 )
 
-// The shapes of values. Those of text come from shapeOf.
+// The shapes that are not spelled out by shapeOf.
 const (
 	numberShape  = "number"
 	yearShape    = "year"
 	dateShape    = "date"
 	booleanShape = "boolean"
+	serialShape  = "serial"
 )
 
 // classOf also returns the cell's shape, which the cells of one column tend to share. Most words have none.
@@ -55,7 +56,7 @@ func classOf(cell format.Cell) (cellClass, string) {
 		return placeholder, ""
 	case !strings.Contains(cell.Text, " ") && strings.ContainsAny(cell.Text, "0123456789@"):
 		return code, shapeOf(cell.Text)
-	case len(cell.Text) <= 3 && isUpper(cell.Text): // a country or a currency
+	case len(cell.Text) > 1 && isUpper(cell.Text) && capital.MatchString(cell.Text): // perhaps a country, a currency or an IBAN
 		return word, shapeOf(cell.Text)
 	default:
 		return word, ""

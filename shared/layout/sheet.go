@@ -43,6 +43,8 @@ type Sheet struct {
 	Details format.Details
 	// Middle is what was noted of its rows while it was read.
 	Middle Middle
+	// doubleSpaced says that a blank row follows every row, and so means nothing.
+	doubleSpaced bool
 }
 
 // head returns the lines at the start of a range.
@@ -68,13 +70,14 @@ func (s *Sheet) rows(ctx context.Context, l *Layout, withMiddle bool) iter.Seq2[
 // linesOf takes consecutive rows, and notes the blank ones between them.
 func (s *Sheet) linesOf(rows []spool.Row) []line {
 	lines := linesOf(rows)
-	if s.countsRecords() {
-		return lines
-	}
 	for i := 1; i < len(rows); i++ {
-		lines[i].afterBlank = rows[i].Number > s.lastNumber(&rows[i-1])+1
+		lines[i].afterBlank = s.isAfterBlank(&rows[i], s.lastNumber(&rows[i-1]))
 	}
 	return lines
+}
+
+func (s *Sheet) isAfterBlank(row *spool.Row, lastNumber int) bool {
+	return row.Number > lastNumber+1 && !s.doubleSpaced && !s.countsRecords()
 }
 
 // lastNumber returns the line on which a row ends.

@@ -6,6 +6,7 @@ import (
 
 	"sluice/shared/fault"
 	"sluice/shared/format"
+	"sluice/shared/internal/words"
 	"sluice/shared/record"
 )
 
@@ -14,6 +15,10 @@ func (d *detector) findTop() error {
 	lines, err := d.sheet.head(0, d.layout.End)
 	if err != nil {
 		return err
+	}
+	d.sheet.doubleSpaced = len(lines) > 3 && !slices.ContainsFunc(lines[1:], func(l line) bool { return !l.afterBlank })
+	for i := range lines {
+		lines[i].afterBlank = lines[i].afterBlank && !d.sheet.doubleSpaced
 	}
 	switch {
 	case d.layout.Kind == format.Delimited && len(lines) > 0 && markupStart.MatchString(lines[0].firstText()):
@@ -70,11 +75,13 @@ func (d *detector) guessHeader(lines []line) error {
 
 	// The first record of a file without a header must not be lost.
 	const remedy = "set `header_row` to 0 if there is no header, or to the %s that names the columns"
-	under := profileOf(rowsUnder(lines, at))
+	rows := rowsUnder(lines, at)
+	under := profileOf(rows)
 	fit := under.fit(header)
-	startsLikeRecord := header.class(header.first) >= code && under.matches(header, header.first)
+	startsLikeRecord := under.matches(header, header.first) && !words.LooksLikeColumnName(header.firstText())
 	switch {
 	case fit.matches == 0 || header.countNames(d.hints.Expected) > 0:
+	case header.values == 0 && header.count(isUpper) == header.filled && rows[0].count(isUpper) < rows[0].filled:
 	case fit.matches > fit.clashes && (startsLikeRecord || header.countNameLike() == 0):
 		return fault.Refusalf("%s: this looks like a record, not a header; "+remedy, place, source.Unit())
 	case header.values > 0:

@@ -30,9 +30,12 @@ var (
 	// noteHeading does so after a blank row.
 	noteHeading = regexp.MustCompile(`(?i)^(?:notes?$|legend$|\pL[\pL .]{1,30}: +\S)`)
 
-	// technicalName matches a system's name for a column or its type: LIFNR, vendor_id, vendorId, #org+name, varchar(20).
-	technicalName = regexp.MustCompile(`^(?:[A-Z][A-Z/-]{2,}\d{0,2}|\pL[\pL\d]*[_.]\pL[\w.]*|[a-z]+|[A-Za-z][a-z]+(?:[A-Z][a-z]*)+|` +
-		`#\pL[\w +]*|\pL+\([\d, ]+\))$`)
+	// technicalName matches what only a system's name for a column, or for its type, looks like: vendor_id, vendorId, #org+name, char(20).
+	technicalName = regexp.MustCompile(`^(?:\pL[\pL\d]*_\pL\w*|[a-z]{2,}(?:[A-Z][a-z]+)+|#\pL[\w +]*|` +
+		`(?i:string|text|n?(?:var)?char|int(?:eger)?|dec(?:imal)?|numeric|float|bool(?:ean)?)(?:\([\d, ]+\))?)$`)
+
+	serial  = regexp.MustCompile(`\d{4}|\d[A-Z]`)
+	capital = regexp.MustCompile(`\p{Lu}`)
 
 	// markupStart matches the start of a web page, or of XML or JSON.
 	markupStart = regexp.MustCompile(`(?i)^(?:<(?:!doctype|!--|\?xml|(?:html|head|body|meta|script|title|div|form|h1)\b)|\[?\{\s*(?:"|$))`)
@@ -64,29 +67,19 @@ func isUpper(text string) bool { return !strings.ContainsFunc(text, unicode.IsLo
 
 func isDigit(c byte) bool { return c >= '0' && c <= '9' }
 
-// shapeOf writes each letter of a code as A or a, and its digits as one 9: SUP-42 is AAA-9.
-// Codes of many digits, which no column is named like, all have one shape, and so have email addresses.
+// shapeOf writes each capital of a code as A, and its digits as one 9: SUP-42 is AAA-9.
+// Codes of many digits or with digits inside, which no column is named like, all have one shape, and so have email addresses.
 func shapeOf(text string) string {
 	stem := stemOf(text)
+	digits := len(strings.ReplaceAll(text, " ", "")) - len(stem)
 	switch {
 	case strings.Index(text, "@") > 0:
 		return "@"
-	case len(text)-len(stem) >= 4:
-		return "digits"
+	case digits >= 6 || isUpper(text) && serial.MatchString(text):
+		return serialShape
+	default:
+		return capital.ReplaceAllString(stem, "A") + strings.Repeat("9", min(digits, 1))
 	}
-	shape := strings.Map(func(r rune) rune {
-		switch {
-		case unicode.IsUpper(r):
-			return 'A'
-		case unicode.IsLetter(r):
-			return 'a'
-		}
-		return r
-	}, stem)
-	if stem != text {
-		shape += "9"
-	}
-	return shape
 }
 
 // stemOf returns what a series such as "Page 9", "Page 10" has in common.
