@@ -28,9 +28,11 @@ type sampleEntry struct {
 }
 
 // restore fills the store with the sample, each text passed through edit, and returns the ledger's entries.
-func (w *world) restore(edit *strings.Replacer) (entries []sampleEntry) {
+func (w *world) restore(edit *strings.Replacer) []sampleEntry { return w.restoreFrom(format1, edit) }
+
+func (w *world) restoreFrom(sample fs.FS, edit *strings.Replacer) (entries []sampleEntry) {
 	read := func(name string) string {
-		text, err := fs.ReadFile(format1, name)
+		text, err := fs.ReadFile(sample, name)
 		w.must(err)
 		return edit.Replace(string(text))
 	}
@@ -40,7 +42,7 @@ func (w *world) restore(edit *strings.Replacer) (entries []sampleEntry) {
 		w.must(w.Store.Entries.CompareAndSwap(w.t.Context(), store.Entry{Partition: e.Partition, Key: e.Key, Version: "1", Body: e.Body}, ""))
 		entries = append(entries, e)
 	}
-	w.must(fs.WalkDir(format1, "blobs", func(name string, entry fs.DirEntry, err error) error {
+	w.must(fs.WalkDir(sample, "blobs", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
 		}
@@ -160,7 +162,11 @@ func TestFormat1Catalog(t *testing.T) {
 		read, err := schema.LoadCatalog(t.Context(), w.Store.Blobs, name)
 		w.must(err)
 		wantWhole(t, stored, read)
-		wantText(t, read.Known(), "[{id string } {name string } {price number decimal point} {since date day first}]")
+		var columns []string
+		for _, column := range read.Columns {
+			columns = append(columns, fmt.Sprintf("{%s %s %s}", column.Name, column.Type, column.Notation))
+		}
+		wantText(t, columns, "[{id string } {name string } {price number decimal point} {since date day first}]")
 	}
 }
 

@@ -27,15 +27,19 @@ func TestSpillKeepsEachKeyInOnePartitionAndInOrder(t *testing.T) {
 	}
 	found, homes := 0, map[string]int{}
 	for partition := range partitions {
-		if part := s.partitions[partition]; len(part.blocks) == 0 || cap(part.tail) > 2*blockSize {
+		part := s.partitions[partition]
+		if len(part.blocks) == 0 || cap(part.tail) > 2*blockSize {
 			t.Errorf("partition %d has %d blocks on disk and a buffer of %d bytes", partition, len(part.blocks), cap(part.tail))
 		}
 		last := -1
 		err := s.each(partition, func(e entry) error {
-			if home, seen := homes[e.key]; seen && home != partition || e.number <= last || e != entryFor(e.number) {
+			home, seen := homes[e.key]
+			if seen && home != partition || e.number <= last || e != entryFor(e.number) {
 				return fmt.Errorf("entry %d is altered or out of place in partition %d", e.number, partition)
 			}
-			found, last, homes[e.key] = found+1, e.number, partition
+			found++
+			last = e.number
+			homes[e.key] = partition
 			return nil
 		})
 		if err != nil {
@@ -43,11 +47,13 @@ func TestSpillKeepsEachKeyInOnePartitionAndInOrder(t *testing.T) {
 		}
 		s.release(partition)
 	}
-	if left, _ := os.ReadDir(s.dir); len(left) != 1 {
+	left, _ := os.ReadDir(s.dir)
+	if len(left) != 1 {
 		t.Errorf("the files %v are there, and only the last is needed", left)
 	}
 	s.close()
-	if left, _ := os.ReadDir(s.dir); found != entries || len(left) > 0 {
+	left, _ = os.ReadDir(s.dir)
+	if found != entries || len(left) > 0 {
 		t.Errorf("got %d of %d entries back, and the files %v were left", found, entries, left)
 	}
 }
