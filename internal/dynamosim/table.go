@@ -134,6 +134,7 @@ func (t *table) update(r *Request) ([]byte, error) {
 	d := t.definition
 	d.GlobalSecondaryIndexes = slices.Clone(d.GlobalSecondaryIndexes)
 	d.DeletionProtectionEnabled = *cmp.Or(r.Protection, &d.DeletionProtectionEnabled)
+	d.ProvisionedThroughput = cmp.Or(r.ProvisionedThroughput, d.ProvisionedThroughput)
 	changes := len(r.GlobalSecondaryIndexUpdates)
 	if changes > 1 || changes == 1 && t.unsettled > 0 {
 		return nil, &Fault{Code: "LimitExceededException", Message: "Only 1 online index can be created or deleted simultaneously per table"}

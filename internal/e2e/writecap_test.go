@@ -5,7 +5,6 @@ import (
 	"testing"
 
 	"sluice/internal/awstest"
-	"sluice/internal/dynamosim"
 	"sluice/shared/record"
 	"sluice/shared/store"
 )
@@ -39,11 +38,7 @@ func TestWritesAreCappedByTheRuleOrAtHalfAUsersTable(t *testing.T) {
 				}
 				d.put(file, text)
 				equal(t, "the runs", pass(), []string{file + " succeeded +30 ~0 -0"})
-				largest := 0
-				for _, body := range d.takeBodies("BatchWriteItem") {
-					largest = max(largest, len(must(dynamosim.ParseRequest("BatchWriteItem", string(body))).Writes))
-				}
-				equal(t, "the largest batch", largest, c.batch)
+				equal(t, "the largest batch", d.largestBatch(), c.batch)
 			}
 		})
 	}

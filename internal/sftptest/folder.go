@@ -101,8 +101,17 @@ func (f folder) Filelist(r *sftp.Request) (sftp.ListerAt, error) {
 	}
 	defer opened.Close()
 	infos, err := opened.Readdir(0)
+	if f.listsNoTimes {
+		for i, info := range infos {
+			infos[i] = withoutTime{FileInfo: info}
+		}
+	}
 	return listing(infos), err
 }
+
+type withoutTime struct{ fs.FileInfo }
+
+func (withoutTime) ModTime() time.Time { return time.Unix(0, 0) }
 
 func (f folder) Lstat(r *sftp.Request) (sftp.ListerAt, error) {
 	path, err := f.admit("Lstat", r.Filepath, 0)

@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/pkg/sftp"
 	"golang.org/x/crypto/ssh"
@@ -53,29 +52,11 @@ func StartOpenSSH(t testing.TB) *Server {
 	log := write("log", nil)
 	escape := strings.NewReplacer("%", "%%").Replace
 	config := write("sshd_config", fmt.Appendf(nil, sshdConfig, address, escape(authorized), escape(s.Root)))
-	args := []string{"-D", "-E", log, "-f", config}
-	for i, key := range hostKeys() {
-		args = append(args, "-h", write(fmt.Sprint("host_key", i), marshalKey(t, key, "")))
-	}
-
-	check(t, listener.Close())
-	command := exec.Command(sshd, args...)
-	check(t, command.Start())
-	t.Cleanup(func() {
-		_ = command.Process.Kill()
-		_ = command.Wait()
-	})
-	for deadline := time.Now().Add(20 * time.Second); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
-		probe, err := net.Dial("tcp", address)
-		if err == nil {
-			defer probe.Close()
-			s.checkHome(t, probe)
-			return s
-		}
-	}
-	logged, _ := os.ReadFile(log)
-	t.Fatalf("sftptest: sshd did not start: %s", logged)
-	return nil
+	args := append([]string{"-D", "-E", log, "-f", config}, writeHostKeys(t, "-h")...)
+	probe := startProgram(t, exec.Command(sshd, args...), listener, log)
+	defer probe.Close()
+	s.checkHome(t, probe)
+	return s
 }
 
 // checkHome keeps tests out of the user's real home, where a session starts if sshd cannot enter Root.

@@ -23,6 +23,10 @@ func (s *Server) sshConfig(t testing.TB) *ssh.ServerConfig {
 	for _, key := range hostKeys() {
 		config.AddHostKey(signer(t, key))
 	}
+	if s.legacy {
+		config.KeyExchanges = []string{ssh.InsecureKeyExchangeDH1SHA1}
+		config.Ciphers = []string{ssh.InsecureCipherAES128CBC}
+	}
 	username, password := s.Credentials.Username, rand.Text()
 	admit := func(conn ssh.ConnMetadata, proven bool) (*ssh.Permissions, error) {
 		if !proven || conn.User() != username {

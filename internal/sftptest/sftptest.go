@@ -10,13 +10,16 @@ import (
 	"crypto/rsa"
 	"encoding/pem"
 	"errors"
+	"fmt"
 	"maps"
 	"net"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"golang.org/x/crypto/ssh"
 
@@ -35,6 +38,8 @@ type Server struct {
 	login        login
 	chroot       bool
 	renameByCopy bool
+	listsNoTimes bool
+	legacy       bool
 	maxRead      int
 	before       func(Request) error
 	attempts     atomic.Int64
@@ -71,6 +76,12 @@ func ShortReads(n int) Option { return func(s *Server) { s.maxRead = n } }
 
 // RenameByCopy gives a renamed file the present time, as a server in front of an object store does.
 func RenameByCopy() Option { return func(s *Server) { s.renameByCopy = true } }
+
+// ListsNoTimes lists every file as of 1970, though stat gives its time.
+func ListsNoTimes() Option { return func(s *Server) { s.listsNoTimes = true } }
+
+// Legacy offers only a CBC cipher and a SHA-1 key exchange.
+func Legacy() Option { return func(s *Server) { s.legacy = true } }
 
 // Before calls hook ahead of each request, from several goroutines. The hook may
 // change files, block to stall, call Drop, or return an error to fail the request.
@@ -143,6 +154,36 @@ func newServer(t testing.TB) (*Server, net.Listener) {
 		Username: "erp", HostKey: ssh.FingerprintSHA256(s.HostKeys[0]),
 	}
 	return s, listener
+}
+
+// writeHostKeys returns the arguments that give a server its keys, each file after that flag.
+func writeHostKeys(t testing.TB, flag string) (args []string) {
+	dir := t.TempDir()
+	for i, key := range hostKeys() {
+		path := filepath.Join(dir, fmt.Sprint("host_key", i))
+		check(t, os.WriteFile(path, marshalKey(t, key, ""), 0o600))
+		args = append(args, flag, path)
+	}
+	return args
+}
+
+// startProgram runs a server on the listener's address until the test ends, and returns a connection to it.
+func startProgram(t testing.TB, command *exec.Cmd, listener net.Listener, log string) net.Conn {
+	check(t, listener.Close())
+	check(t, command.Start())
+	t.Cleanup(func() {
+		_ = command.Process.Kill()
+		_ = command.Wait()
+	})
+	for deadline := time.Now().Add(20 * time.Second); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
+		probe, err := net.Dial("tcp", listener.Addr().String())
+		if err == nil {
+			return probe
+		}
+	}
+	logged, _ := os.ReadFile(log)
+	t.Fatalf("sftptest: %s did not start: %s", command.Path, logged)
+	return nil
 }
 
 // hostKeys are made once, since an RSA key takes a while. With the system's random source, making one cannot fail.

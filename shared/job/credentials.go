@@ -17,16 +17,17 @@ const (
 
 // Credentials says where a job's files are. It holds nothing secret.
 type Credentials struct {
-	Type       Storage `json:"type" doc:"The kind of storage. local works only on the command line."`
-	Host       string  `json:"host,omitempty" doc:"SFTP: the server's name or address."`
-	Port       int     `json:"port,omitempty" min:"1" max:"65535" doc:"SFTP: the port. Default: 22."`
-	Username   string  `json:"username,omitempty" doc:"SFTP: the account."`
-	HostKey    string  `json:"host_key,omitempty" doc:"SFTP: any of the server's keys, as a SHA256: fingerprint, a public key or a known_hosts line. Nothing is sent to a server that lacks it."`
-	Bucket     string  `json:"bucket_name,omitempty" doc:"S3: the bucket's name."`
-	Region     string  `json:"region,omitempty" doc:"S3: the bucket's region. Default: asked of S3."`
-	RoleARN    string  `json:"role_arn,omitempty" doc:"S3: a role to assume."`
-	ExternalID string  `json:"external_id,omitempty" doc:"S3: the external ID that role_arn's owner demands."`
-	Endpoint   string  `json:"endpoint,omitempty" doc:"S3: the URL of a compatible store."`
+	Type             Storage `json:"type" doc:"The kind of storage. local works only on the command line."`
+	Host             string  `json:"host,omitempty" doc:"SFTP: the server's name or address."`
+	Port             int     `json:"port,omitempty" min:"1" max:"65535" doc:"SFTP: the port. Default: 22."`
+	Username         string  `json:"username,omitempty" doc:"SFTP: the account."`
+	HostKey          string  `json:"host_key,omitempty" doc:"SFTP: any of the server's keys, as a SHA256: fingerprint, a public key or a known_hosts line. Nothing is sent to a server that lacks it."`
+	LegacyAlgorithms bool    `json:"legacy_algorithms,omitempty" doc:"SFTP: also offer CBC ciphers and SHA-1 key exchanges, which are weak, for a server that has nothing better."`
+	Bucket           string  `json:"bucket_name,omitempty" doc:"S3: the bucket's name."`
+	Region           string  `json:"region,omitempty" doc:"S3: the bucket's region. Default: asked of S3."`
+	RoleARN          string  `json:"role_arn,omitempty" doc:"S3: a role to assume."`
+	ExternalID       string  `json:"external_id,omitempty" doc:"S3: the external ID that role_arn's owner demands."`
+	Endpoint         string  `json:"endpoint,omitempty" doc:"S3: the URL of a compatible store."`
 }
 
 // Secrets are kept apart from the job, and never printed.
@@ -55,6 +56,7 @@ func (p *problems) checkCredentials(at settingPath, c Credentials) {
 		{name: "username", of: SFTP, set: c.Username != "", required: true},
 		{name: "port", of: SFTP, set: c.Port != 0},
 		{name: "host_key", of: SFTP, set: c.HostKey != ""},
+		{name: "legacy_algorithms", of: SFTP, set: c.LegacyAlgorithms},
 		{name: "bucket_name", of: S3, set: c.Bucket != "", required: true},
 		{name: "region", of: S3, set: c.Region != ""},
 		{name: "role_arn", of: S3, set: c.RoleARN != ""},

@@ -172,5 +172,5 @@ func (p *prepared) setPlan(made *plan.Plan, target plan.Target) {
 	p.run.ReadUnits += made.ReadUnits
 	p.run.After.Size = made.After
 	p.run.After.Recount = target.Recount && !made.Scanned
-	warnOfSlowWrites(&p.run, int(made.WriteUnits))
+	warnOfSlowWrites(&p.run, made.WriteUnits)
 }

@@ -35,7 +35,8 @@ func Delete(tree FS, file source.File) error { return withClaim(tree, file, tree
 func Move(tree FS, file source.File, folder string) error {
 	folder = path.Clean(folder)
 	return withClaim(tree, file, func(claim string) error {
-		if err := tree.MkdirAll(folder); err != nil {
+		// Without a working stat, a folder that is there cannot be made.
+		if err := tree.MkdirAll(folder); err != nil && findInListing(tree, folder) == nil {
 			return fmt.Errorf("making folder %s: %w", folder, err)
 		}
 		for name := range file.Names {
@@ -48,7 +49,9 @@ func Move(tree FS, file source.File, folder string) error {
 	})
 }
 
-// withClaim acts on that version under a name to which no upload goes. It does nothing if the file is gone.
+var errRenameFailed = errors.New("it cannot be renamed")
+
+// withClaim acts on that version, if it can under a name to which no upload goes. It does nothing if the file is gone.
 func withClaim(tree FS, file source.File, act func(claim string) error) error {
 	at, err := Locate(tree, file)
 	if isGone(err) {
@@ -58,6 +61,10 @@ func withClaim(tree FS, file source.File, act func(claim string) error) error {
 		at, err = claim(tree, file)
 		if isGone(err) {
 			return withClaim(tree, file, act) // a rename from a lost connection may have landed late
+		}
+		if errors.Is(err, errRenameFailed) && at == file.Path {
+			// Many accounts may delete but not rename. All that is left is to look once more, just before acting.
+			err = compare(tree, at, file)
 		}
 	}
 	if err == nil {
@@ -95,7 +102,7 @@ func renameAndStat(tree FS, from string, file source.File) (at string, info fs.F
 		if errors.Is(err, fs.ErrNotExist) && errors.Is(statErr, fs.ErrNotExist) {
 			return from, nil, goneError{file: file}
 		}
-		return from, nil, fmt.Errorf("renaming it first, which result_actions need the right to do: %w", err)
+		return from, nil, fmt.Errorf("%w: %w", errRenameFailed, err)
 	}
 	info, err = describe(tree, at, file)
 	if err == nil && info.Size() != file.Size {

@@ -125,8 +125,9 @@ func (s *Source) copy(ctx context.Context, file source.File, original *s3.HeadOb
 		Metadata:          metadata,
 		ContentType:       original.ContentType,
 		ContentEncoding:   original.ContentEncoding,
-		// Copying tags would take two more permissions.
-		TaggingDirective: types.TaggingDirectiveReplace,
+		// Copying tags or annotations would take more permissions.
+		TaggingDirective:    types.TaggingDirectiveReplace,
+		AnnotationDirective: types.AnnotationDirectiveExclude,
 		// Without these the copy would fall back to the bucket's encryption.
 		ServerSideEncryption: original.ServerSideEncryption,
 		SSEKMSKeyId:          original.SSEKMSKeyId,
@@ -134,7 +135,9 @@ func (s *Source) copy(ctx context.Context, file source.File, original *s3.HeadOb
 	limit := s.stallTimeout + time.Duration(file.Size/slowestCopy)*time.Second
 	_, err := call(ctx, limit, s.client.CopyObject, input)
 	if status(err) == http.StatusNotImplemented {
-		input.IfNoneMatch, input.TaggingDirective = nil, ""
+		input.IfNoneMatch = nil
+		input.TaggingDirective = ""
+		input.AnnotationDirective = ""
 		_, err = call(ctx, limit, s.client.CopyObject, input)
 	}
 	return err

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -44,7 +45,8 @@ func Open(ctx context.Context, config aws.Config, place job.Credentials, secrets
 		ctx, watchdog := source.Watch(ctx, s.stallTimeout)
 		defer watchdog.Stop()
 		if _, err := config.Credentials.Retrieve(ctx); err != nil {
-			return nil, fmt.Errorf("assuming %s: %w; check role_arn and external_id, and that the role trusts the caller and the caller is allowed sts:AssumeRole",
+			return nil, fmt.Errorf("assuming %s: %w; check role_arn and external_id, "+
+				"and that the role trusts the caller and the caller is allowed sts:AssumeRole",
 				place.RoleARN, maskedError{cmp.Or(context.Cause(ctx), err), secrets})
 		}
 	}
@@ -75,6 +77,7 @@ func newClient(config aws.Config, endpoint string) *s3.Client {
 		o.DisableLogOutputChecksumValidationSkipped = true
 		if endpoint != "" {
 			o.BaseEndpoint = &endpoint
+			o.APIOptions = append(slices.Clip(o.APIOptions), leaveAcceptEncodingUnsigned)
 		}
 		if o.BaseEndpoint != nil {
 			// Compatible stores seldom have a host name for each bucket, or S3's checksums.

@@ -6,11 +6,13 @@ import (
 	"maps"
 	"net/http"
 	"net/http/httptest"
+	"strings"
 	"testing"
 	"time"
 
 	"sluice/internal/awstest"
 	"sluice/internal/sourcetest"
+	"sluice/shared/job"
 	"sluice/shared/source"
 )
 
@@ -63,4 +65,48 @@ func TestAStoreWhoseHeadersRoundTimesUp(t *testing.T) {
 	sourcetest.WantContent(t, s, file, "a")
 	must(t, s.Move(t.Context(), file, "done"))
 	sourcetest.WantFiles(t, b, files{"done/a.csv": "a"})
+}
+
+func TestAStoreThatRewritesAcceptEncoding(t *testing.T) {
+	b := newBucket(t, awstest.Start(t))
+	b.Put(t, "a.csv", "a")
+	s, err := b.tryOpen(t, job.Credentials{Endpoint: b.URL}, job.Secrets{})
+	must(t, err)
+	b.on(t, "", func(call awstest.Call, w http.ResponseWriter, r *http.Request, next http.Handler) {
+		if strings.Contains(r.Header.Get("Authorization"), "accept-encoding") || r.Header.Get("Accept-Encoding") != "identity" {
+			call.Refuse(w, http.StatusForbidden, "SignatureDoesNotMatch")
+		} else {
+			next.ServeHTTP(w, r)
+		}
+	})
+	file := sourcetest.Only(t, s, "")
+	sourcetest.WantContent(t, s, file, "a")
+	must(t, s.Move(t.Context(), file, "done"))
+}
+
+func TestAMoveNeedsNoRightToAnnotations(t *testing.T) {
+	b, s, file := withFile(t, awstest.Start(t), "a")
+	b.on(t, "CopyObject", func(call awstest.Call, w http.ResponseWriter, r *http.Request, next http.Handler) {
+		if r.Header.Get("X-Amz-Object-Annotation-Directive") != "EXCLUDE" {
+			call.Refuse(w, http.StatusForbidden, "AccessDenied")
+		} else {
+			next.ServeHTTP(w, r)
+		}
+	})
+	must(t, s.Move(t.Context(), file, "done"))
+}
+
+func TestARoleThatDemandsAnExternalID(t *testing.T) {
+	b := newBucket(t, awstest.Start(t))
+	b.on(t, "AssumeRole", func(call awstest.Call, w http.ResponseWriter, r *http.Request, next http.Handler) {
+		if !strings.Contains(string(call.Body), "ExternalId=customer-7") {
+			call.Refuse(w, http.StatusForbidden, "AccessDenied")
+		} else {
+			next.ServeHTTP(w, r)
+		}
+	})
+	_, err := b.tryOpen(t, job.Credentials{RoleARN: role}, job.Secrets{})
+	wantError(t, err, "external_id")
+	_, err = b.tryOpen(t, job.Credentials{RoleARN: role, ExternalID: "customer-7"}, job.Secrets{})
+	must(t, err)
 }

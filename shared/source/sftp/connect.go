@@ -57,7 +57,10 @@ func (s *Source) connect(ctx context.Context) (*connection, error) {
 			}
 			return nil, s.explain(err)
 		}
-		refusal.Fingerprints = append(refusal.Fingerprints, ssh.FingerprintSHA256(shown.key))
+		fingerprint := ssh.FingerprintSHA256(shown.key)
+		if !slices.Contains(refusal.Fingerprints, fingerprint) {
+			refusal.Fingerprints = append(refusal.Fingerprints, fingerprint)
+		}
 		rest := without(algorithms, shown.key)
 		if len(rest) == len(algorithms) {
 			break
@@ -79,7 +82,7 @@ func (s *Source) explain(err error) error {
 		err = ErrLogin
 		remedy = "check username, and password or ssh_key in the job's secrets"
 	} else if isNegotiationError(err) {
-		remedy = "the server offers only outdated algorithms, so ask its owner to enable current ones"
+		remedy = "the server offers only outdated algorithms, so ask its owner to enable current ones, or set legacy_algorithms"
 	}
 	return fmt.Errorf("connecting to %s as %s: %w; %s", s.address, s.username, err, remedy)
 }
@@ -99,6 +102,10 @@ func (s *Source) handshake(ctx context.Context, algorithms []string) (*connectio
 	config.SetDefaults()
 	// These are sound but off by default, and all that some servers offer.
 	config.KeyExchanges = slices.Concat(config.KeyExchanges, []string{ssh.KeyExchangeDH16SHA512, ssh.KeyExchangeDHGEXSHA256})
+	if s.legacyAlgorithms {
+		config.KeyExchanges = append(config.KeyExchanges, ssh.InsecureKeyExchangeDHGEXSHA1, ssh.InsecureKeyExchangeDH1SHA1)
+		config.Ciphers = slices.Concat(config.Ciphers, []string{ssh.InsecureCipherAES128CBC, ssh.InsecureCipherTripleDESCBC})
+	}
 
 	socket, err := (&net.Dialer{Timeout: s.stallTimeout / 2}).DialContext(ctx, "tcp", s.address)
 	if err != nil {

@@ -246,7 +246,7 @@ func TestAForbiddenActionLeavesTheFileAsItWas(t *testing.T) {
 	for _, c := range []struct {
 		action       int
 		method, want string
-	}{{0, "Rename", "need the right"}, {0, "Remove", "deleting in/a.csv"}, {1, "Mkdir", "making folder done"}} {
+	}{{0, "Remove", "deleting in/a.csv"}, {1, "Mkdir", "making folder done"}} {
 		s := newScene(t, "old")
 		s.once(c.method, 0, func() error { return fs.ErrPermission })
 		wantError(t, actions[c.action].do(t.Context(), s.source, s.file), c.want)

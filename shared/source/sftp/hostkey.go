@@ -60,9 +60,13 @@ var hostKeyAlgorithms = []string{
 	ssh.KeyAlgoRSASHA512, ssh.KeyAlgoRSASHA256, ssh.KeyAlgoRSA,
 }
 
-// without returns the algorithms that would make a server show another key than this one.
+// without returns the algorithms less the best one for that key. A server may have another RSA key for each algorithm.
 func without(algorithms []string, key ssh.PublicKey) []string {
-	return slices.DeleteFunc(slices.Clone(algorithms), func(algorithm string) bool {
+	i := slices.IndexFunc(algorithms, func(algorithm string) bool {
 		return algorithm == key.Type() || key.Type() == ssh.KeyAlgoRSA && strings.HasPrefix(algorithm, "rsa-")
 	})
+	if i < 0 {
+		return algorithms
+	}
+	return slices.Delete(slices.Clone(algorithms), i, i+1)
 }

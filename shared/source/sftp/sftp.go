@@ -31,6 +31,7 @@ type Source struct {
 	address, username string
 	logins            []ssh.AuthMethod
 	pins, algorithms  []string
+	legacyAlgorithms  bool
 	stallTimeout      time.Duration
 	current           *connection
 }
@@ -44,12 +45,13 @@ func Dial(ctx context.Context, credentials job.Credentials, secrets job.Secrets)
 		return nil, err
 	}
 	s := &Source{
-		address:      net.JoinHostPort(strings.Trim(credentials.Host, "[]"), strconv.Itoa(cmp.Or(credentials.Port, 22))),
-		username:     credentials.Username,
-		logins:       logins,
-		pins:         pinnedFingerprints(credentials.HostKey),
-		algorithms:   hostKeyAlgorithms,
-		stallTimeout: source.StallTimeout,
+		address:          net.JoinHostPort(strings.Trim(credentials.Host, "[]"), strconv.Itoa(cmp.Or(credentials.Port, 22))),
+		username:         credentials.Username,
+		logins:           logins,
+		pins:             pinnedFingerprints(credentials.HostKey),
+		algorithms:       hostKeyAlgorithms,
+		legacyAlgorithms: credentials.LegacyAlgorithms,
+		stallTimeout:     source.StallTimeout,
 	}
 	s.current, err = s.connect(ctx)
 	if err != nil {

@@ -86,7 +86,7 @@ func TestWritesMakeOneAttemptAndClassifyIt(t *testing.T) {
 		"deleted":       {refusal(400, "ResourceNotFoundException"), store.ErrNotFound, "not found"},
 		"denied":        {refusal(400, "AccessDeniedException"), nil, "allow dynamodb:OPERATION"},
 		"invalid":       {refusal(400, "ValidationException"), store.ErrInvalid, "ValidationException"},
-		"timed out": {refusal(408, "RequestTimeoutException"), store.ErrUnanswered, "RequestTimeoutException"},
+		"timed out":     {refusal(408, "RequestTimeoutException"), store.ErrUnanswered, "RequestTimeoutException"},
 		"not DynamoDB":  {func(_ awstest.Call, w http.ResponseWriter) { fmt.Fprint(w, "<html>") }, nil, "unreadable"},
 	} {
 		for operation, write := range writes {
