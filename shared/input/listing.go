@@ -27,8 +27,7 @@ type Listing struct {
 	Workspace Workspace
 	Source    source.Source
 	// Blobs takes the content that is too large for a record.
-	Blobs store.Blobs
-	// Members are in order of path.
+	Blobs          store.Blobs
 	Members        []ListingMember
 	IncludeContent bool
 	// PreviousBlob is the kept copy of the dataset's last listing, if there is one, which was made at PreviousTime.
@@ -67,8 +66,8 @@ func (l Listing) Fetch(ctx context.Context, into *os.File) error {
 	defer scratch.Discard(previous.file)
 	out := bufio.NewWriter(into)
 	encoder := json.NewEncoder(out)
-	for _, member := range l.Members {
-		old, err := previous.find(member.File.Path)
+	for _, member := range withListedPaths(l.Members) {
+		old, err := previous.find(member.path)
 		if err != nil {
 			return err
 		}
@@ -86,10 +85,10 @@ func (l Listing) Fetch(ctx context.Context, into *os.File) error {
 	return out.Flush()
 }
 
-func (l Listing) recordOf(ctx context.Context, member ListingMember, old listingRecord) (listingRecord, error) {
+func (l Listing) recordOf(ctx context.Context, member listedMember, old listingRecord) (listingRecord, error) {
 	file := member.File
 	record := listingRecord{
-		Path:      file.Path,
+		Path:      member.path,
 		Name:      path.Base(file.Path),
 		Extension: strings.TrimPrefix(path.Ext(file.Path), "."),
 		Size:      file.Size,

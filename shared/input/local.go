@@ -6,12 +6,10 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"sluice/shared/fault"
 	"sluice/shared/job"
 	"sluice/shared/ledger"
-	"sluice/shared/source"
 	"sluice/shared/source/local"
 	"sluice/shared/store"
 )
@@ -89,7 +87,6 @@ func (l Local) listing(ctx context.Context, workspace Workspace, blobs store.Blo
 	method.Path = filepath.ToSlash(filepath.Join(l.Path, method.Path))
 	listing := Listing{Workspace: workspace, Source: local.New("."), Blobs: blobs, IncludeContent: method.IncludeContent}
 	files, err := listing.Source.List(ctx, method.Path)
-	slices.SortFunc(files, func(a, b source.File) int { return strings.Compare(a.Path, b.Path) })
 	var noOtherRules job.Job
 	for _, file := range files {
 		taken, _ := noOtherRules.Takes(&method, file.Path)

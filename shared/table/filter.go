@@ -7,6 +7,7 @@ import (
 	"sluice/shared/format"
 	"sluice/shared/internal/spool"
 	"sluice/shared/job"
+	"sluice/shared/layout"
 	"sluice/shared/record"
 	"sluice/shared/schema"
 )
@@ -50,6 +51,52 @@ func (s *shaper) addFilter(ctx context.Context) error {
 		s.filter.comparisons = append(s.filter.comparisons, next)
 	}
 	return nil
+}
+
+// fitFields gives delimited text without a header the width of the rows that the filter takes, where other record types outvote them.
+func (s *shaper) fitFields(ctx context.Context, hints layout.Hints) error {
+	found := s.part.layout
+	if s.filter == nil || found.Kind != format.Delimited || found.Header != nil {
+		return nil
+	}
+	fields, err := s.filter.commonestWidth(ctx, s.part.sheet.Rows)
+	if err != nil || fields == found.Fields {
+		return err
+	}
+	hints.NoFooter = true // short rows at the end are not notes after all
+	again, err := layout.Detect(ctx, s.part.sheet, hints)
+	if err != nil {
+		return err
+	}
+	again.Fields = fields
+	again.CutShort = "" // a last row that is short and not filtered is still rejected
+	*found = *again
+	return s.addFilter(ctx)
+}
+
+// commonestWidth returns how many fields most of the first rows have that meet the condition, or f.fields if none does.
+func (f *filter) commonestWidth(ctx context.Context, rows *spool.Sheet) (int, error) {
+	anyWidth := filter{comparisons: f.comparisons}
+	counts := map[int]int{}
+	commonest := f.fields
+	for row, err := range rows.Rows(ctx, 0, rows.Len()) {
+		if err != nil {
+			return 0, err
+		}
+		disposition, _ := anyWidth.classify(row)
+		if disposition != Record {
+			continue
+		}
+		width := len(row.Cells)
+		counts[width]++
+		if counts[width] > counts[commonest] {
+			commonest = width
+		}
+		if counts[commonest] == layout.WindowRows {
+			break
+		}
+	}
+	return commonest, nil
 }
 
 // classify returns Filtered, Record, or Rejected with its reason. A malformed row that is not Filtered is the caller's to reject.

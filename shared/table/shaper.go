@@ -59,6 +59,9 @@ func newShaper(ctx context.Context, p *part, from Sheet, options *Options) (*sha
 	if err := s.addFilter(ctx); err != nil {
 		return nil, err
 	}
+	if err := s.fitFields(ctx, options.layoutHints(from)); err != nil {
+		return nil, err
+	}
 	for _, column := range options.requiredColumns() {
 		if err := s.addComputed(ctx, column); err != nil {
 			return nil, err

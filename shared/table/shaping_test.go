@@ -104,6 +104,20 @@ func TestWhereFiltersOnlyWhatSurelyFails(t *testing.T) {
 				"type":"L","id":"B","qty":3`,
 		},
 		{
+			name: "record types without a header",
+			text: "H,20240101\nL,A,2\nL,B,3\nT,2\n",
+			set:  strings.Fields("header_row=0 where.column_1=L"),
+			want: `"column_1":"L","column_2":"A","column_3":2
+				"column_1":"L","column_2":"B","column_3":3`,
+		},
+		{
+			name: "numbered record types, of which the others are more and wider",
+			text: "1,a,b,c\n1,a,b,c\n1,a,b,c\n2,A\n2,B\n",
+			set:  strings.Fields("header_row=0 where.column_1=2 columns.id.from=column_2 only_listed_columns=true"),
+			want: `"id":"A"
+				"id":"B"`,
+		},
+		{
 			name: "a trailer counts the rows that are taken",
 			text: "type,id\nH,x\nL,A\nT,1\n",
 			set:  strings.Fields(`where.type=L trailer=T,(\d+)`),
