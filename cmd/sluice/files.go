@@ -16,6 +16,7 @@ import (
 	"sluice/shared/job"
 	"sluice/shared/run"
 	"sluice/shared/table"
+	"sluice/shared/text"
 )
 
 // fileFlags say how to read a file that a person hands over.
@@ -148,6 +149,9 @@ func (a *app) readCommand() *cobra.Command {
 		}
 		for _, warning := range summary.Warnings {
 			a.console.warn("%s", warning)
+		}
+		if summary.Filtered > 0 {
+			a.console.say("%s filtered by `where`.", text.Count(summary.Filtered, "row"))
 		}
 		if summary.Rejected > 0 {
 			a.status = exitRejected

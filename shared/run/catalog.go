@@ -35,6 +35,8 @@ func schemaWarnings(changes []schema.Change, next schema.Catalog, mode store.Tab
 		switch {
 		case change.Kind == schema.ColumnAdded:
 			added = append(added, change.Column.Name)
+		case change.Kind == schema.ColumnRetyped && change.From == change.Column.Type && change.Column.Normalize != "" && mode != store.SharedTable:
+			warnings = append(warnings, fmt.Sprintf("column %q is normalized as %s, in the stored rows too", change.Column.Name, change.Column.Normalize))
 		case change.Kind == schema.ColumnRetyped && mode != store.SharedTable:
 			warnings = append(warnings, fmt.Sprintf("column %q changes from %s to %s, in the stored rows too",
 				change.Column.Name, change.From, change.Column.Type))
