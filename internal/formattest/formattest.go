@@ -202,6 +202,7 @@ func Show(row format.Row) string {
 	}
 	var cells []string
 	for _, cell := range row.Cells {
+		cell = cell.Plain()
 		switch cell.Kind {
 		case format.List:
 			cell.Text = record.Value{Kind: record.List, Text: cell.Text}.String()

@@ -5,6 +5,7 @@ import (
 	"io"
 	"strings"
 
+	"sluice/shared/notation"
 	"sluice/shared/record"
 )
 
@@ -15,9 +16,12 @@ func writeCSV(ctx context.Context, out io.Writer, g *spool) (guarded int, err er
 		line = line[:0]
 		for _, value := range values {
 			text := textOf(value)
-			if value.Kind != record.Number && looksLikeFormula(text) {
+			if value.Kind != record.Number && record.NeedsFormulaGuard(text) {
 				text = "'" + text
 				guarded++
+			}
+			if value.Kind == record.Number && isAmbiguous(text) {
+				text += "0"
 			}
 			// encoding/csv would leave the other delimiters bare, and a spreadsheet set to one of them would start a cell there.
 			if strings.ContainsAny(text, ",;|\t\"\r\n") {
@@ -32,12 +36,8 @@ func writeCSV(ctx context.Context, out io.Writer, g *spool) (guarded int, err er
 	return guarded, err
 }
 
-// looksLikeFormula spares a lone sign and a signed number such as a phone's, which compute nothing.
-func looksLikeFormula(text string) bool {
-	text = strings.TrimLeft(text, " \t\r\n")
-	if len(text) < 2 || !strings.Contains("=+-@", text[:1]) {
-		return false
-	}
-	_, err := record.ParseNumber(text)
-	return err != nil
+// isAmbiguous reports whether a number's point could be taken for a thousands separator, as in 2.125 but not in 2.1250.
+func isAmbiguous(text string) bool {
+	var number notation.Number
+	return number.Scan(text) && number.Fits == notation.Either
 }

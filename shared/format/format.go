@@ -13,7 +13,7 @@ const (
 	MaxColumns = 16384
 	MaxRowSize = 4 << 20
 	// MaxNesting leaves room for the wrappers around records that are nested to DynamoDB's limit.
-	MaxNesting = 2 * record.MaxDepth
+	MaxNesting = 64
 )
 
 // Kind is how much a format knows of a cell's type.
@@ -21,25 +21,41 @@ type Kind uint8
 
 // The comments say what a cell's Text holds.
 const (
-	Empty    Kind = iota
-	Untyped       // CSV or XML text, not trimmed, whose type the column decides
-	String        // text that a workbook or JSON stores as text, not trimmed
-	Number        // a decimal that record.ParseNumber reads, unless it is past DynamoDB's limits
-	Padded        // a workbook number under a zero-padding format, as shown: 00123
-	Bool          // true or false
-	Date          // 2024-03-25
-	DateTime      // 2024-03-25T11:30:00, with milliseconds if it has any
-	Time          // 11:30:00; the hours of a duration may pass 23
-	List          // the Text of a record.Value
-	Map           // the Text of a record.Value
-	Error         // a workbook's error value, such as #N/A
-	Uncached      // nothing: a formula that has no stored result
+	Empty      Kind = iota
+	Untyped         // CSV or XML text, not trimmed, whose type the column decides
+	String          // text that a workbook or JSON stores as text, not trimmed
+	Number          // a decimal that record.ParseNumber reads, unless it is past DynamoDB's limits
+	Padded          // a workbook number under a zero-padding format, as shown: 00123
+	Bool            // true or false
+	Date            // 2024-03-25
+	DateTime        // 2024-03-25T11:30:00, with milliseconds if it has any
+	Time            // 11:30:00; the hours of a duration may pass 23
+	List            // the Text of a record.Value
+	Map             // the Text of a record.Value
+	Attributed      // XML text that has attributes, as the Text of a map; see Cell.Plain
+	Error           // a workbook's error value, such as #N/A
+	Uncached        // nothing: a formula that has no stored result
 )
 
 // Cell is one field of a row.
 type Cell struct {
 	Kind Kind
 	Text string
+}
+
+// TextName names the text in the map of an XML element that also has attributes or children.
+const TextName = "value"
+
+// Plain returns an Attributed cell's text alone, and any other cell as it is.
+func (c Cell) Plain() Cell {
+	if c.Kind != Attributed {
+		return c
+	}
+	text := record.Item(c.Text).Get(TextName).Text
+	if text == "" {
+		return Cell{}
+	}
+	return Cell{Kind: Untyped, Text: text}
 }
 
 // Row is a line of CSV, a row of a worksheet, or a record of JSON or XML.

@@ -215,11 +215,6 @@ func IsRounded(text string) bool {
 	return n.Scan(text) && n.exponent != "" && leadingDigits(n.body) == 1
 }
 
-// IsAmount reports whether text is a number with a currency or percent sign.
-func IsAmount(text string) bool {
-	return strings.ContainsAny(text, "$€£¥₹%") && new(Number).Scan(strings.Trim(text, "$€£¥₹%-() \u00a0"))
-}
-
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 
 func isLetter(c byte) bool { return 'a' <= toLower(c) && toLower(c) <= 'z' }

@@ -11,8 +11,8 @@ const ID = "_id"
 
 var keyEscaper = strings.NewReplacer(`\`, `\\`, `#`, `\#`)
 
-// KeyText returns a key column's text as it is compared and stored: trimmed and in NFC.
-func KeyText(text string) string { return norm.NFC.String(strings.TrimSpace(text)) }
+// KeyText returns a key column's text as it is compared and stored: trimmed, without invisible characters, and in NFC.
+func KeyText(text string) string { return norm.NFC.String(strings.TrimSpace(Visible(text))) }
 
 // JoinKey makes one key of its parts. A single part is the key as it stands.
 func JoinKey(parts ...string) string {

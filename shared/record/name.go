@@ -8,7 +8,7 @@ import (
 )
 
 // SameName reports whether two column names are equal, apart from letter case, outer spaces,
-// line breaks and Unicode normalization.
+// line breaks, invisible characters and Unicode normalization.
 func SameName(a, b string) bool { return a == b || FoldName(a) == FoldName(b) }
 
 // FoldName returns the form in which SameName compares names, for use as a map key.
@@ -16,9 +16,9 @@ func FoldName(name string) string { return strings.ToLower(norm.NFC.String(OneLi
 
 var lineBreak = regexp.MustCompile(`\s*[\r\n]\s*`)
 
-// OneLine trims a name and undoes the wrapping of a header cell.
+// OneLine trims a name, drops its invisible characters and undoes the wrapping of a header cell.
 func OneLine(name string) string {
-	name = strings.TrimSpace(name)
+	name = strings.TrimSpace(Visible(name))
 	if strings.ContainsAny(name, "\r\n") {
 		return lineBreak.ReplaceAllString(name, " ")
 	}

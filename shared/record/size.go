@@ -7,7 +7,8 @@ const (
 	MaxItemSize    = 400 << 10
 	MaxKeySize     = 2048
 	MaxSortKeySize = 1024
-	MaxDepth       = 32
+	// MaxDepth counts lists and maps. The value inside the innermost is the last of 32 levels.
+	MaxDepth = 31
 )
 
 // Size returns the bytes that DynamoDB counts for the value.

@@ -41,6 +41,7 @@ var classOfKind = [...]Class{
 
 // ClassOf classifies a trimmed cell. An empty one is ClassText.
 func ClassOf(cell format.Cell) Class {
+	cell = cell.Plain()
 	if cell.Kind == format.Untyped || cell.Kind == format.String {
 		class, _ := classifyText(cell.Text)
 		return class
@@ -104,6 +105,6 @@ func CellText(cell format.Cell) string {
 	case format.Map:
 		return record.Value{Kind: record.Map, Text: cell.Text}.String()
 	default:
-		return cell.Text
+		return cell.Plain().Text
 	}
 }

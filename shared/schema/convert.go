@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"sluice/shared/format"
+	"sluice/shared/format/json"
 	"sluice/shared/internal/words"
 	"sluice/shared/normalize"
 	"sluice/shared/notation"
@@ -30,6 +31,10 @@ type Converter struct {
 	// A declared type takes more spellings than one that was inferred: 0042 as a number, yes as a boolean.
 	declared bool
 	workbook bool
+	// invisible says that some cells have invisible characters, and outline that some numbers differ only in a last zero.
+	invisible, outline bool
+	// mixedUnits names the units of a column whose amounts have several.
+	mixedUnits string
 }
 
 // applyNotation sets the converter up for its column's Notation.
@@ -54,6 +59,10 @@ var cellKindOf = map[record.Kind]format.Kind{
 func Convert(value record.Value, to Column) (record.Value, error) {
 	if to.Type == "" || value.Kind == record.Absent || value.Kind == record.Null {
 		return value, nil
+	}
+	if to.Notation == cleanKeys && value.Kind == record.String {
+		key, _ := record.CutFormulaGuard(record.Visible(value.Text))
+		return record.StringOf(key), nil
 	}
 	kind, known := cellKindOf[value.Kind]
 	if !known {
@@ -81,6 +90,12 @@ func (c *Converter) Convert(cell format.Cell, texts *notation.Arena) (record.Val
 	if cell.Kind >= format.Error {
 		return record.Value{}, CellError(cell)
 	}
+	if c.invisible || cell.Kind == format.Attributed {
+		cell = c.clean(cell)
+		if cell.Kind == format.Empty {
+			return record.Value{}, nil
+		}
+	}
 	switch c.Type {
 	case record.TypeString:
 		return c.toString(cell)
@@ -95,6 +110,22 @@ func (c *Converter) Convert(cell format.Cell, texts *notation.Arena) (record.Val
 	default: // the column has only dates of zeros
 		return record.Value{}, nil
 	}
+}
+
+// clean leaves only a cell's visible text, unless the column holds maps or lists of them.
+func (c *Converter) clean(cell format.Cell) format.Cell {
+	if cell.Kind == format.Attributed && (c.Type == record.TypeMap || c.Type == record.TypeList) {
+		return format.Cell{Kind: format.Map, Text: cell.Text}
+	}
+	cell = cell.Plain()
+	if cell.Kind > format.String {
+		return cell
+	}
+	cell.Text = record.TrimInvisible(cell.Text)
+	if cell.Text == "" {
+		return format.Cell{}
+	}
+	return cell
 }
 
 // CellError explains a cell of ClassError.
@@ -149,6 +180,7 @@ func (c *Converter) toString(cell format.Cell) (record.Value, error) {
 
 // CheckKey rejects a key that has lost digits, since it may now be that of another record.
 func (c *Converter) CheckKey(cell format.Cell) error {
+	cell = cell.Plain()
 	switch {
 	case notation.IsRounded(cell.Text):
 		return fmt.Errorf("the key %s is in scientific notation, so a spreadsheet has rounded it; "+
@@ -168,7 +200,10 @@ func (c *Converter) toNumber(cell format.Cell, texts *notation.Arena) (value rec
 		var number notation.Number
 		switch {
 		case !number.Scan(cell.Text):
-			return value, c.misfit(cell)
+			return c.amountToNumber(cell, texts)
+		case c.outline && losesZero(cell.Text):
+			return value, fmt.Errorf("%s would lose its last zero, in a column where that tells codes apart; "+
+				"set `columns.%s.type` to string or number", text.Quote(cell.Text), c.Name)
 		case number.Lossy && !c.declared:
 			return value, fmt.Errorf("%s is written like a code, but the column holds numbers; "+
 				"set `columns.%s.type` to string or number", text.Quote(cell.Text), c.Name)
@@ -180,9 +215,32 @@ func (c *Converter) toNumber(cell format.Cell, texts *notation.Arena) (value rec
 		return value, c.misfit(cell)
 	}
 	if err != nil {
-		return value, fmt.Errorf("%s is past a limit: %w; round it, or set `columns.%s.type` to string", text.Quote(cell.Text), err, c.Name)
+		return value, c.pastLimit(cell, err)
 	}
 	return value, nil
+}
+
+// amountToNumber reads a number with a currency or percent sign, which takes a declared type.
+func (c *Converter) amountToNumber(cell format.Cell, texts *notation.Arena) (record.Value, error) {
+	var amount notation.Amount
+	switch {
+	case !c.declared || !amount.Scan(cell.Text):
+		return record.Value{}, c.misfit(cell)
+	case c.mixedUnits != "":
+		return record.Value{}, fmt.Errorf("%s would lose its sign, in a column that has both %s; "+
+			"write all its values alike, or set `columns.%s.type` to string", text.Quote(cell.Text), c.mixedUnits, c.Name)
+	case !amount.Fits.Admits(c.choice):
+		return record.Value{}, c.otherNotation(cell, amount.Fits, "`decimal`")
+	}
+	value, err := amount.Value(c.choice, texts)
+	if err != nil {
+		return value, c.pastLimit(cell, err)
+	}
+	return value, nil
+}
+
+func (c *Converter) pastLimit(cell format.Cell, limit error) error {
+	return fmt.Errorf("%s is past a limit: %w; round it, or set `columns.%s.type` to string", text.Quote(cell.Text), limit, c.Name)
 }
 
 func (c *Converter) otherNotation(cell format.Cell, fits notation.Choice, setting string) error {
@@ -225,6 +283,9 @@ func (c *Converter) scanDateOrTime(cell format.Cell, m *notation.DateTime) bool 
 	if c.format != nil && cell.Kind <= format.Padded && c.format.Scan(cell.Text, m) {
 		return true
 	}
+	if strings.HasSuffix(cell.Text, "/") {
+		return m.ScanEpoch(cell.Text, c.Type == record.TypeDateTime)
+	}
 	// Eight digits that fail a declared format must not pass in another order.
 	return m.Scan(cell.Text) || m.ScanCompact(cell.Text) && (m.Zero || c.format == nil)
 }
@@ -246,12 +307,19 @@ func (c *Converter) toBoolean(cell format.Cell) (record.Value, error) {
 	return record.BoolOf(value), nil
 }
 
-// toNested makes a list of a single value, since XML cannot show that a child which occurs once could repeat.
+// toNested reads JSON in text, as an export writes it. It makes a list of a single value, since XML cannot show
+// that a child which occurs once could repeat.
 func (c *Converter) toNested(cell format.Cell) (record.Value, error) {
 	value := record.StringOf(cell.Text)
 	for kind, cellKind := range cellKindOf {
 		if cell.Kind == cellKind {
 			value.Kind = kind
+		}
+	}
+	if value.Kind == record.String {
+		nested, isJSON := json.ParseNested(cell.Text)
+		if isJSON && nested.Kind == c.Type.Kind() {
+			value = nested
 		}
 	}
 	switch {

@@ -1,8 +1,12 @@
 package schema
 
 import (
+	"strings"
+	"unicode"
+
 	"sluice/shared/format"
 	"sluice/shared/notation"
+	"sluice/shared/record"
 	"sluice/shared/text"
 )
 
@@ -66,17 +70,40 @@ type Evidence struct {
 	integers, shortest, longest int
 	// plainText saves classifying the rest of a column that has proved to be text.
 	plainText bool
+	outline   outline
+	// amounts counts the texts with a currency or percent sign. The first has unit, and otherUnit is a different one.
+	amounts         int
+	unit, otherUnit string
+	zeros           int
+
+	// invisible counts the cells with invisible characters, and guarded those that may have lost a formula's guard.
+	invisible, guarded int
+	// accented are the first few cells that are not ASCII, and garbled those that are encoded twice.
+	accented []counter
+	garbled  counter
 }
+
+const maxAccented = 8
 
 // plainTextCells is how many cells of text prove that, if they are most of the column so far.
 const plainTextCells = 4096
 
 // Add takes a trimmed cell that is not empty.
 func (e *Evidence) Add(cell format.Cell, row RowRef) {
+	cell = cell.Plain()
+	if cell.Kind <= format.String && !record.IsPlainASCII(cell.Text) {
+		cell.Text = e.addUnusualText(cell, row)
+	}
+	if cell.Text == "" && cell.Kind <= format.String {
+		return
+	}
 	switch cell.Kind {
 	case format.Untyped:
 	case format.String:
 		e.quoted++
+		if cell.Text[0] <= '@' && record.NeedsFormulaGuard(cell.Text) {
+			e.guarded++
+		}
 	case format.Padded:
 		e.padded++
 		e.classes[ClassText].add(cell, row)
@@ -93,19 +120,88 @@ func (e *Evidence) Add(cell format.Cell, row RowRef) {
 	e.classes[class].add(cell, row)
 	switch {
 	case class == ClassText:
-		e.plainText = e.classes[ClassText].count == plainTextCells && e.Total() < 2*plainTextCells
+		e.addAmount(cell, row)
+		e.plainText = e.classes[ClassText].count-e.amounts == plainTextCells && e.Total() < 2*plainTextCells
 	case written.fits != notation.Neutral && class == ClassNumber:
 		e.marks.of(written.fits).add(cell, row)
 	case written.fits != notation.Neutral:
 		e.orders.of(written.fits).add(cell, row)
 	case written.integer:
 		e.addIntegers(1, len(cell.Text), len(cell.Text))
+		if cell.Text == "0" {
+			e.zeros++
+		}
 	case written.terse:
 		e.terse++
 	}
 	if written.code {
 		e.codes.add(cell, row)
 	}
+	if class == ClassNumber && !written.integer {
+		e.outline.add(cell, row)
+	}
+}
+
+// addUnusualText takes text that is not plain ASCII, and returns it without the invisible characters at its ends.
+func (e *Evidence) addUnusualText(cell format.Cell, row RowRef) string {
+	const longestSample = 256
+	isAccented := func(r rune) bool { return r > unicode.MaxASCII }
+	if len(e.accented) < maxAccented && len(cell.Text) <= longestSample && strings.ContainsFunc(cell.Text, isAccented) {
+		e.accented = append(e.accented, counter{count: 1, row: row, text: strings.Clone(cell.Text)})
+	}
+	if isGarbled(cell.Text) {
+		e.garbled.add(cell, row)
+	}
+	if !record.HasInvisible(cell.Text) {
+		return cell.Text
+	}
+	e.invisible++
+	return record.TrimInvisible(cell.Text)
+}
+
+// addAmount lets an amount prove the decimal mark, in case the column is declared to hold numbers.
+func (e *Evidence) addAmount(cell format.Cell, row RowRef) {
+	var amount notation.Amount
+	if !amount.Scan(cell.Text) {
+		return
+	}
+	e.amounts++
+	e.addUnit(amount.Unit)
+	if amount.Fits != notation.Neutral {
+		e.marks.of(amount.Fits).add(cell, row)
+	}
+}
+
+func (e *Evidence) addUnit(unit string) {
+	switch {
+	case unit == "" || unit == e.unit:
+	case e.unit == "":
+		e.unit = strings.Clone(unit)
+	case e.otherUnit == "":
+		e.otherUnit = strings.Clone(unit)
+	}
+}
+
+// mixedUnits names two units that the column's numbers have, if they have not all the same.
+// A bare number is taken to be in the currency of the others, but 12 beside 12% could be either 12 or 0.12.
+func (e *Evidence) mixedUnits() string {
+	switch {
+	case e.otherUnit != "":
+		return e.unit + " and " + e.otherUnit
+	case e.unit == notation.Percent && e.count(ClassNumber) > e.zeros+e.typed:
+		return "percentages and bare numbers"
+	default:
+		return ""
+	}
+}
+
+// hasFewCommas reports whether a few values such as 2,2 stand among whole numbers, where they may as well be lists.
+func (e *Evidence) hasFewCommas() bool {
+	commas := e.marks.of(notation.Comma)
+	numbers := e.count(ClassNumber)
+	isFew := commas.count*10 < numbers || commas.count <= 2 && commas.count*2 < numbers
+	isGrouped := strings.ContainsAny(commas.text, ". '’\u00a0\u202f")
+	return commas.count > 0 && isFew && !isGrouped
 }
 
 func (e *Evidence) addTyped(cell format.Cell, row RowRef) {
@@ -142,6 +238,15 @@ func (e *Evidence) Merge(other *Evidence) {
 	e.quoted += other.quoted
 	e.padded += other.padded
 	e.terse += other.terse
+	e.outline.merge(&other.outline)
+	e.amounts += other.amounts
+	e.addUnit(other.unit)
+	e.addUnit(other.otherUnit)
+	e.zeros += other.zeros
+	e.invisible += other.invisible
+	e.guarded += other.guarded
+	e.accented = append(e.accented, other.accented[:min(len(other.accented), maxAccented-len(e.accented))]...)
+	e.garbled.merge(other.garbled)
 	if other.integers > 0 {
 		e.addIntegers(other.integers, other.shortest, other.longest)
 	}

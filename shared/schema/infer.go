@@ -73,9 +73,9 @@ func (t *columnTyper) warnOfMisfits(best candidate, areFew bool) {
 	e := t.evidence
 	if !areFew {
 		first := e.classes[ClassText]
-		if notation.IsAmount(first.text) {
+		if e.amounts*2 > e.Total() {
 			t.warnKeptAsText(first, "has a sign that a number cannot keep",
-				"; export bare numbers, or set `columns.%s.type` to string if text is right")
+				"; set `columns.%s.type` to number for bare numbers, or to string")
 		}
 		return
 	}
@@ -113,7 +113,9 @@ func (t *columnTyper) inferNumber(total int) record.Type {
 		t.warnKeptAsText(first, "is stored as text, as all its numbers are", declare)
 	case e.integers == total && total >= manyRows && e.shortest == e.longest && e.shortest >= 4 && !words.SuggestsQuantity(t.name):
 		t.warnKeptAsText(first, "has the same width as all the others, as codes do", declare)
-	case t.decimal == "" && !e.marks.areConclusive():
+	case t.isOutline():
+		t.warnKeptAsText(e.outline.collision, e.outline.cause(), declare)
+	case t.decimal == "" && (!e.marks.areConclusive() || t.doubtsComma()):
 		t.converter.Notation = ambiguousNumbers
 	default:
 		return record.TypeNumber
@@ -132,4 +134,18 @@ func (t *columnTyper) inferDate() record.Type {
 	default:
 		return record.TypeDate
 	}
+}
+
+// isOutline reports whether the column has codes such as 1.1 and 1.10. Prices are typed in both ways, so a name may overrule that.
+func (t *columnTyper) isOutline() bool {
+	return t.evidence.outline.collision.count > 0 && !words.SuggestsQuantity(t.name)
+}
+
+// doubtsComma reports whether the column's commas are too few to prove a decimal comma, and nothing else speaks for one.
+// Where commas part the fields too, a name such as price is not enough.
+func (t *columnTyper) doubtsComma() bool {
+	if t.converter.declared || t.fileUsesComma || !t.evidence.hasFewCommas() {
+		return false
+	}
+	return t.delimiter == "," || !words.SuggestsQuantity(t.name)
 }

@@ -10,6 +10,7 @@ import (
 	"context"
 
 	"sluice/shared/job"
+	"sluice/shared/notation"
 	"sluice/shared/record"
 	"sluice/shared/store"
 )
@@ -34,6 +35,7 @@ const (
 	// ColumnAdded is not reported for the columns of a dataset's first file.
 	ColumnAdded ChangeKind = iota + 1
 	// ColumnRetyped follows from a declared type, format, pad or normaliser, or from making the column a key.
+	// It also asks that the stored keys be checked when a file's keys are cleaned; From is then the column's own type.
 	ColumnRetyped
 	// KeyReplaced says that other columns make the key from now on. It has no Column.
 	KeyReplaced
@@ -68,8 +70,26 @@ type Seen struct {
 	Columns []SeenColumn
 	// Workbook says that the cells come from a spreadsheet.
 	Workbook bool
+	// Encoding is the setting of that name, and Delimiter that of delimited text.
+	Encoding, Delimiter string
 	// Place names a row in a warning.
 	Place func(RowRef) string
+}
+
+// usesDecimalComma reports whether a column of numbers proves a decimal comma, or else the delimiter suggests one.
+func (s Seen) usesDecimalComma() bool {
+	hasPoints := false
+	for _, column := range s.Columns {
+		e := column.Evidence
+		if e.count(ClassNumber)+e.amounts < e.Total() || !e.marks.areConclusive() {
+			continue
+		}
+		if e.marks.of(notation.Comma).count > 0 && !e.hasFewCommas() {
+			return true
+		}
+		hasPoints = hasPoints || e.marks.of(notation.Point).count > 0
+	}
+	return s.Delimiter == ";" && !hasPoints
 }
 
 // SeenColumn is a column of a file.
@@ -88,9 +108,12 @@ type Result struct {
 	Warnings []string
 }
 
-// Resolve decides the spelling, type and notation of each of a file's columns. Its errors are never refusals.
+// Resolve decides the spelling, type and notation of each of a file's columns. It refuses only garbled text.
 func Resolve(ctx context.Context, in Input) (Result, error) {
-	r := resolver{in: in, remembered: map[string]Column{}}
+	if err := checkEncoding(in.Seen); err != nil {
+		return Result{}, err
+	}
+	r := resolver{in: in, remembered: map[string]Column{}, fileUsesComma: in.Seen.usesDecimalComma()}
 	for _, column := range in.Remembered.Columns {
 		r.remembered[record.FoldName(column.Name)] = column.Column
 	}
@@ -121,7 +144,7 @@ func Resolve(ctx context.Context, in Input) (Result, error) {
 				result.Schema.Keys[i] = converter.Name
 			}
 		}
-		change, changed := r.changeOf(converter)
+		change, changed := r.changeOf(converter, column.Evidence)
 		if changed {
 			result.Changes = append(result.Changes, change)
 		}
@@ -138,7 +161,8 @@ type resolver struct {
 	// remembered is by folded name.
 	remembered map[string]Column
 	// attributes is nil until the user's table has been sampled.
-	attributes attributeTypes
+	attributes    attributeTypes
+	fileUsesComma bool
 }
 
 func (r *resolver) resolveColumn(ctx context.Context, seen SeenColumn) (*columnTyper, error) {
@@ -170,16 +194,18 @@ func (r *resolver) factsOf(seen SeenColumn) columnFacts {
 	remembered := r.remembered[record.FoldName(seen.Name)]
 	key := indexOfName(r.in.Declared.IDKeys, seen.Name)
 	facts := columnFacts{
-		name:       cmp.Or(remembered.Name, seen.Name),
-		declared:   r.in.Declared.Column(seen.Name),
-		remembered: remembered,
-		evidence:   seen.Evidence,
-		isKey:      key >= 0,
-		wasKey:     indexOfName(r.in.Remembered.Keys, seen.Name) >= 0,
-		decimal:    r.in.Declared.Decimal,
-		inferTypes: r.in.Declared.InferTypes == nil || *r.in.Declared.InferTypes,
-		workbook:   r.in.Seen.Workbook,
-		place:      r.in.Seen.Place,
+		name:          cmp.Or(remembered.Name, seen.Name),
+		declared:      r.in.Declared.Column(seen.Name),
+		remembered:    remembered,
+		evidence:      seen.Evidence,
+		isKey:         key >= 0,
+		wasKey:        indexOfName(r.in.Remembered.Keys, seen.Name) >= 0,
+		decimal:       r.in.Declared.Decimal,
+		delimiter:     r.in.Seen.Delimiter,
+		inferTypes:    r.in.Declared.InferTypes == nil || *r.in.Declared.InferTypes,
+		workbook:      r.in.Seen.Workbook,
+		place:         r.in.Seen.Place,
+		fileUsesComma: r.fileUsesComma,
 	}
 	if len(r.in.Seen.Columns) == 0 && remembered.Type != "" {
 		facts.declared = job.Column{}
@@ -207,13 +233,18 @@ func (r *resolver) keyAttribute(key int) (store.Attribute, bool) {
 	return r.in.UserTable.Info.Key[key], true
 }
 
-func (r *resolver) changeOf(converter Converter) (Change, bool) {
+func (r *resolver) changeOf(converter Converter, evidence *Evidence) (Change, bool) {
 	before, known := r.remembered[record.FoldName(converter.Name)]
+	isCleaned := evidence.invisible > 0 || evidence.guarded > 0 && r.in.Seen.Delimiter != ""
 	switch {
 	case !known && len(r.remembered) > 0:
 		return Change{Kind: ColumnAdded, Column: converter.Column, IsKey: converter.IsKey}, true
 	case before.Type != "" && (before.Type != converter.Type || converter.Normalize != "" && converter.Normalize != before.Normalize):
 		return Change{Kind: ColumnRetyped, Column: converter.Column, From: before.Type, IsKey: converter.IsKey}, true
+	case converter.IsKey && before.Type == record.TypeString && isCleaned && !r.in.Snapshot:
+		// Earlier versions stored such keys as they came, and those rows must not be added a second time.
+		column := Column{Name: converter.Name, Type: converter.Type, Notation: cleanKeys}
+		return Change{Kind: ColumnRetyped, Column: column, From: before.Type, IsKey: true}, true
 	default:
 		return Change{}, false
 	}

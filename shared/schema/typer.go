@@ -25,6 +25,8 @@ const (
 	ambiguousDates   = "dates as typed"
 	// Lists or maps among other values.
 	nestedAsJSON = "JSON"
+	// Keys as they are read from a file today. Only a Change has this notation.
+	cleanKeys = "clean keys"
 )
 
 var markOfDecimal = map[string]notation.Choice{".": notation.Point, ",": notation.Comma}
@@ -40,9 +42,11 @@ type columnFacts struct {
 	// attributeType is set for a key column of a table that the user made.
 	attributeType record.Type
 
-	decimal              string
+	decimal, delimiter   string
 	inferTypes, workbook bool
-	place                func(RowRef) string
+	// fileUsesComma says that the file as a whole speaks for a decimal comma.
+	fileUsesComma bool
+	place         func(RowRef) string
 }
 
 // columnTyper works out one column's converter, and what to warn of.
@@ -60,13 +64,15 @@ func typeColumn(facts columnFacts) (*columnTyper, error) {
 	declared := facts.declaredType(dateFormat)
 	t := &columnTyper{columnFacts: facts}
 	t.converter = Converter{
-		Column:   Column{Name: facts.name, Type: facts.fixedType(declared), Normalize: facts.declared.Normalize},
-		IsKey:    facts.isKey,
-		Required: facts.declared.IsRequired(),
-		format:   dateFormat,
-		pad:      facts.declared.Pad,
-		declared: declared != "",
-		workbook: facts.workbook,
+		Column:     Column{Name: facts.name, Type: facts.fixedType(declared), Normalize: facts.declared.Normalize},
+		IsKey:      facts.isKey,
+		Required:   facts.declared.IsRequired(),
+		format:     dateFormat,
+		pad:        facts.declared.Pad,
+		declared:   declared != "",
+		workbook:   facts.workbook,
+		invisible:  facts.evidence.invisible > 0,
+		mixedUnits: facts.evidence.mixedUnits(),
 	}
 	c := &t.converter
 	if c.Type == facts.remembered.Type {
@@ -76,7 +82,7 @@ func typeColumn(facts columnFacts) (*columnTyper, error) {
 		c.Type = t.infer()
 	}
 	t.resolveNotation()
-	c.Verbatim = c.Type == record.TypeString && c.pad == 0 && c.Normalize == "" && c.Notation != ambiguousDates
+	c.Verbatim = c.Type == record.TypeString && c.pad == 0 && c.Normalize == "" && c.Notation != ambiguousDates && !c.invisible
 	return t, nil
 }
 
@@ -132,13 +138,8 @@ func (t *columnTyper) resolveNotation() {
 	c := &t.converter
 	switch c.Type {
 	case record.TypeNumber:
-		mark, declared := markOfDecimal[t.decimal]
-		if declared {
-			c.choice = mark
-			c.Notation = markNames[mark]
-		} else {
-			c.chooseNotation(&t.evidence.marks, markNames[:])
-		}
+		t.chooseDecimalMark()
+		c.outline = !c.declared && t.isOutline()
 	case record.TypeDate, record.TypeDateTime, record.TypeTime:
 		if t.remembered.Type == record.TypeDate || t.remembered.Type == record.TypeDateTime {
 			c.Notation = t.remembered.Notation
@@ -154,6 +155,25 @@ func (t *columnTyper) resolveNotation() {
 			c.Notation = ""
 		}
 		t.warnIfAmbiguous()
+	}
+}
+
+func (t *columnTyper) chooseDecimalMark() {
+	c := &t.converter
+	marks := &t.evidence.marks
+	mark, declared := markOfDecimal[t.decimal]
+	onlyPoints := marks.of(notation.Comma).count == 0 && marks.of(notation.Either).count == 0
+	switch {
+	case declared:
+		c.choice = mark
+		c.Notation = markNames[mark]
+	case c.Notation == markNames[notation.Comma] && onlyPoints:
+		// An export has points whatever the dataset's files have, and no value that could be read in two ways.
+		c.choice = notation.Point
+	case c.Notation == "" && t.doubtsComma() && marks.of(notation.Point).count == 0:
+		c.choice = notation.Neutral
+	default:
+		c.chooseNotation(marks, markNames[:])
 	}
 }
 

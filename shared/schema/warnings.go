@@ -54,9 +54,13 @@ func (t *columnTyper) warnIfAmbiguous() {
 	e := t.evidence
 	switch t.converter.Notation {
 	case ambiguousNumbers:
+		const remedy = "; set `decimal` to \".\" or \",\" and `columns.%s.type` to number"
+		if e.marks.areConclusive() && t.doubtsComma() {
+			t.warnKeptAsText(*e.marks.of(notation.Comma), "is either a decimal or a list, among whole numbers", remedy)
+			return
+		}
 		t.warnOfVotes(&e.marks, e.classes[ClassNumber], markNames[:],
-			"has either a decimal mark or a thousands separator",
-			"; set `decimal` to \".\" or \",\" and `columns.%s.type` to number")
+			"has either a decimal mark or a thousands separator", remedy)
 	case ambiguousDates:
 		short := e.classes[ClassShortYear]
 		if short.count > 0 {

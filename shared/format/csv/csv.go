@@ -68,19 +68,47 @@ func (p *parser) configure(options Options) error {
 	if strings.ContainsAny(delimiter+p.quote, "\r\n") || p.quote != "" && strings.Contains(delimiter, p.quote) {
 		return fault.Settingsf("`delimiter` and `quote` must differ from each other and from a line end")
 	}
-	if delimiter != "" && strings.Contains(p.text, delimiter) {
-		p.setDelimiter(delimiter)
+	if options.Escape != p.quote { // a doubled quote is always read
+		p.escape = options.Escape
+	}
+	start := sample{text: p.text, quote: p.quote, escape: p.escape, whole: p.atEOF}
+	if err := p.chooseDelimiter(start, delimiter); err != nil {
+		return err
+	}
+	if options.FillShortRows {
+		line, width := fullRow(start.try(p.delimiter, nil).rows)
+		p.fullLine = line + p.line - 1
+		p.fullWidth = width
+	}
+	return nil
+}
+
+// chooseDelimiter takes the declared delimiter, or else finds one.
+func (p *parser) chooseDelimiter(start sample, declared string) error {
+	if !p.quoteDeclared {
+		inner, err := quotedLinesDelimiter(start)
+		if err != nil && declared == "" {
+			return err
+		}
+		p.quotedLines = err != nil || inner != "" && (declared == "" || declared == inner)
+		if p.quotedLines {
+			p.setDelimiter(cmp.Or(declared, inner))
+			return nil
+		}
+	}
+	if declared != "" && strings.Contains(p.text, declared) {
+		p.setDelimiter(declared)
 		return nil
 	}
-	found, err := findDelimiter(p.text, p.quote, p.atEOF)
-	if delimiter == "" {
+	found, err := start.findDelimiter()
+	if declared == "" {
 		p.setDelimiter(found)
 		return err
 	}
 	if found != "" {
 		p.warnings = append(p.warnings, fmt.Sprintf("the file is read as one column because it has no %q; "+
-			"if %q separates its fields, set `delimiter`", delimiter, found))
+			"if %q separates its fields, set `delimiter`", declared, found))
 	}
-	p.setDelimiter(delimiter)
+	p.setDelimiter(declared)
 	return nil
 }

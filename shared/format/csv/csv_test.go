@@ -16,7 +16,7 @@ import (
 func read(t *testing.T, text string, options Options) ft.Result {
 	t.Helper()
 	result := ft.Read(t, Sheet(ft.File(text), options))
-	if result.Err != nil || !isBare(text) {
+	if result.Err != nil || !isBare(text) || options.FillShortRows || hasQuotedLines(text) {
 		return result
 	}
 	for _, size := range []int{1, 2, 3, 7} {
@@ -24,6 +24,7 @@ func read(t *testing.T, text string, options Options) ft.Result {
 		if options.Quote != nil {
 			p.quote, p.quoteDeclared = *options.Quote, true
 		}
+		p.escape = options.Escape
 		p.setDelimiter(result.Delimiter)
 		var rows []format.Row
 		ft.Must(t, p.rows(func(row format.Row) error {
@@ -41,6 +42,11 @@ func read(t *testing.T, text string, options Options) ft.Result {
 // isBare reports whether the parser gets text as it is, with no byte-order mark or sep= line taken off.
 func isBare(text string) bool {
 	return utf8.ValidString(text) && !strings.HasPrefix(text, "\ufeff") && !separatorLine.MatchString(text)
+}
+
+func hasQuotedLines(text string) bool {
+	delimiter, _ := quotedLinesDelimiter(sample{text: text, quote: `"`, whole: true})
+	return delimiter != ""
 }
 
 func sameRow(a, b format.Row) bool {
@@ -71,6 +77,25 @@ func TestRows(t *testing.T) {
 		{name: "marks of several bytes", text: "a¦b\n§1¦§§¢§¦¢\n", options: Options{Delimiter: "¦", Quote: new("§")}, want: []string{"1: a|b", "2: 1¦§¢|¢"}},
 		{name: "long delimiter", text: "a~~b\n1~2~~\"3\"~~\n", options: Options{Delimiter: "~~"}, want: []string{"1: a|b", "2: 1~2|3|"}},
 		{name: "declared tab", text: "a,b\tc\n", options: Options{Delimiter: "\t"}, want: []string{"1: a,b|c"}},
+		{name: "DOS end of file after a quote", text: "a,b\n1,\"2\"\x1a\x1a", want: []string{"1: a|b", "2: 1|2"}},
+		{name: "guarded formulas", text: "'=a,b\n''@x,'tis\n", want: []string{"1: s:=a|b", "2: s:'@x|'tis"}},
+		{
+			name: "escaped quotes", text: `"a","b"` + "\n" + `"3/4\"","C:\Temp\\"` + "\n" + `"\"x\",y","""z"""`, options: Options{Escape: `\`},
+			want: []string{"1: a|b", `2: 3/4"|C:\Temp\`, `3: "x",y|"z"`},
+		},
+		{
+			name: "escapes without quotes", text: "a,b\n1\\,5,x\\\r\ny\n2,\\N\n", options: Options{Escape: `\`},
+			want: []string{"1: a|b", "2: 1,5|x\r\ny", `4: 2|\N`},
+		},
+		{
+			name: "short rows", text: "List\nAs of:,2024\na,b,c\n1\n2,x\n# end\n3,x,y,z\n4,x", options: Options{FillShortRows: true},
+			want: []string{"1: List", "2: As of:|2024", "3: a|b|c", "4: 1||", "5: 2|x|", "6: # end", "7: 3|x|y|z", "8: 4|x|"},
+		},
+		{name: "all rows short", text: "sep=;\na;b;c\n1;2\n", options: Options{FillShortRows: true}, want: []string{"2: a|b|c", "3: 1|2|"}},
+		{name: "quoted lines", text: "\"a,b\"\n\"1,\"\"x, y\"\"\"\n\"2,z\"\n", want: []string{"1: a|b", "2: 1|x, y", "3: 2|z"}},
+		{name: "quoted lines, declared", text: "\"a;b\"\n\"1;2,5\"\n", options: Options{Delimiter: ";"}, want: []string{"1: a|b", "2: 1|2,5"}},
+		{name: "quoted lines as values", text: "\"a,b\"\n\"c,d\"\n", options: Options{Quote: new(`"`)}, want: []string{"1: a,b", "2: c,d"}},
+		{name: "one quoted column", text: "\"name\"\n\"a,b,c\"\n\"d,e,f\"\n", want: []string{"1: name", "2: a,b,c", "3: d,e,f"}},
 		{name: "tsv", text: "a,b,c\td\n", options: Options{DefaultDelimiter: "\t"}, want: []string{"1: a,b,c|d"}},
 	} {
 		t.Run(c.name, func(t *testing.T) { read(t, c.text, c.options).Want(t, c.want...) })
@@ -111,6 +136,13 @@ func TestStrayQuotesSwallowNoRow(t *testing.T) {
 			}
 			ft.Equal(t, faults, c.faults)
 		})
+	}
+}
+
+func TestBackslashBeforeAQuoteNamesTheEscapeSetting(t *testing.T) {
+	for _, value := range []string{`3/4\" pipe`, `3/4\"`, `\"a\", b`} {
+		result := read(t, "a,b,c\n1,\""+value+"\",x\n\"2\",\"y\",z\n", Options{})
+		ft.Equal(t, strings.Contains(result.Rows[1].Fault, "`escape`"), true)
 	}
 }
 
@@ -167,6 +199,14 @@ func TestDelimiterIsFound(t *testing.T) {
 		"title over one record":               {"Prices\nsku;price\nA;1\n", ";"},
 		"trailing delimiter on the rows":      {"a;b\n1,5;2;\n3,5;4;\n", ";"},
 		"trailing delimiter on the names":     {"a;b;\n1,5;2\n3,5;4\n", ";"},
+		"tilde":                               {"id~name\nV1~Acme, Inc\nV2~Bolt, Ltd\n", "~"},
+		"caret under a title":                 {"Vendors\nid^name^city\n1^A^B\n2^C^D\n", "^"},
+		"unit separator":                      {"id\x1fname\n1\x1fA\n", "\x1f"},
+		"tildes in a column":                  {"id,range\n1,a~b~c\n2,c~d~e\n3,e~f~g\n", ","},
+		"one column of powers":                {"term\nx^2\ny^3\n", ""},
+		"a table in a cell":                   {"a,b\n1,\"x\nk|l|m\n1|2|3\n4|5|6\n7|8|9\"\n", ","},
+		"commas in a cell":                    {"a;b\n1;\"x\nk,l,m\n1,2,3\n4,5,6\n7,8,9\"\n", ";"},
+		"tabs in a middle cell":               {"a,b,c\n1,\"k\tl\n1\t2\n4\t5\n7\t8\",z\n", ","},
 		"one column":                          {"name\nAcme\nBolt\n", ""},
 		"one column of names":                 {"name\nAcme, Inc.\nBolt\nCog, Ltd\n", ""},
 		"one column of decimals":              {"price\n1,5\n2,5\n3\n", ""},
@@ -240,7 +280,7 @@ func FuzzSheet(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		result := read(t, text, Options{})
-		if result.Err != nil || !isBare(text) || strings.Contains(text, dosEndOfFile) {
+		if result.Err != nil || !isBare(text) || strings.ContainsRune(text, dosEndOfFile) || strings.Contains(text, "'") || hasQuotedLines(text) {
 			return
 		}
 		lines := strings.Split(toLF.Replace(text), "\n")

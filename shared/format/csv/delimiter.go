@@ -2,6 +2,7 @@ package csv
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 	"sort"
 	"strings"
@@ -30,27 +31,95 @@ type trial struct {
 }
 
 type sampleRow struct {
-	line, fields                int
+	line, lastLine, fields      int
 	hasDigit, prose, strayQuote bool
 }
 
-// findDelimiter returns the delimiter of sample, or nothing for a file of one column.
-func findDelimiter(sample, quote string, whole bool) (string, error) {
-	var trials []trial
-	var comma trial
-	for _, delimiter := range []string{"\t", ";", "|", ","} {
-		t := try(delimiter, sample, quote, whole)
-		if t.makesTable() {
-			trials = append(trials, t)
+var (
+	usualDelimiters = []string{"\t", ";", "|", ","}
+	// rareDelimiters count only where they part the first row too, or many fields.
+	rareDelimiters = []string{"~", "^", "¦", "§", "¬", "\x01", "\x1f"}
+)
+
+// sample is the start of a file, or all of it if it is whole.
+type sample struct {
+	text, quote, escape string
+	whole               bool
+}
+
+func (s sample) parser(delimiter string) *parser {
+	p := &parser{text: s.text, quote: s.quote, escape: s.escape, atEOF: s.whole, line: 1}
+	p.setDelimiter(delimiter)
+	return p
+}
+
+// sampleRows yields the first rows that are not blank, each with its text.
+func (p *parser) sampleRows() iter.Seq2[format.Row, string] {
+	return func(yield func(format.Row, string) bool) {
+		for count := 0; p.text != "" && count < sampleRows; {
+			before := p.text
+			row, err := p.next()
+			if err != nil {
+				return
+			}
+			raw := before[:len(before)-len(p.text)]
+			if len(row.Cells) == 0 || strings.TrimSpace(raw) == "" || strings.HasPrefix(raw, "# ") && isComment(row) {
+				continue
+			}
+			count++
+			if !yield(row, raw) {
+				return
+			}
 		}
-		comma = t
 	}
-	if len(trials) == 0 {
-		if comma.prose {
-			return "", nil
-		}
+}
+
+// findDelimiter returns the delimiter, or nothing for a file of one column.
+func (s sample) findDelimiter() (string, error) {
+	trials := s.tables()
+	switch {
+	case len(trials) > 0:
+		return bestDelimiter(trials)
+	case s.try(",", nil).prose:
+		return "", nil
+	default:
 		return ",", nil
 	}
+}
+
+// tables returns the trials that make a table. Lines that one of them finds inside a quoted value
+// are no rows for the others, or a table in a cell could outnumber the file's own.
+func (s sample) tables() []trial {
+	trials := s.tryAll(nil)
+	quoted := map[int]bool{}
+	for _, t := range trials {
+		for _, row := range t.rows {
+			for line := row.line + 1; line <= row.lastLine && row.fields > 1; line++ {
+				quoted[line] = true
+			}
+		}
+	}
+	if len(quoted) > 0 && len(trials) > 1 {
+		return s.tryAll(quoted)
+	}
+	return trials
+}
+
+func (s sample) tryAll(skippedLines map[int]bool) []trial {
+	var trials []trial
+	for _, delimiter := range slices.Concat(usualDelimiters, rareDelimiters) {
+		if !strings.Contains(s.text, delimiter) {
+			continue
+		}
+		t := s.try(delimiter, skippedLines)
+		if t.makesTable() && (slices.Contains(usualDelimiters, delimiter) || t.isEven()) {
+			trials = append(trials, t)
+		}
+	}
+	return trials
+}
+
+func bestDelimiter(trials []trial) (string, error) {
 	slices.SortStableFunc(trials, func(a, b trial) int { return cmp.Compare(b.fitting, a.fitting) })
 	best := trials[0]
 	if best.prose && best.width == 2 && best.start == 1 && len(trials) == 1 {
@@ -70,25 +139,16 @@ func findDelimiter(sample, quote string, whole bool) (string, error) {
 	return best.delimiter, nil
 }
 
-func try(delimiter, sample, quote string, whole bool) trial {
+func (s sample) try(delimiter string, skippedLines map[int]bool) trial {
 	t := trial{delimiter: delimiter, prose: delimiter == ","}
-	p := parser{text: sample, quote: quote, atEOF: whole, line: 1}
-	p.setDelimiter(delimiter)
+	p := s.parser(delimiter)
 	counts := map[int]int{}
-	for p.text != "" && len(t.rows) < sampleRows {
-		before := p.text
-		row, err := p.next()
-		if err != nil {
-			if len(t.rows) == 0 && len(p.cells) > 1 { // the first row is longer than the sample
-				return trial{delimiter: delimiter, rows: []sampleRow{{line: 1, fields: len(p.cells)}}, width: len(p.cells), fitting: 1}
-			}
-			break
-		}
-		raw := before[:len(before)-len(p.text)]
-		if strings.TrimSpace(raw) == "" || strings.HasPrefix(raw, "# ") && isComment(row) {
+	for row, raw := range p.sampleRows() {
+		if skippedLines[row.Number] {
 			continue
 		}
-		seen := describe(row, raw, quote)
+		seen := describe(row, raw, s.quote)
+		seen.lastLine = p.line - 1
 		t.rows = append(t.rows, seen)
 		if seen.fields > 1 {
 			t.prose = t.prose && seen.prose
@@ -98,6 +158,9 @@ func try(delimiter, sample, quote string, whole bool) trial {
 				t.width, t.fitting = seen.fields, count
 			}
 		}
+	}
+	if len(t.rows) == 0 && p.text != "" && len(p.cells) > 1 { // the first row is longer than the sample
+		return trial{delimiter: delimiter, rows: []sampleRow{{line: 1, fields: len(p.cells)}}, width: len(p.cells), fitting: 1}
 	}
 	t.locate()
 	return t
@@ -167,6 +230,20 @@ func (t trial) makesTable() bool {
 		return split >= 2 && (unsplit == 0 || t.width > 2 && split > unsplit) && !t.rows[t.start].hasDigit
 	}
 	return split >= 2 && (split > unsplit || t.width > 2 || unsplit <= maxTitleRows) || t.width > 2 && unsplit == 0
+}
+
+// isEven reports whether most rows are parted, from the first one or else into many fields.
+func (t trial) isEven() bool {
+	if len(t.rows) == 1 {
+		return t.width > 2
+	}
+	split := 0
+	for _, row := range t.rows {
+		if row.fields > 1 {
+			split++
+		}
+	}
+	return split >= 2 && split*2 > len(t.rows)-t.start && (t.rows[0].fields > 1 || t.width > 2)
 }
 
 func (t trial) headerLine() int { return t.rows[t.start].line }

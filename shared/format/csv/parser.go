@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"sluice/shared/format"
+	"sluice/shared/record"
 )
 
 // errNeedMore says that the row goes on past the text read so far.
@@ -20,6 +21,7 @@ type parser struct {
 	atEOF            bool
 	line             int
 	delimiter, quote string
+	escape           string
 	endsField        [256]bool
 	cells            []format.Cell
 	width            int // of the latest sound row
@@ -27,6 +29,10 @@ type parser struct {
 	warnings         []string
 	warnedOfQuote    bool
 	openLine         int
+	// quotedLines says that each line is quoted as a whole.
+	quotedLines bool
+	// Rows from fullLine on are filled up to fullWidth fields.
+	fullLine, fullWidth int
 }
 
 // setDelimiter sets the delimiter, which is empty for a file of one column.
@@ -59,13 +65,26 @@ func (p *parser) rows(yield func(format.Row) error) error {
 		case errors.Is(err, errNeedMore):
 			err = p.fill()
 		case err == nil && len(row.Cells) > 0:
-			err = yield(row)
+			err = p.deliver(row, yield)
 		}
 		if err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (p *parser) deliver(row format.Row, yield func(format.Row) error) (err error) {
+	if p.quotedLines {
+		row, err = p.unquoteLine(row)
+		if err != nil || len(row.Cells) == 0 {
+			return err
+		}
+	}
+	if p.fullWidth > 0 {
+		row = p.fillRow(row)
+	}
+	return yield(row)
 }
 
 // next cuts off one row, which has no cells if its line is empty.
@@ -78,12 +97,15 @@ func (p *parser) next() (format.Row, error) {
 		var field string
 		var end, lineEnds int
 		open := p.skipSpaces(at)
-		if p.quoteAt(open) {
+		switch {
+		case p.quoteAt(open):
 			field, end, lineEnds = p.quotedField(open + len(p.quote))
 			if end < 0 || end > format.MaxRowSize || !p.isBoundary(end) {
 				return p.unclosedQuote(row, at, end, breaks)
 			}
-		} else {
+		case p.escape != "":
+			field, end, lineEnds = p.escapedField(at, false)
+		default:
 			end = p.plainEnd(at)
 			field = text[at:end]
 		}
@@ -108,7 +130,7 @@ func (p *parser) next() (format.Row, error) {
 			return p.endBadRow(row, multilineAt, 0)
 		}
 	}
-	if at > 0 && text[:at] != dosEndOfFile {
+	if at > 0 && (text[0] != dosEndOfFile || strings.Trim(text[:at], string(dosEndOfFile)) != "") {
 		row.Cells = p.cells
 		if at == len(text) && p.atEOF {
 			p.openLine = row.Number
@@ -127,16 +149,33 @@ func (p *parser) unclosedQuote(row format.Row, start, end, breaks int) (format.R
 	if mayYetClose && !p.atEOF && len(p.text) <= format.MaxRowSize {
 		return row, errNeedMore
 	}
-	row.Fault = fmt.Sprintf("the quote that opens field %d is not closed at the end of that field; "+
-		"close it, double any quote inside, or set `quote` to \"\" if quotes are ordinary text", len(p.cells)+1)
-	return p.endBadRow(row, start, breaks)
+	field := len(p.cells) + 1
+	row, err := p.endBadRow(row, start, breaks)
+	remedy := "close it, double any quote inside, or set `quote` to \"\" if quotes are ordinary text"
+	if p.escape == "" && strings.Contains(row.Cells[field-1].Text, `\`+p.quote) {
+		remedy = "set `escape` to \\ if a backslash marks the quotes inside a value"
+	}
+	row.Fault = fmt.Sprintf("the quote that opens field %d is not closed at the end of that field; %s", field, remedy)
+	return row, err
 }
 
-const dosEndOfFile = "\x1a"
+const dosEndOfFile = '\x1a'
 
 func cellOf(text string) format.Cell {
 	if text == "" {
 		return format.Cell{}
+	}
+	if text[0] == '\'' {
+		return guardedCell(text)
+	}
+	return format.Cell{Kind: format.Untyped, Text: text}
+}
+
+// guardedCell drops the apostrophe that an export puts before text that a spreadsheet would run.
+func guardedCell(text string) format.Cell {
+	text, guarded := record.CutFormulaGuard(text)
+	if guarded {
+		return format.Cell{Kind: format.String, Text: text}
 	}
 	return format.Cell{Kind: format.Untyped, Text: text}
 }
@@ -153,6 +192,9 @@ func (p *parser) plainEnd(at int) int {
 
 // quotedField reads on from an opening quote. The end is negative if that is not closed.
 func (p *parser) quotedField(start int) (field string, end, lineEnds int) {
+	if p.escape != "" {
+		return p.escapedField(start, true)
+	}
 	text := p.text
 	mark := p.quote[0]
 	doubled := false
@@ -170,10 +212,19 @@ func (p *parser) quotedField(start int) (field string, end, lineEnds int) {
 			if doubled {
 				field = strings.ReplaceAll(field, p.quote+p.quote, p.quote)
 			}
-			return field, p.skipSpaces(at + len(p.quote)), lineEnds
+			return field, p.afterQuote(at), lineEnds
 		}
 	}
 	return "", -1, 0
+}
+
+// afterQuote returns where the field ends whose closing quote is at that place.
+func (p *parser) afterQuote(at int) int {
+	at = p.skipSpaces(at + len(p.quote))
+	for at < len(p.text) && p.text[at] == dosEndOfFile && !p.isBoundary(at) {
+		at++
+	}
+	return at
 }
 
 func (p *parser) quoteAt(at int) bool { return startsWith(p.text[at:], p.quote) }

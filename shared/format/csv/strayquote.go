@@ -35,7 +35,7 @@ func (p *parser) checkLineBreaks(raw string, index int) (fault string) {
 		}
 	}
 	// Only a program that quotes properly doubles a quote, other than as an empty field.
-	trusted := p.quoteDeclared || strings.Count(cell, p.quote) > strings.Count(cell, p.delimiter+p.quote)
+	trusted := p.quoteDeclared || p.escape != "" || strings.Count(cell, p.quote) > strings.Count(cell, p.delimiter+p.quote)
 	switch {
 	case fitting*2 <= len(lines):
 	case !trusted && (keysAlike || len(lines) > 2 && strings.Count(cell, p.delimiter) >= delimitersOfProof):

@@ -44,7 +44,8 @@ func (d *document) rows(ctx context.Context, yield func(format.Row) error) (form
 	if err != nil {
 		return format.Details{}, err
 	}
-	w := walker{in: in, records: records{in: in, yield: yield, columns: map[string]int{}}}
+	w := walker{in: in, records: records{in: in, yield: yield, columns: map[string]int{}}, lookaheads: newLookaheads(d.options.Enclosing)}
+	w.fieldsAt = func(l *lookahead, offset int64) ([]field, error) { return l.fieldsAt(ctx, d, offset) }
 	w.records.details.Layout = format.Named
 	w.walkTop(path, d.options.Lines)
 	if in.err == nil && path != "" && !w.found && in.InputOffset() > 0 {
@@ -52,7 +53,7 @@ func (d *document) rows(ctx context.Context, yield func(format.Row) error) (form
 		if err != nil {
 			return format.Details{}, err
 		}
-		return format.Details{}, recordpath.Missing(d.options.RecordPath, candidates)
+		return format.Details{}, recordpath.Missing(d.options.RecordPath, candidates.all())
 	}
 	w.records.details.Warnings = recordpath.LeftOut(path, w.leftOut)
 	return w.records.details, in.err
@@ -70,11 +71,8 @@ func (d *document) findRecordPath(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	chosen, err := recordpath.Choose(candidates)
-	if err != nil || chosen < 0 {
-		return "", err
-	}
-	return recordpath.Normalize(strings.Join(candidates[chosen].Path, ".")), nil
+	path, err := candidates.choose()
+	return recordpath.Normalize(strings.Join(path, ".")), err
 }
 
 // walker goes down to the records.
@@ -83,7 +81,14 @@ type walker struct {
 	records records
 	found   bool
 	leftOut []string
+	// objects has the offsets of the open objects, from the outermost.
+	objects    []int64
+	lookaheads []*lookahead
+	fieldsAt   func(l *lookahead, offset int64) ([]field, error)
 }
+
+// anyName in a path stands for every member of an object.
+const anyName = "*"
 
 func (w *walker) walkTop(path string, lines bool) {
 	for count := 0; w.in.more(); count++ {
@@ -107,12 +112,15 @@ func (w *walker) walkTop(path string, lines bool) {
 func (w *walker) walk(rest, prefix string) {
 	kind := w.in.PeekKind()
 	switch {
-	case rest == "" && kind == '[':
-		w.found = true
+	case (rest == "" || rest == anyName) && kind == '[':
+		w.arrive()
 		w.records.list()
 	case rest == "":
-		w.found = true
+		w.arrive()
 		w.records.one()
+	case rest == anyName && kind == '{':
+		w.arrive()
+		w.records.keyed()
 	case kind == '[':
 		w.in.token()
 		for w.in.more() {
@@ -121,22 +129,57 @@ func (w *walker) walk(rest, prefix string) {
 		w.in.token()
 	case kind == '{':
 		w.in.token()
+		w.objects = append(w.objects, w.in.InputOffset())
 		for w.in.more() {
 			w.walkMember(w.in.token().String(), rest, prefix)
 		}
+		w.objects = w.objects[:len(w.objects)-1]
 		w.in.token()
 	default:
 		w.leaveOut(strings.TrimSuffix(prefix, "."))
 	}
 }
 
-func (w *walker) walkMember(name, rest, prefix string) {
-	after, onPath := strings.CutPrefix(rest+".", recordpath.Normalize(name)+".")
-	if onPath {
-		w.walk(strings.TrimSuffix(after, "."), prefix+name+".")
-		return
+// arrive gives the records that follow the values of the objects around them.
+func (w *walker) arrive() {
+	w.found = true
+	w.records.enclosing = w.records.enclosing[:0]
+	for _, l := range w.lookaheads {
+		if l.up < 1 || l.up > len(w.objects) {
+			continue
+		}
+		fields, err := w.fieldsAt(l, w.objects[len(w.objects)-l.up])
+		w.in.stop(err)
+		w.records.enclosing = append(w.records.enclosing, fields...)
 	}
-	w.leaveOut(prefix + name)
+}
+
+func (w *walker) walkMember(name, rest, prefix string) {
+	if strings.HasPrefix(rest, anyName+".") {
+		name = anyName
+	}
+	after, onPath := strings.CutPrefix(rest+".", recordpath.Normalize(name)+".")
+	switch {
+	case onPath:
+		w.walk(strings.TrimSuffix(after, "."), prefix+name+".")
+	case w.isTaken(name, strings.Count(strings.TrimSuffix(rest, "."+anyName), ".")+1):
+		w.in.skip()
+	default:
+		w.leaveOut(prefix + name)
+	}
+}
+
+// isTaken reports whether the records take a value from that member of the object so many levels above them.
+func (w *walker) isTaken(member string, up int) bool {
+	for _, l := range w.lookaheads {
+		for _, wanted := range l.wanted {
+			_, onPath := recordpath.CutName(wanted.path, member)
+			if onPath && l.up == up {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (w *walker) leaveOut(path string) {

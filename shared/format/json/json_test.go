@@ -47,6 +47,22 @@ var cases = []struct {
 	{name: "path", text: `{"a":[{"x":1}],"b":[{"y":2}]}`, options: at("$.b[*]"), names: "y", want: []string{"1: n:2"}, warning: `leaves out "a"`},
 	{name: "path through a list", text: `[{"v":[{"a":1}]},{"v":{"a":2}}]`, options: at("v"), names: "a", want: []string{"1: n:1", "1: n:2"}},
 	{name: "the whole as one record", text: `{"id":1,"v":[{"a":1}]}`, options: at("."), names: "id v", want: []string{`1: n:1|[{"a":1}]`}},
+	{name: "keyed", text: `{"A":{"n":1},"B":{"key":"x"}}`, options: at("$.*"), names: "key n key_2", want: []string{"1: s:A|n:1", "1: s:B||s:x"}},
+	{name: "keyed values", text: `{"rates":{"EUR":1,"USD":1.1}}`, options: at("rates.*"), names: "key value", want: []string{"1: s:EUR|n:1", "1: s:USD|n:1.1"}},
+	{name: "keyed lists", text: `{"A":[{"n":1},{"n":2}]}`, options: at("*"), names: "key n", want: []string{"1: s:A|n:1", "1: s:A|n:2"}},
+	{name: "any name on the way", text: `{"A":{"v":[{"n":1}]},"B":{"v":[{"n":2}]}}`, options: at("*.v"), names: "n", want: []string{"1: n:1", "1: n:2"}},
+	{name: "like parts of a record", text: `{"id":1,"a":{"x":{"c":1},"y":{"c":2}}}`, names: "id a", want: []string{`1: n:1|{"x":{"c":1},"y":{"c":2}}`}},
+	{
+		name:    "enclosing values",
+		text:    `{"o":[{"id":"A","l":[{"n":1},{"n":2}],"by":{"name":"Ann"}},{"l":[{"n":3}]},{"l":[{"n":4}],"id":"C"}],"batch":7}`,
+		options: Options{RecordPath: "o.l", Enclosing: []string{"../id", "../by/name", "../../batch", "../../../x"}},
+		names:   "n ../id ../by/name ../../batch",
+		want:    []string{"1: n:1|s:A|s:Ann|n:7", "1: n:2|s:A|s:Ann|n:7", "1: n:3|||n:7", "1: n:4|s:C||n:7"},
+	},
+	{
+		name: "enclosing values in lines", text: "{\"l\":[1],\"id\":\"A\"}\n{\"id\":\"B\",\"l\":[2]}",
+		options: Options{RecordPath: "l", Lines: true, Enclosing: []string{"../id"}}, names: "value ../id", want: []string{"1: n:1|s:A", "2: n:2|s:B"},
+	},
 	{name: "lines", text: "\ufeff{\"a\":1}\r\n\r\n{\"a\":2}", options: lines, names: "a", want: []string{"1: n:1", "3: n:2"}},
 	{name: "lines of arrays", text: "[\"a\"]\n[]\n[{}]\n", options: lines, want: []string{"1: s:a", "3: {}"}},
 	{name: "lines of batches", text: "[{\"a\":1},{\"a\":2}]\n[{\"a\":3}]", options: lines, names: "a", want: []string{"1: n:1", "1: n:2", "2: n:3"}},
@@ -84,6 +100,8 @@ func TestRefusals(t *testing.T) {
 	}{
 		"two lists":           {text: `{"a":[{}],"b":[{}]}`, want: "`record_path` to \"a\", \"b\""},
 		"an order with lines": {text: `{"order_id":7,"items":[{"q":1}]}`, want: "`record_path` to \"items\", or to \".\""},
+		"keyed by id":         {text: `{"data":{"A":{"n":1},"B":{"m":1,"n":2}}}`, want: `"data.\*"`},
+		"keyed, with a list":  {text: `{"A":{"n":1,"v":[{}]},"B":{"n":2}}`, want: `"\*", "A.v"`},
 		"errors alone":        {text: `{"errors":[{"text":"denied"}]}`, want: "`record_path`"},
 		"a wrong path":        {`{"a":[{}]}`, at("b"), "`record_path` \"b\".*\"a\""},
 		"names apart":         {text: `{"columns":["a"],"data":[[1]]}`, want: `"columns".*column names`},
@@ -126,8 +144,8 @@ func TestLimits(t *testing.T) {
 	nested := func(levels int) string {
 		return `{"a":` + strings.Repeat("[", levels) + strings.Repeat("]", levels) + "}"
 	}
-	ft.Must(t, read(t, nested(32), lines).Err)
-	ft.Refused(t, read(t, nested(33), lines).Err, "^line 1: .*32 levels")
+	ft.Must(t, read(t, nested(31), lines).Err)
+	ft.Refused(t, read(t, nested(32), lines).Err, "^line 1: .*31 levels")
 	var wide strings.Builder
 	for i := range format.MaxColumns {
 		fmt.Fprintf(&wide, `"c%d":1,`, i)
@@ -136,8 +154,8 @@ func TestLimits(t *testing.T) {
 	for _, c := range []struct{ head, unit, want string }{
 		{"[{" + wide.String(), `"more":1,`, "16384 columns"},
 		{"[[", "1,", "16384 columns"},
-		{"", "[", "32 levels"},
-		{"", `{"a":`, "32 levels"},
+		{"", "[", "31 levels"},
+		{"", `{"a":`, "31 levels"},
 		{`[{"a":"`, "x", "4 MB"},
 		{`{"a":`, "1", "4 MB"},
 		{`[{"a":[`, `"0123456789012345678901234567890123456789",`, "4 MB"},
@@ -174,7 +192,7 @@ func FuzzSheet(f *testing.F) {
 		f.Add(c.text, c.options.RecordPath, c.options.Lines)
 	}
 	f.Fuzz(func(t *testing.T, text, path string, isLines bool) {
-		options := at(path)
+		options := Options{RecordPath: path, Enclosing: []string{"../id", "../../by/name"}}
 		if isLines {
 			options.Lines = true
 		}

@@ -13,8 +13,13 @@ import (
 	"sluice/shared/record"
 )
 
-// plainColumn names the one column of a list of plain values.
-const plainColumn = "value"
+const (
+	// plainColumn names the one column of a list of plain values.
+	plainColumn = "value"
+	// keyColumn has the name under which a record stands in an object. A member of that name becomes ownKeyColumn.
+	keyColumn    = "key"
+	ownKeyColumn = "key_2"
+)
 
 // records turns values into rows.
 type records struct {
@@ -26,6 +31,11 @@ type records struct {
 	count   int
 	// nameBytes bounds the memory that the names take.
 	nameBytes int
+	// enclosing are the values that the next records get from the objects around them.
+	enclosing []field
+	// key is the name under which they stand, if isKeyed.
+	key     string
+	isKeyed bool
 
 	row    format.Row
 	text   []byte // of all the row's cells, which become one string
@@ -52,6 +62,42 @@ func (r *records) restOfList() {
 	r.in.token()
 }
 
+// keyed reads an object whose members are records, or arrays of them.
+func (r *records) keyed() {
+	r.isKeyed = true
+	r.in.token()
+	for r.in.more() {
+		r.key = r.in.token().String()
+		if r.in.PeekKind() == '[' {
+			r.list()
+		} else {
+			r.one()
+		}
+	}
+	r.in.token()
+	r.isKeyed = false
+}
+
+// addKey starts a record of an object or a plain value.
+func (r *records) addKey(kind jsontext.Kind) {
+	if r.isKeyed && (r.kind == 0 || r.kind == kind) {
+		r.add(field{name: keyColumn, cell: format.Cell{Kind: format.String, Text: r.key}})
+	}
+}
+
+func (r *records) add(f field) {
+	column := r.columnOf([]byte(f.name), 0)
+	if r.setFor[column] == r.count {
+		r.fault(repeatedMember, f.name)
+	}
+	if f.fault != "" {
+		r.fault("%s", f.fault)
+	}
+	r.setFor[column] = r.count
+	r.text = append(r.text, f.cell.Text...)
+	r.spans = append(r.spans, span{column: column, end: len(r.text), kind: f.cell.Kind})
+}
+
 // line reads an array in JSON Lines. That is a row, unless it is a batch of objects.
 func (r *records) line() {
 	r.begin()
@@ -73,13 +119,18 @@ func (r *records) one() {
 	case 'n':
 		r.in.token()
 	case '{':
+		r.addKey('{')
 		r.object()
 		r.end('{')
 	case '[':
 		r.punctuation()
 		r.array()
+		if r.isKeyed {
+			r.fault("the record is an array, which has no column for the name %.100q", r.key)
+		}
 		r.end('[')
 	default:
+		r.addKey('"')
 		column := 0
 		if r.kind == 0 || r.kind == '"' {
 			column = r.columnOf([]byte(plainColumn), 0)
@@ -110,6 +161,11 @@ func (r *records) end(kind jsontext.Kind) {
 		r.kind = kind
 		if kind == '[' {
 			r.details.Layout = format.Grid
+		}
+	}
+	if kind == r.kind && kind != '[' {
+		for _, f := range r.enclosing {
+			r.add(f)
 		}
 	}
 	width := len(r.details.Names)
@@ -152,6 +208,9 @@ func (r *records) object() {
 		if r.kind != 0 && r.kind != '{' { // a stray object adds no column
 			r.value(1)
 			continue
+		}
+		if r.isKeyed && string(r.name) == keyColumn {
+			r.name = append(r.name[:0], ownKeyColumn...)
 		}
 		column = r.columnOf(r.name, column+1)
 		if r.setFor[column] == r.count {
@@ -299,4 +358,14 @@ func (r *records) mapValue(depth int) record.Value {
 		}
 	}
 	return record.MapOf(fields)
+}
+
+// ParseNested reads text that is one array or object, which DynamoDB could hold.
+func ParseNested(text string) (value record.Value, ok bool) {
+	if !strings.HasPrefix(text, "[") && !strings.HasPrefix(text, "{") {
+		return record.Value{}, false
+	}
+	r := records{in: newStream(strings.NewReader(text))}
+	value = r.value(1)
+	return value, !r.in.more() && r.in.err == nil && r.row.Fault == ""
 }

@@ -31,10 +31,14 @@ func (d *document) open(ctx context.Context) (*stream, error) {
 	if err != nil {
 		return nil, err
 	}
+	return newStream(text), nil
+}
+
+func newStream(text io.Reader) *stream {
 	s := &stream{source: text}
 	// Both faults are found row by row instead, so that one row does not end the file.
 	s.Decoder = jsontext.NewDecoder(s, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-	return s, nil
+	return s
 }
 
 // Read feeds the tokenizer, and keeps it from buffering more than a row.

@@ -7,7 +7,10 @@ import (
 	"sluice/shared/format/internal/xmlscan"
 )
 
-const schemaInstance = "http://www.w3.org/2001/XMLSchema-instance"
+const (
+	schemaTypes    = "http://www.w3.org/2001/XMLSchema"
+	schemaInstance = schemaTypes + "-instance"
+)
 
 // name identifies an element or an attribute, whatever prefix it is written with.
 type name struct {
@@ -86,8 +89,20 @@ func (c *cursor) bind(declaration xmlscan.Attr) {
 }
 
 func (c *cursor) isMarkup(attr xmlscan.Attr) bool {
-	return isDeclaration(attr) || attr.Prefix == "xml" && attr.Name == "space" ||
-		attr.Prefix != "" && attr.Name != "type" && c.space(attr.Prefix) == schemaInstance
+	switch {
+	case isDeclaration(attr) || attr.Prefix == "xml" && attr.Name == "space":
+		return true
+	case attr.Prefix == "" || c.space(attr.Prefix) != schemaInstance:
+		return false
+	default:
+		return attr.Name != "type" || c.isBuiltInType(attr.Value)
+	}
+}
+
+// isBuiltInType tells xsi:type="xsd:int" from a type of the sender's own, which may say what kind of record this is.
+func (c *cursor) isBuiltInType(qualified string) bool {
+	prefix, _, _ := strings.Cut(qualified, ":")
+	return slices.Contains([]string{schemaTypes, "xs", "xsd"}, c.space(prefix))
 }
 
 // space returns a prefix's namespace. A prefix that was never declared stands for itself.

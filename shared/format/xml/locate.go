@@ -1,71 +1,107 @@
 package xml
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"sluice/shared/fault"
+	"sluice/shared/format"
 	"sluice/shared/format/internal/recordpath"
 )
 
 // layout is where the records are, and what they look like.
 type layout struct {
-	record   *node
-	trail    []*node
+	root   *node
+	places []*node
+	// record is the shape that the records of all the places share.
+	record *node
+	// names has the record's members, any text of its own, the attributes of its texts, and the enclosing values.
+	names []string
+	// views have only the wanted members of each element that records take values from.
+	views    map[*node]*node
 	warnings []string
 }
 
-// names has one name for each of the record's members, then one for any text of its own.
-func (l *layout) names() []string {
-	var names []string
-	for _, m := range l.record.members {
-		names = append(names, m.label)
-	}
-	switch {
-	case l.record.hasText && l.record.isLeaf():
-		return []string{l.record.name.local}
-	case l.record.hasText:
-		return append(names, l.record.textName)
-	default:
-		return names
-	}
-}
-
-func locate(root *node, recordPath string) (*layout, error) {
-	record, err := findRecord(root, recordPath)
+func locate(root *node, options Options) (*layout, error) {
+	places, err := findPlaces(root, options.RecordPath)
 	if err != nil {
 		return nil, err
 	}
-	record.assignLabels()
-	record.markLists()
-	l := &layout{record: record, trail: record.trail()}
-	var leftOut []string
-	for i, above := range l.trail[:len(l.trail)-1] {
-		if above.hasText {
-			leftOut = append(leftOut, "the text of "+dotted(above))
-		}
-		for _, m := range above.members {
-			onTrail := l.trail[i+1]
-			if m == onTrail {
-				continue
-			}
-			if m.name.local == onTrail.name.local && !m.name.attribute {
-				return nil, fault.Refusalf("<%s> occurs in two namespaces, %q and %q; "+
-					"put all the records in one", m.name.local, onTrail.name.space, m.name.space)
-			}
-			if m.hasText || !m.isLeaf() {
-				leftOut = append(leftOut, dotted(m))
-			}
+	for _, place := range places {
+		place.isRecord = true
+		for _, n := range place.trail() {
+			n.leadsToRecords = true
+			n.holdsRecords = n.holdsRecords || n != place
 		}
 	}
-	l.warnings = recordpath.LeftOut(dotted(record), leftOut)
-	return l, nil
+	l := &layout{root: root, places: places, record: mergedShape(places), views: map[*node]*node{}}
+	l.record.assignLabels()
+	l.record.markLists()
+	l.nameColumns()
+	l.addEnclosing(options.Enclosing)
+	if len(l.names) > format.MaxColumns+1 {
+		return nil, format.TooManyColumns("line", 1)
+	}
+	leftOut, err := leftOutUnder(root)
+	l.warnings = recordpath.LeftOut(dotted(places[0]), leftOut)
+	return l, err
+}
+
+func (l *layout) nameColumns() {
+	for _, m := range l.record.members {
+		l.names = append(l.names, m.label)
+	}
+	switch {
+	case l.record.hasText && l.record.isLeaf():
+		l.names = append(l.names, l.record.name.local)
+	case l.record.hasText:
+		l.names = append(l.names, l.record.textName)
+	}
+	for _, m := range l.record.members {
+		if !m.isTextWithAttributes() {
+			continue
+		}
+		for _, attribute := range m.members {
+			m.attributeColumns = append(m.attributeColumns, attributeColumn{node: attribute, column: len(l.names)})
+			l.names = append(l.names, m.label+"@"+strings.TrimPrefix(attribute.label, "@"))
+		}
+	}
+}
+
+// leftOutUnder names the data that is neither in a record nor taken by one.
+func leftOutUnder(n *node) ([]string, error) {
+	if n.isRecord {
+		return nil, nil
+	}
+	var leftOut, further []string
+	if n.hasText {
+		leftOut = append(leftOut, "the text of "+dotted(n))
+	}
+	for _, m := range n.members {
+		if !m.leadsToRecords {
+			if !m.isWanted && (m.hasText || !m.isLeaf()) {
+				leftOut = append(leftOut, dotted(m))
+			}
+			continue
+		}
+		for _, other := range n.members {
+			if !other.leadsToRecords && other.name.local == m.name.local && !other.name.attribute {
+				return nil, fault.Refusalf("<%s> occurs in two namespaces, %q and %q; "+
+					"put all the records in one", m.name.local, m.name.space, other.name.space)
+			}
+		}
+		under, err := leftOutUnder(m)
+		if err != nil {
+			return nil, err
+		}
+		further = append(further, under...)
+	}
+	return append(leftOut, further...), nil
 }
 
 func dotted(n *node) string { return strings.Join(n.path(), ".") }
 
-func findRecord(root *node, recordPath string) (*node, error) {
+func findPlaces(root *node, recordPath string) ([]*node, error) {
 	nodes := listsUnder(root)
 	candidates := make([]recordpath.Candidate, len(nodes))
 	for i, n := range nodes {
@@ -75,13 +111,13 @@ func findRecord(root *node, recordPath string) (*node, error) {
 		}
 	}
 	if recordPath != "" {
-		found := follow(root, recordPath)
-		if found != nil {
-			return found, nil
+		found, err := follow(root, recordPath)
+		if found != nil || err != nil {
+			return found, err
 		}
 		innermost := soleRecord(root)
 		if innermost.isLeaf() && !innermost.hasText { // a file of no records
-			return innermost, nil
+			return []*node{innermost}, nil
 		}
 		return nil, recordpath.Missing(recordPath, candidates)
 	}
@@ -90,9 +126,9 @@ func findRecord(root *node, recordPath string) (*node, error) {
 		return nil, err
 	}
 	if chosen < 0 {
-		return soleRecord(root), nil
+		return []*node{soleRecord(root)}, nil
 	}
-	return nodes[chosen], nil
+	return nodes[chosen : chosen+1], checkOnlyPlace(root, nodes[chosen])
 }
 
 // listsUnder returns the outermost elements that repeat, or are named as if they might.
@@ -151,41 +187,4 @@ func soleRecord(n *node) *node {
 		return n
 	}
 	return soleRecord(children[0])
-}
-
-var prefixes = regexp.MustCompile(`[^./]*:`)
-
-// follow finds the element whose path is the given one, or else the outermost whose path ends with it.
-func follow(root *node, recordPath string) *node {
-	wanted := "." + recordpath.Normalize(prefixes.ReplaceAllString(recordPath, ""))
-	if wanted == "." {
-		return root
-	}
-	for level := []*node{root}; len(level) > 0; {
-		var found, next []*node
-		for _, n := range level {
-			if !n.name.attribute && strings.HasSuffix(wanted, "."+n.name.local) && strings.HasSuffix("."+dotted(n), wanted) {
-				found = append(found, n)
-			}
-			next = append(next, n.members...)
-		}
-		if len(found) > 0 {
-			return listIn(found)
-		}
-		level = next
-	}
-	return nil
-}
-
-// listIn lets a path stop at the element around the records, as a path in JSON stops at the array.
-func listIn(found []*node) *node {
-	n := found[0]
-	switch {
-	case slices.ContainsFunc(found, func(other *node) bool { return dotted(other) != dotted(n) }):
-		return nil
-	case !n.repeats && !n.hasText && len(n.members) == 1 && !n.members[0].isLeaf() && slices.Contains(listsUnder(n), n.members[0]):
-		return n.members[0]
-	default:
-		return n
-	}
 }

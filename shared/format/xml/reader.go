@@ -11,14 +11,12 @@ import (
 	"sluice/shared/record"
 )
 
-// reader is the second pass, which turns records into rows.
+var errChanged = errors.New("the file changed while it was read")
+
+// reader reads the values of elements whose shape is known.
 type reader struct {
-	in      *cursor
-	layout  *layout
-	yield   func(format.Row) error
-	cells   []format.Cell
-	cleared []int
-	// line and start place the record being read.
+	in *cursor
+	// line places the element being read, and its size is counted from start.
 	line  int
 	start int64
 	// found is a stack of the members of the open elements.
@@ -30,45 +28,13 @@ type member struct {
 	value record.Value
 }
 
-// descend reads the element that has just started, which is the trail's node at that level.
-func (r *reader) descend(level int) {
-	if level == len(r.layout.trail)-1 {
-		r.readRecord()
-		return
-	}
-	for {
-		token := r.in.next()
-		switch {
-		case token == xmlscan.Text:
-		case token != xmlscan.Start:
-			return
-		case r.in.name() == r.layout.trail[level+1].name:
-			r.descend(level + 1)
-		default:
-			r.in.skip()
-		}
-	}
-}
-
-func (r *reader) readRecord() {
+// read returns the text and the members of the element that has just started. The slice is reused.
+func (r *reader) read(shape *node) (string, []member) {
 	r.line = r.in.Line()
 	r.start = r.in.Offset()
 	r.found = r.found[:0]
-	r.cleared = r.cleared[:0]
-	clear(r.cells)
-	text := r.readContent(r.layout.record, 0)
-	if r.layout.record.hasText {
-		r.cells[len(r.cells)-1] = cellOf(record.StringOf(text))
-	}
-	for _, m := range r.found {
-		r.cells[m.node.index] = cellOf(m.value)
-		if m.value.Text == "" {
-			r.cleared = append(r.cleared, m.node.index)
-		}
-	}
-	if r.in.Err() == nil && len(r.cells) > 0 {
-		r.in.Stop(r.yield(format.Row{Number: r.line, Cells: r.cells, Cleared: r.cleared}))
-	}
+	text := r.readContent(shape, 0)
+	return text, r.found
 }
 
 func cellOf(value record.Value) format.Cell {
@@ -96,16 +62,20 @@ func (r *reader) readContent(n *node, depth int) string {
 	}
 	text, hasList := "", false
 	var more []byte
+	counted := r.in.Offset()
 	for token := r.in.next(); token == xmlscan.Start || token == xmlscan.Text; token = r.in.next() {
 		switch {
 		case r.in.Offset()-r.start > format.MaxRowSize:
 			r.in.Stop(format.RowTooLarge("line", r.line))
 		case token == xmlscan.Start:
 			previous = r.known(n, r.in.name(), previous)
-			if previous != nil {
+			if previous == nil {
+				r.skip(counted)
+			} else {
 				value := r.element(previous, depth)
 				r.found = append(r.found, member{node: previous, value: value})
 			}
+			counted = r.in.Offset()
 		case !n.hasText:
 		case text == "":
 			text = r.in.Text
@@ -127,10 +97,16 @@ func (r *reader) readContent(n *node, depth int) string {
 
 func (r *reader) known(parent *node, seen name, previous *node) *node {
 	n := parent.member(seen, previous)
-	if n == nil {
-		r.in.Stop(errors.New("the file changed while it was read"))
+	if n == nil && !parent.partial {
+		r.in.Stop(errChanged)
 	}
 	return n
+}
+
+// skip passes over an element. What lies after the offset does not count towards the row's size.
+func (r *reader) skip(after int64) {
+	r.in.skip()
+	r.start += r.in.Offset() - after
 }
 
 func (r *reader) element(n *node, depth int) record.Value {

@@ -1,6 +1,7 @@
 package xml
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -9,11 +10,7 @@ import (
 	"sluice/shared/format/internal/xmlscan"
 )
 
-const (
-	maxNodes = 4 * format.MaxColumns
-	// textLabel names the text of an element that also has attributes or children.
-	textLabel = "value"
-)
+const maxNodes = 4 * format.MaxColumns
 
 // node is what all the elements or attributes at one path have in common.
 type node struct {
@@ -29,6 +26,36 @@ type node struct {
 	seenIn   int // the parent's count when this was last seen
 	label    string
 	textName string
+
+	// isRecord marks the places of the records, holdsRecords what stands above one, and leadsToRecords both.
+	isRecord, holdsRecords, leadsToRecords bool
+	// isWanted says that records take a value from here, and enclosing is what the records of this place take.
+	isWanted  bool
+	enclosing []enclosingValue
+	// partial says that the elements have more than these members, and that the rest is to be skipped.
+	partial bool
+	// attributeColumns are those of a record's field that is text with attributes.
+	attributeColumns []attributeColumn
+}
+
+type attributeColumn struct {
+	node   *node
+	column int
+}
+
+func (n *node) addMember(named name, prefix string) *node {
+	m := &node{name: named, prefix: prefix, parent: n, index: len(n.members)}
+	if n.byName == nil {
+		n.byName = map[name]*node{}
+	}
+	n.members = append(n.members, m)
+	n.byName[named] = m
+	return m
+}
+
+func (n *node) isTextWithAttributes() bool {
+	isElement := func(m *node) bool { return !m.name.attribute }
+	return n.hasText && !n.repeats && n.textName == format.TextName && !slices.ContainsFunc(n.members, isElement)
 }
 
 // member tries the one after the previous first, as elements mostly keep one order.
@@ -84,7 +111,7 @@ func (n *node) assignLabels() {
 		m.label = unique(label)
 		m.assignLabels()
 	}
-	n.textName = unique(textLabel)
+	n.textName = unique(format.TextName)
 }
 
 // markLists makes a list of a <phone> in <phones>, so that it has one shape also in a file where it never repeats.
@@ -135,12 +162,7 @@ func (s *shapeReader) visit(parent *node, seen name, prefix string, previous *no
 				"give the records one element name", s.in.Line(), maxNodes))
 		}
 		seen.space, seen.local = strings.Clone(seen.space), strings.Clone(seen.local)
-		n = &node{name: seen, prefix: strings.Clone(prefix), parent: parent, index: len(parent.members)}
-		if parent.byName == nil {
-			parent.byName = map[name]*node{}
-		}
-		parent.members = append(parent.members, n)
-		parent.byName[seen] = n
+		n = parent.addMember(seen, strings.Clone(prefix))
 	}
 	n.repeats = n.repeats || n.seenIn == parent.count
 	n.seenIn = parent.count

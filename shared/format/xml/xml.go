@@ -44,10 +44,11 @@ func (d *document) rows(ctx context.Context, yield func(format.Row) error) (form
 	if err != nil {
 		return details, err
 	}
-	details.Names, details.Warnings = l.names(), l.warnings
+	details.Names, details.Warnings = l.names, l.warnings
 	return details, d.scan(ctx, func(c *cursor) {
-		r := reader{in: c, layout: l, yield: yield, cells: make([]format.Cell, len(details.Names))}
-		r.descend(0)
+		w := walker{document: d, layout: l, yield: yield, main: reader{in: c}, ahead: map[lookahead]*reader{}}
+		w.row.Cells = make([]format.Cell, len(l.names))
+		w.descend(ctx, l.root)
 	})
 }
 
@@ -61,20 +62,27 @@ func (d *document) findLayout(ctx context.Context) (*layout, error) {
 	if err != nil {
 		return nil, err
 	}
-	return locate(root, d.options.RecordPath)
+	return locate(root, d.options)
+}
+
+func (d *document) open(ctx context.Context) (*cursor, error) {
+	encoding, err := d.encoding()
+	if err != nil {
+		return nil, err
+	}
+	text, err := format.Text(format.Stream(ctx, d.file), encoding)
+	if err != nil {
+		return nil, err
+	}
+	return &cursor{Scanner: xmlscan.New(text)}, nil
 }
 
 // scan calls visit at the start of the root, and checks the document to its end.
 func (d *document) scan(ctx context.Context, visit func(*cursor)) error {
-	encoding, err := d.encoding()
+	c, err := d.open(ctx)
 	if err != nil {
 		return err
 	}
-	text, err := format.Text(format.Stream(ctx, d.file), encoding)
-	if err != nil {
-		return err
-	}
-	c := &cursor{Scanner: xmlscan.New(text)}
 	for c.next() == xmlscan.Start {
 		visit(c)
 	}

@@ -44,9 +44,35 @@ var cases = []struct {
 		names: "phones", want: []string{`1: {"phone":["1"]}`, "1: "},
 	},
 	{
-		name: "a map anywhere is a map everywhere", text: "<r><v><p>1</p></v><v><p unit='kg'>2</p></v></r>",
+		name: "a map anywhere is a map everywhere", text: "<r><v><p>1</p></v><v><p><unit>kg</unit>2</p></v></r>",
 		names: "p", want: []string{`1: {"value":"1"}`, `1: {"unit":"kg","value":"2"}`},
 	},
+	{
+		name: "a field's attribute is a column", text: "<r><v><p>1</p></v><v><p unit='kg'>2</p></v></r>",
+		names: "p p@unit", want: []string{"1: 1|", "1: 2|kg"},
+	},
+	{
+		name:  "a built-in type is no data",
+		text:  "<r xmlns:i='" + schemaInstance + "' xmlns:s='" + schemaTypes + "'><v i:type='Firm'><p i:type='s:int'>1</p></v><v/></r>",
+		names: "type p", want: []string{"1: Firm|1", "1: |"},
+	},
+	{
+		name: "records at several depths", text: "<c><g><g><a k='1' n='x'/></g><a k='2' n='y'/><g><g><a n='z' k='3' m='!'/></g></g></g></c>", path: "a",
+		names: "k n m", want: []string{"1: 1|x|", "1: 2|y|", "1: 3|z|!"},
+	},
+	{
+		name: "records inside records", text: "<c><a><sub>\n<a><k>2</k><n>y</n><sub/></a>\n<a><k>3</k></a></sub><k>1</k><n>x</n></a></c>", path: "a",
+		names: "k n", want: []string{"1: 1|x", "2: 2|y", "3: 3|"},
+	},
+	{
+		name: "a path from the root is one place", text: "<c><a k='1'><a k='2'/></a></c>", path: "c.a",
+		names: "k a", want: []string{`1: 1|{"k":"2"}`},
+	},
+	{
+		name: "a field with the record's name", text: "<c><a><a>1</a><n>x</n><to><a ref='2'/></to></a></c>", path: "a",
+		names: "a n to", want: []string{`1: 1|x|{"a":{"ref":"2"}}`},
+	},
+	{name: "records everywhere", text: "<r><a><v k='1'/></a><b><v j='2'/></b></r>", path: "//v", names: "k j", want: []string{"1: 1|", "1: |2"}},
 	{
 		name: "names that collide", text: "<r xmlns:a='urn:a' xmlns:b='urn:b'><v n='1'><a:n>2</a:n><b:n>3</b:n><n>4</n></v><v/></r>",
 		names: "@n a:n b:n n", want: []string{"1: 1|2|3|4", "1: |||"},
@@ -86,15 +112,40 @@ func TestRecords(t *testing.T) {
 	}
 }
 
+func TestEnclosingValues(t *testing.T) {
+	const text = `<file><order id="A"><lines><line n="1"/><line n="2"/></lines><buyer><name lang="en">Ann</name></buyer></order>
+		<order><lines><line n="3"/></lines></order>
+		<order id="C"><lines/></order><order id="D"><buyer/><lines><line n="4"/></lines></order><batch>7</batch></file>`
+	wanted := []string{"../id", "../../@ID", "../buyer/name", "../../batch", "../missing"}
+	result := ft.Read(t, Sheet(ft.File(text), Options{RecordPath: "line", Enclosing: wanted}))
+	result.Want(t, "1: 1|A|A|Ann|7", "1: 2|A|A|Ann|7", "2: 3||||7", "3: 4|D|D||7")
+	ft.Equal(t, result.Names, append([]string{"n"}, wanted[:4]...))
+	ft.Equal(t, result.Warnings, nil)
+
+	const tree = `<c><a><a k="2"><a k="3"/></a><a k="4"/><n>top</n></a></c>`
+	result = ft.Read(t, Sheet(ft.File(strings.Replace(tree, "<a>", `<a k="1">`, 1)), Options{RecordPath: "a", Enclosing: []string{"../k"}}))
+	result.Want(t, "1: 1|top|", "1: 2||1", "1: 3||2", "1: 4||1")
+}
+
+func TestEnclosingElementMayBeLargerThanARow(t *testing.T) {
+	const count = 5000
+	text := "<r>" + strings.Repeat("\n<v n='"+strings.Repeat("x", 999)+"'/>", count) + "<id>7</id></r>"
+	result := ft.Read(t, Sheet(ft.File(text), Options{RecordPath: "v", Enclosing: []string{"../id"}}))
+	ft.Must(t, result.Err)
+	ft.Equal(t, len(result.Rows), count)
+	ft.Equal(t, result.Rows[0].Cells[1].Text, "7")
+}
+
 func TestRefusals(t *testing.T) {
 	for name, c := range map[string]struct{ text, path, want string }{
-		"two lists":           {"<r><a k='1'/><a k='2'/><b k='3'/><b k='4'/></r>", "", "`record_path` to \"r.a\", \"r.b\""},
-		"an order with lines": {"<order><id>7</id><line q='1'/><line q='2'/></order>", "", "`record_path` to \"order.line\", or to \".\""},
-		"a wrong path":        {"<r><v k='1'/><v k='2'/></r>", "w", "`record_path` \"w\".*\"r.v\""},
-		"a path to two":       {"<r><a><v k='1'/></a><b><v k='2'/></b></r>", "v", "one place"},
-		"two namespaces":      {"<r><v k='1'/><v k='2'/><v xmlns='urn:v' k='3'/></r>", "", "two namespaces"},
-		"malformed":           {"<r>\n<v>A</v>\n<v>R&D</v></r>", "", "^line 3: .*&amp;"},
-		"undeclared encoding": {"<r>\n<v>Caf\xe9</v></r>", "", "^line 2: .*`encoding`"},
+		"two lists":              {"<r><a k='1'/><a k='2'/><b k='3'/><b k='4'/></r>", "", "`record_path` to \"r.a\", \"r.b\""},
+		"an order with lines":    {"<order><id>7</id><line q='1'/><line q='2'/></order>", "", "`record_path` to \"order.line\", or to \".\""},
+		"a wrong path":           {"<r><v k='1'/><v k='2'/></r>", "w", "`record_path` \"w\".*\"r.v\""},
+		"a path to two":          {"<r><a><v k='1'/></a><b><v k='2'/></b></r>", "v", "one place"},
+		"like records elsewhere": {"<r><v k='1'/><v k='2'/><old><v k='3'/></old></r>", "", `"r.v", "r.old.v", or to "//v"`},
+		"two namespaces":         {"<r><v k='1'/><v k='2'/><v xmlns='urn:v' k='3'/></r>", "", "two namespaces"},
+		"malformed":              {"<r>\n<v>A</v>\n<v>R&D</v></r>", "", "^line 3: .*&amp;"},
+		"undeclared encoding":    {"<r>\n<v>Caf\xe9</v></r>", "", "^line 2: .*`encoding`"},
 	} {
 		t.Run(name, func(t *testing.T) { ft.Refused(t, read(t, c.text, c.path).Err, c.want) })
 	}
@@ -111,8 +162,8 @@ func TestLimits(t *testing.T) {
 	nested := func(levels int) string {
 		return "<v>" + strings.Repeat("<m>", levels) + "<n>1</n>" + strings.Repeat("</m>", levels) + "</v>"
 	}
-	ft.Must(t, read(t, nested(32), ".").Err)
-	ft.Refused(t, read(t, nested(33), ".").Err, "^line 1: .*32 levels")
+	ft.Must(t, read(t, nested(31), ".").Err)
+	ft.Refused(t, read(t, nested(32), ".").Err, "^line 1: .*31 levels")
 	ft.Refused(t, read(t, "<v>"+strings.Repeat("<n>"+strings.Repeat("x", 1<<20)+"</n>", 5)+"</v>", ".").Err, "^line 1: .*4 MB")
 	var wide strings.Builder
 	for i := range format.MaxColumns {
@@ -122,7 +173,7 @@ func TestLimits(t *testing.T) {
 	for _, c := range []struct{ head, unit, want string }{
 		{"<v>" + wide.String(), "<more/>", "16384 columns"},
 		{"<v", " a='1'", "16384 attributes"},
-		{"", "<v>", "32 levels"},
+		{"", "<v>", "31 levels"},
 		{"<v>", "x", "4 MB"},
 		{"<v k='", "x", "4 MB"},
 		{"<v><!--", "x", "4 MB"},
@@ -160,7 +211,7 @@ func FuzzSheet(f *testing.F) {
 		f.Add(c.text, c.path)
 	}
 	f.Fuzz(func(t *testing.T, text, path string) {
-		result := read(t, text, path)
+		result := ft.Read(t, Sheet(ft.File(text), Options{RecordPath: path, Enclosing: []string{"../k", "../../a/n"}}))
 		for _, row := range result.Rows {
 			ft.Show(row) // decodes the lists and maps
 			ft.Equal(t, len(row.Cells), len(result.Names))

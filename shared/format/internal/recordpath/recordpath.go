@@ -31,6 +31,11 @@ var (
 	identityName = regexp.MustCompile(`^(?i:id|key|code|sku|number|name|.*_(id|no|number|code))$|[a-z](Id|ID|No|Number|Code)$`)
 )
 
+// IsOwned reports whether the list belongs to something that is a record in its own right.
+func (c Candidate) IsOwned() bool {
+	return !recordsName.MatchString(c.name()) && slices.ContainsFunc(c.Beside, identityName.MatchString)
+}
+
 func (c Candidate) name() string { return c.Path[len(c.Path)-1] }
 
 // Choose returns the index of the candidate that evidently holds the records,
@@ -39,7 +44,7 @@ func Choose(candidates []Candidate) (int, error) {
 	var possible []int
 	isRecord := false
 	for i, c := range candidates {
-		owned := !recordsName.MatchString(c.name()) && slices.ContainsFunc(c.Beside, identityName.MatchString)
+		owned := c.IsOwned()
 		isRecord = isRecord || owned
 		if !metadataName.MatchString(c.name()) && (!owned || !c.Empty) {
 			possible = append(possible, i)
@@ -51,8 +56,13 @@ func Choose(candidates []Candidate) (int, error) {
 	case len(possible) == 0 && (isRecord || len(candidates) == 0) && !slices.ContainsFunc(candidates, func(c Candidate) bool { return !c.Empty }):
 		return -1, nil
 	default:
-		return 0, fault.Refusalf("it is not evident where the records are; set `record_path` to %s", choices(candidates))
+		return 0, NotEvident(candidates)
 	}
+}
+
+// NotEvident refuses a file whose records could be in several places.
+func NotEvident(candidates []Candidate) error {
+	return fault.Refusalf("it is not evident where the records are; set `record_path` to %s", choices(candidates))
 }
 
 // Missing refuses a record_path that leads nowhere.
@@ -69,7 +79,7 @@ func choices(candidates []Candidate) string {
 	if paths == nil {
 		return whole
 	}
-	return list(paths) + ", or to " + whole
+	return List(paths) + ", or to " + whole
 }
 
 // LeftOut warns of what lies beside the records, if anything does.
@@ -77,13 +87,14 @@ func LeftOut(records string, others []string) []string {
 	if len(others) == 0 {
 		return nil
 	}
-	return []string{fmt.Sprintf("the records are taken from %q, which leaves out %s; `record_path` chooses the place", records, list(others))}
+	return []string{fmt.Sprintf("the records are taken from %q, which leaves out %s; `record_path` chooses the place", records, List(others))}
 }
 
 // Shown is how many names a message lists.
 const Shown = 12
 
-func list(names []string) string {
+// List quotes the first few names.
+func List(names []string) string {
 	var quoted []string
 	for _, name := range names[:min(Shown, len(names))] {
 		quoted = append(quoted, fmt.Sprintf("%.100q", name))

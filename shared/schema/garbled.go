@@ -1,0 +1,98 @@
+package schema
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
+	utf "golang.org/x/text/encoding/unicode"
+
+	"sluice/shared/fault"
+	"sluice/shared/format"
+	"sluice/shared/text"
+)
+
+// checkEncoding refuses a file whose text is UTF-8 that has been decoded as something else, such as MÃ¼ller.
+// Setting `encoding` to utf-8 says that the text is meant as it stands.
+func checkEncoding(seen Seen) error {
+	declared, err := format.Encoding(seen.Encoding)
+	if err != nil {
+		return fault.Settingsf("%w", err)
+	}
+	if seen.Encoding != "" && declared == utf.UTF8 {
+		return nil
+	}
+	var samples []counter
+	for _, column := range seen.Columns {
+		samples = append(samples, column.Evidence.accented...)
+	}
+	if declared != utf.UTF8 && areUTF8(samples, declared) {
+		return fault.Refusalf("%s: %s is UTF-8 that was read as %s; remove `encoding`, or set it to utf-8",
+			seen.Place(samples[0].row), text.Quote(samples[0].text), seen.Encoding)
+	}
+	for _, column := range seen.Columns {
+		garbled := column.Evidence.garbled
+		if garbled.count > 0 {
+			return fault.Refusalf("%s: %s in column %s is UTF-8 that was encoded twice; "+
+				"have the file exported again, or set `encoding` to utf-8 to store the text as it stands",
+				seen.Place(garbled.row), text.Quote(garbled.text), text.Quote(column.Name))
+		}
+	}
+	return nil
+}
+
+// areUTF8 reports whether there are samples, and the bytes of each in that encoding are UTF-8 too.
+func areUTF8(samples []counter, declared encoding.Encoding) bool {
+	for _, sample := range samples {
+		raw, err := declared.NewEncoder().String(sample.text)
+		if err != nil || !utf8.ValidString(raw) || !isLikelyText(raw) {
+			return false
+		}
+	}
+	return len(samples) > 0
+}
+
+// isGarbled reports whether a value is plainly UTF-8 that has been decoded as Windows-1252 or Latin-1.
+func isGarbled(value string) bool {
+	raw := make([]byte, 0, 64)
+	plain := false
+	var recent [2]rune
+	for _, r := range value {
+		b, known := byte(r), r <= unicode.MaxLatin1
+		if !known {
+			b, known = charmap.Windows1252.EncodeRune(r)
+		}
+		if !known {
+			return false
+		}
+		if !utf8.RuneStart(b) {
+			plain = plain || !endsWordInCapitals(recent, r)
+		}
+		raw = append(raw, b)
+		recent = [2]rune{recent[1], r}
+	}
+	return plain && utf8.Valid(raw) && isLikelyText(string(raw))
+}
+
+// endsWordInCapitals spares UMEÅ–Kiruna and NESTLÉ®, whose bytes are UTF-8 by chance.
+func endsWordInCapitals(before [2]rune, r rune) bool {
+	return unicode.IsUpper(before[0]) && unicode.IsUpper(before[1]) && strings.ContainsRune("\u00a0’”“»«–—…®™", r)
+}
+
+// isLikelyText reports whether text has an accented Latin letter, a usual sign, or a word in another script.
+func isLikelyText(text string) bool {
+	const lastLatin, firstPunctuation, lastSign = 0x17f, 0x2000, 0x2122
+	var previous rune
+	for _, r := range text {
+		isLatin := r >= '\u00a0' && r <= lastLatin
+		isSign := r >= firstPunctuation && r <= lastSign
+		isWord := previous > lastLatin && r > lastLatin && unicode.IsLetter(previous) && unicode.IsLetter(r)
+		if isLatin || isSign || isWord {
+			return true
+		}
+		previous = r
+	}
+	return false
+}
