@@ -2,82 +2,103 @@ package main
 
 import (
 	"context"
+	"time"
 
 	"github.com/spf13/cobra"
 
+	"sluice/shared/dataset"
 	"sluice/shared/ledger"
-	"sluice/shared/text"
 )
 
 func (a *app) historyCommands() []*cobra.Command {
-	return []*cobra.Command{a.runsCommand(), a.showCommand(), a.reportCommand()}
+	return []*cobra.Command{a.runsCommand(), a.showCommand(), a.historyCommand(), a.reportCommand()}
 }
 
-// What is shown unless all is asked for: runs in all, and a run's changes and rows of each kind.
-const (
-	runsListed   = 20
-	shownOfAKind = 10
-)
+// historyLine is a change of a record as --json prints it.
+type historyLine struct {
+	Run    string        `json:"run"`
+	When   time.Time     `json:"when"`
+	File   string        `json:"file"`
+	Sheet  string        `json:"sheet,omitempty"`
+	Action ledger.Action `json:"action"`
+	Undoes string        `json:"undoes,omitempty"`
+	By     string        `json:"by"`
+	Reason string        `json:"reason,omitempty"`
+	dataset.Change
+	// Doubt says why the change may not have been written.
+	Doubt string `json:"doubt,omitempty"`
+}
 
-func (a *app) runsCommand() *cobra.Command {
-	var all bool
-	command := a.command(&cobra.Command{
-		Use:   "runs [DATASET]",
-		Short: "List the runs, the newest first",
-		Example: `  sluice runs
-  sluice runs suppliers --json | jq 'select(.status == "failed")'`,
-	}, func(ctx context.Context, datasets []string) error {
-		backend, err := a.backend(ctx, false)
+func (a *app) historyCommand() *cobra.Command {
+	return a.command(&cobra.Command{
+		Use:   "history DATASET KEY...",
+		Short: "List the changes of one record, the newest first",
+		Example: `  sluice history suppliers 1001
+  sluice history lines PO-7731 20 --json | jq 'select(.before.price != .after.price)'`,
+	}, func(ctx context.Context, args []string) error {
+		backend, opened, err := a.openDataset(ctx, args[0])
 		if err != nil {
 			return err
 		}
-		if len(datasets) == 0 {
-			datasets, err = backend.Datasets().Names(ctx)
-		} else {
-			_, err = backend.Datasets().Open(ctx, datasets[0])
-		}
+		history, err := backend.Datasets().History(ctx, opened, args[1:])
 		if err != nil {
 			return err
 		}
-		limit := runsListed + 1 // one more tells that there are more
-		if all || a.json {
-			limit = 0
-		}
-		runs, err := backend.Datasets().Runs(ctx, datasets, limit)
-		switch {
-		case err != nil:
-			return err
-		case a.json:
-			for _, run := range runs {
-				_ = a.out.json(lineOf(run, nil))
+		for _, change := range history.Changes {
+			if a.json {
+				_ = a.out.json(historyLineOf(change))
+			} else {
+				a.printRecordChange(change)
 			}
-		case len(runs) == 0:
-			a.console.say("There are no runs in %s.", a.storeName())
-		case len(runs) == limit:
-			a.printRuns(runs[:runsListed])
-			_ = a.out.Flush()
-			a.console.say("These are the latest %d; --all lists the rest.", runsListed)
-		default:
-			a.printRuns(runs)
 		}
+		_ = a.out.Flush()
+		a.sayHowFarBack(history)
 		return nil
 	})
-	command.Flags().BoolVar(&all, "all", false, "list every run, as --json does")
-	return command
 }
 
-func (a *app) printRuns(runs []ledger.Summary) {
-	columns := []column{{title: "RUN"}, {title: "STARTED"}, {title: "STATUS", colors: statusColors}, {title: "ACTION"}}
-	for _, title := range []string{"ROWS", "INSERTED", "UPDATED", "DELETED", "REJECTED"} {
-		columns = append(columns, column{title: title, right: true})
+func historyLineOf(c dataset.RecordChange) historyLine {
+	return historyLine{
+		Run:    c.Run.ID,
+		When:   c.When(),
+		File:   c.Run.File,
+		Sheet:  c.Run.Sheet,
+		Action: c.Run.Action,
+		Undoes: c.Run.Undoes,
+		By:     c.Run.By,
+		Reason: c.Run.Reason,
+		Change: dataset.ChangeOf(c.Change),
+		Doubt:  c.Doubt(),
 	}
-	var rows [][]string
-	for _, run := range runs {
-		rows = append(rows, []string{
-			run.ID, formatTime(run.Started), string(run.Status), string(run.Action),
-			text.Grouped(run.Rows), text.Grouped(run.Inserted), text.Grouped(run.Updated),
-			text.Grouped(run.Deleted), text.Grouped(run.Rejected), sourceOf(run),
-		})
+}
+
+func (a *app) printRecordChange(c dataset.RecordChange) {
+	what := sourceOf(c.Run)
+	if c.Run.Undoes != "" {
+		what = "rollback of " + c.Run.Undoes + " (" + what + ")"
 	}
-	a.out.table(append(columns, column{title: "FILE"}), rows)
+	if c.Run.By != "" {
+		what += ", by " + c.Run.By
+	}
+	if c.Run.Reason != "" {
+		what += ": " + c.Run.Reason
+	}
+	a.out.line("%s  %s  %s", c.Run.ID, formatTime(c.When()), what)
+	a.out.line("  %s", changeText(c.Change))
+	if c.Doubt() != "" {
+		a.out.line("  This may not have been written: %s.", c.Doubt())
+	}
+}
+
+func (a *app) sayHowFarBack(history dataset.History) {
+	if len(history.Changes) == 0 {
+		a.console.say("No change of the key %q was found.", history.Key)
+	}
+	switch {
+	case history.Expired != nil:
+		a.console.say("This goes back to %s: the changes of run %s and those before it are no longer kept.",
+			formatTime(history.Expired.Ended), history.Expired.ID)
+	case history.Oldest != nil:
+		a.console.say("This goes back to the dataset's first import, run %s of %s.", history.Oldest.ID, formatTime(history.Oldest.Started))
+	}
 }

@@ -9,19 +9,29 @@ import (
 )
 
 func (a *app) rollbackCommand() *cobra.Command {
+	var id string
 	var options run.Options
-	command := a.command(&cobra.Command{
+	command := &cobra.Command{
 		Use:   "rollback DATASET",
-		Short: "Undo the latest run that changed a dataset; a second rollback undoes the first",
+		Short: "Undo the latest run that changed a dataset, or an earlier one; a second rollback undoes the first",
 		Example: `  sluice rollback suppliers --dry-run
-  sluice rollback suppliers`,
-	}, func(ctx context.Context, args []string) error {
+  sluice rollback suppliers
+  sluice rollback suppliers --run suppliers-12`,
+	}
+	a.command(command, func(ctx context.Context, args []string) error {
 		backend, _, err := a.openDataset(ctx, args[0])
 		if err != nil {
 			return err
 		}
-		return a.reportResults(backend.Runner.Rollback(ctx, args[0], options))
+		if !command.Flags().Changed("run") { // an empty --run must not undo the latest
+			return a.reportResults(backend.Runner.Rollback(ctx, args[0], options))
+		}
+		if _, err := backend.Datasets().Run(ctx, id); err != nil {
+			return err
+		}
+		return a.reportResults(backend.Runner.RollbackRun(ctx, args[0], id, options))
 	})
+	command.Flags().StringVar(&id, "run", "", "undo this `run`, and keep what later files have set")
 	addDryRun(command, &options.DryRun)
 	return command
 }

@@ -14,6 +14,7 @@ import (
 	"sluice/shared/advice"
 	"sluice/shared/changeset"
 	"sluice/shared/dataset"
+	"sluice/shared/finding"
 	"sluice/shared/ledger"
 	"sluice/shared/store"
 	"sluice/shared/text"
@@ -41,12 +42,14 @@ func (a *app) showCommand() *cobra.Command {
 			return a.showAsJSON(run, changes, notes)
 		}
 		a.printDetails(run)
-		if err := a.showChanges(run, changes, all); err != nil {
+		// Whoever decides on a held file must see all that it would do.
+		if err := a.showChanges(run, changes, all || run.IsOpenHold()); err != nil {
 			return err
 		}
 		if err := a.showNotes(run, notes, all); err != nil {
 			return err
 		}
+		a.showFindings(run)
 		_ = a.out.Flush()
 		opened, err := backend.Datasets().Open(ctx, run.Dataset)
 		if err == nil {
@@ -87,7 +90,14 @@ func (a *app) printDetails(run ledger.Run) {
 	a.printRun(run.Summary)
 	a.out.blank()
 	a.out.fact("Job", run.Job)
+	for _, file := range filesOf(run) {
+		a.out.fact("File", file.String())
+		a.out.fact("SHA-256", file.SHA256)
+	}
 	a.out.fact("Retries", run.Retries)
+	a.out.fact("Then", run.FollowedBy)
+	a.out.fact("By", run.By)
+	a.out.fact("Reason", run.Reason)
 	a.out.fact("Started", formatTime(run.Started))
 	if run.Ended.IsZero() {
 		a.out.fact("To write", text.Count(run.Remaining(), "change"))
@@ -95,7 +105,7 @@ func (a *app) printDetails(run ledger.Run) {
 		a.out.fact("Took", run.Ended.Sub(run.Started).Round(time.Millisecond).String())
 	}
 	a.out.fact("Used", unitsOf(run.Summary))
-	if run.Error != "" {
+	if run.Error != "" && (run.Status != ledger.Held || len(run.Findings) == 0) { // a held run's error repeats its findings
 		_, _ = a.out.WriteString("Error:    " + safeLines(run.Error))
 	}
 	for _, warning := range run.Warnings {
@@ -103,9 +113,59 @@ func (a *app) printDetails(run ledger.Run) {
 	}
 }
 
+// shownFile is a file that a run read. Older runs lack its size and time, and one that fetched nothing its digest.
+type shownFile struct {
+	Path     string    `json:"path"`
+	SHA256   string    `json:"sha256,omitempty"`
+	Size     *int64    `json:"size,omitempty"`
+	Modified time.Time `json:"modified,omitzero"`
+}
+
+func filesOf(run ledger.Run) []shownFile {
+	files := []shownFile{}
+	for _, kept := range run.Origin.Files {
+		file := shownFile{Path: kept.Path, SHA256: kept.SHA256(), Modified: kept.Modified}
+		if kept.Size > 0 || !kept.Modified.IsZero() {
+			file.Size = new(kept.Size)
+		}
+		files = append(files, file)
+	}
+	return files
+}
+
+func (f shownFile) String() string {
+	facts := []string{f.Path}
+	if f.Size != nil {
+		facts = append(facts, text.Count(int(*f.Size), "byte"))
+	}
+	if !f.Modified.IsZero() {
+		facts = append(facts, "modified "+formatTime(f.Modified))
+	}
+	return strings.Join(facts, ", ")
+}
+
+// showFindings comes last, so that a long list of changes does not push it off the screen.
+func (a *app) showFindings(run ledger.Run) {
+	if len(run.Findings) > 0 {
+		a.out.heading("Findings")
+		_, _ = a.out.WriteString("  " + safeLines(finding.Describe(run.Findings)))
+	}
+}
+
+func changesHeading(status ledger.Status) string {
+	switch status {
+	case ledger.Held:
+		return "Changes that it would make"
+	case ledger.Failed, ledger.Superseded:
+		return "Changes that it would have made"
+	default:
+		return "Changes"
+	}
+}
+
 func (a *app) showChanges(run ledger.Run, changes iter.Seq2[store.Change, error], all bool) error {
 	if run.Plan.Len() > 0 {
-		a.out.heading("Changes")
+		a.out.heading(changesHeading(run.Status))
 	}
 	var shown []store.Change
 	seen := map[store.Op]int{}
@@ -158,7 +218,10 @@ func (a *app) printMore(shown, total int, noun string) {
 
 // showAsJSON prints one object, in pieces, since a run may have millions of changes.
 func (a *app) showAsJSON(run ledger.Run, changes iter.Seq2[store.Change, error], notes iter.Seq2[changeset.Note, error]) error {
-	summary, err := marshal(lineOf(run.Summary, nil))
+	summary, err := marshal(struct {
+		runLine
+		Files []shownFile `json:"files"`
+	}{runLine: lineOf(run.Summary, nil), Files: filesOf(run)})
 	if err != nil {
 		return err
 	}

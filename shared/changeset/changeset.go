@@ -130,8 +130,8 @@ func (r *Reader) Entries(ctx context.Context) iter.Seq2[Entry, error] {
 	return r.entries(ctx, 0, math.MaxInt)
 }
 
-// Find returns the change of that key, if there is one. It reads only the chunks that can hold it.
-func (r *Reader) Find(ctx context.Context, key string) (store.Change, bool, error) {
+// Find returns the change of that key, or nil. It reads only the chunks that can hold it.
+func (r *Reader) Find(ctx context.Context, key string) (*store.Change, error) {
 	partition := PartitionOf(key)
 	end := 0
 	for _, chunk := range r.manifest.Chunks {
@@ -142,14 +142,14 @@ func (r *Reader) Find(ctx context.Context, key string) (store.Change, bool, erro
 		}
 		for change, err := range r.Between(ctx, start, min(end, r.Ref.Len())) {
 			if err != nil {
-				return store.Change{}, false, err
+				return nil, err
 			}
 			if change.Key == key {
-				return clone(change), true, nil
+				return new(clone(change)), nil
 			}
 		}
 	}
-	return store.Change{}, false, nil
+	return nil, nil
 }
 
 // clone lets the change's chunk go.

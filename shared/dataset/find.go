@@ -19,28 +19,37 @@ func (d *Dataset) Get(ctx context.Context, values []string) (record.Item, error)
 	if err != nil {
 		return "", err
 	}
-	keys := d.Catalog.Keys
-	switch {
-	case d.Stored.Catalog == "":
-		return "", fmt.Errorf("the dataset %q holds no records", d.Stored.Name)
-	case len(keys) == 0:
-		return "", fault.Settingsf("the dataset %q has no key; look its records up by any column with `find`", d.Stored.Name)
-	case len(values) != len(keys):
-		return "", fault.Settingsf("the dataset %q has the key %q; give one value for each of those columns, in that order", d.Stored.Name, keys)
-	}
-	parts := make([]string, len(values))
-	for i, text := range values {
-		field, err := d.field(d.Catalog.Keys[i], text)
-		if err != nil {
-			return "", err
-		}
-		parts[i] = field.Value.Text
+	parts, err := d.keyParts(values)
+	if err != nil {
+		return "", err
 	}
 	var found record.Item
 	if err := byKey(ctx, stored, parts, func(row store.Row) error { found = row.Item; return nil }); err != nil || found != "" {
 		return found, err
 	}
 	return "", fmt.Errorf("the dataset %q has no record with the key %q%s", d.Stored.Name, strings.Join(parts, ", "), d.paddingHint(parts))
+}
+
+// keyParts reads what a person typed for the key columns as their stored texts.
+func (d *Dataset) keyParts(values []string) ([]string, error) {
+	keys := d.Catalog.Keys
+	switch {
+	case d.Stored.Catalog == "":
+		return nil, fmt.Errorf("the dataset %q holds no records", d.Stored.Name)
+	case len(keys) == 0:
+		return nil, fault.Settingsf("the dataset %q has no key; look its records up by any column with `find`", d.Stored.Name)
+	case len(values) != len(keys):
+		return nil, fault.Settingsf("the dataset %q has the key %q; give one value for each of those columns, in that order", d.Stored.Name, keys)
+	}
+	parts := make([]string, len(values))
+	for i, text := range values {
+		field, err := d.field(d.Catalog.Keys[i], text)
+		if err != nil {
+			return nil, err
+		}
+		parts[i] = field.Value.Text
+	}
+	return parts, nil
 }
 
 func (d *Dataset) paddingHint(parts []string) string {

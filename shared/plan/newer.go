@@ -18,6 +18,12 @@ type Later struct {
 	Snapshot bool
 }
 
+// MayHaveSet reports whether the file can have given that column a value.
+func (l Later) MayHaveSet(column string) bool {
+	columns := l.Plan.Header().Columns
+	return l.Snapshot || len(columns) == 0 && l.Plan.Ref.Blob != "" || slices.Contains(columns, column)
+}
+
 // newerFiles holds what newer plans say beyond single keys. What they say of those goes through the spill, as claims.
 type newerFiles struct {
 	// indexes number the attributes that the plans name.

@@ -14,6 +14,8 @@ import (
 // Rollback is a plan to take back.
 type Rollback struct {
 	Undone *changeset.Reader
+	// IsLatest says that no run has followed it.
+	IsLatest bool
 	// Later are the files that have been imported since.
 	Later []Later
 	// Keys are the dataset's key columns.
@@ -31,7 +33,7 @@ func Undo(ctx context.Context, dir string, target Target, rollback Rollback) (*P
 		describePlace: func(_, number int) string { return fmt.Sprintf("change %d", number) },
 	}
 	// Where nobody else's values can be in the way, whole rows go back.
-	wholeRows := target.Mode != store.SharedTable && len(rollback.Later) == 0
+	wholeRows := target.Mode != store.SharedTable && rollback.IsLatest
 	return p, p.build(ctx, dir, target, rules, false, func(ctx context.Context, rows *spill) error {
 		if err := stageUndo(ctx, p, rollback.Undone, wholeRows, rows); err != nil {
 			return err
