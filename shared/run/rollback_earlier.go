@@ -38,6 +38,9 @@ func runsSince(ctx context.Context, l *ledger.Ledger, undone ledger.Run) ([]ledg
 		}
 		later = append(later, run)
 	}
+	if len(later) == 0 && dataset.Run != undone.After.Run {
+		return nil, fmt.Errorf("run %s cannot be undone: the dataset has been rolled back further since", undone.ID)
+	}
 	return later, nil
 }
 
