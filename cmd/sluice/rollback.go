@@ -9,7 +9,7 @@ import (
 )
 
 func (a *app) rollbackCommand() *cobra.Command {
-	var id string
+	var id, reason string
 	var options run.Options
 	command := &cobra.Command{
 		Use:   "rollback DATASET",
@@ -23,6 +23,7 @@ func (a *app) rollbackCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		a.identify(ctx, backend, reason)
 		if !command.Flags().Changed("run") { // an empty --run must not undo the latest
 			return a.reportResults(backend.Runner.Rollback(ctx, args[0], options))
 		}
@@ -32,6 +33,7 @@ func (a *app) rollbackCommand() *cobra.Command {
 		return a.reportResults(backend.Runner.RollbackRun(ctx, args[0], id, options))
 	})
 	command.Flags().StringVar(&id, "run", "", "undo this `run`, and keep what later files have set")
+	addReason(command, &reason)
 	addDryRun(command, &options.DryRun)
 	return command
 }

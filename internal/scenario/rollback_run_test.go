@@ -105,7 +105,7 @@ func TestValuesOfAnUndoneRunThatComeBackCanBeUndone(t *testing.T) {
 
 func TestRunsThatCannotBeUndone(t *testing.T) {
 	w := newWorld(t)
-	w.load("id,code\n1,5\n", "id_keys=id")
+	w.load("id,code\n1,5\n", "id_keys=id", "columns.code.type=number")
 	w.load("id,code\n1,6\n", "action=upsert")
 	w.load("id,code\n1,6\n", "action=upsert")
 	w.wantNoUndo("d-3", "changed no record")
@@ -221,19 +221,16 @@ func TestFormat1PlansServeHistoryAndRollback(t *testing.T) {
 	wantText(t, changes, "d-3 >Ed the run was abandoned")
 
 	// A plan of format 1 does not say which columns its file had, so it counts as having set the whole row.
-	newer, err := changeset.Open(ctx, w.Store.Blobs, samplePlan)
+	sample, err := changeset.Open(ctx, w.Store.Blobs, samplePlan)
 	w.must(err)
-	first, err := w.Ledger.EndedRun(ctx, "d-1")
-	w.must(err)
-	undone, err := changeset.Open(ctx, w.Store.Blobs, first.Plan)
-	w.must(err)
-	for change, err := range undone.All(ctx) {
+	for change, err := range sample.All(ctx) {
 		w.must(err)
 		_, err = table.Write(ctx, []store.Change{change})
 		w.must(err)
 	}
-	rollback := plan.Rollback{Undone: undone, Later: []plan.Later{{Plan: newer}}, Keys: []string{"id"}}
-	made, err := plan.Undo(ctx, t.TempDir(), plan.Target{Table: table, Mode: store.OwnTable}, rollback)
+	rollback := plan.Rollback{Undone: sample, Later: []plan.Later{{Plan: sample}}, Keys: []string{"id"}}
+	target := plan.Target{Table: table, Mode: store.OwnTable, ScanLimit: store.Size{Rows: 100, Bytes: 1 << 20}}
+	made, err := plan.Undo(ctx, t.TempDir(), target, rollback)
 	defer made.Close()
 	w.must(err)
 	if made.Skipped != 3 || made.Changes.Ref.Len() != 0 {

@@ -35,7 +35,7 @@ func planOf(t *testing.T, entries []Entry) *Reader {
 
 func TestPartitionsStayAsStoredPlansHaveThem(t *testing.T) {
 	got := []int{PartitionOf("1001"), PartitionOf("PO-7731#20"), PartitionOf("Åsa")}
-	if !slices.Equal(got, []int{0, 0, 0}) {
+	if !slices.Equal(got, []int{136, 11, 231}) {
 		t.Errorf("got %v", got)
 	}
 }

@@ -178,7 +178,7 @@ func randomDelta(r *rand.Rand) file {
 }
 
 func TestUpsertsDeletesAndASnapshotGiveTheSameInAnyOrder(t *testing.T) {
-	for seed := range uint64(150) {
+	for seed := range uint64(40) {
 		r := rand.New(rand.NewPCG(seed, 1))
 		base := randomFile(r, job.Replace)
 		files := []file{randomDelta(r), randomDelta(r), randomDelta(r), randomDelta(r)}

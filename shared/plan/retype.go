@@ -95,13 +95,19 @@ func (r retyper) keyWouldChange(key string) error {
 			change = r.changes[name]
 		}
 	}
-	if change.From == change.Column.Type {
+	const remedy = "import a whole file with that declaration and the action replace, which changes the stored keys, or remove the declaration"
+	switch {
+	case change.From != change.Column.Type:
+		return fault.Settingsf("the key column %q is declared as %s and stored as %s, "+
+			"so the stored key %q would be written another way and no longer match; "+remedy,
+			change.Column.Name, change.Column.Type, change.From, key)
+	case change.Column.Normalize != "":
+		return fault.Settingsf("the key column %q is newly normalized as %s, "+
+			"so the stored key %q would be written another way and no longer match; "+remedy,
+			change.Column.Name, change.Column.Normalize, key)
+	default:
 		return fault.Settingsf("the stored key %q holds an invisible character or an apostrophe that guards a formula, "+
 			"which keys no longer keep, so the file's key would not match it; "+
 			"import a whole file with the action replace, which changes the stored keys", key)
 	}
-	return fault.Settingsf("the key column %q is declared as %s and stored as %s, "+
-		"so the stored key %q would be written another way and no longer match; "+
-		"import a whole file with that declaration and the action replace, which changes the stored keys, or remove the declaration",
-		change.Column.Name, change.Column.Type, change.From, key)
 }

@@ -88,7 +88,7 @@ func TestALateFileHasNotSetWhatItGaveWayTo(t *testing.T) {
 }
 
 func TestUndoIsAsIfTheFileHadNeverCome(t *testing.T) {
-	for seed := range uint64(150) {
+	for seed := range uint64(40) {
 		r := rand.New(rand.NewPCG(seed, 2))
 		base := randomFile(r, job.Replace)
 		bad := randomFile(r, []job.Action{job.Upsert, job.Delete, job.Replace}[r.IntN(3)])

@@ -119,12 +119,11 @@ func stateAfter(state ledger.State, origin ledger.Origin) ledger.State {
 // newerPlans returns the plans of the deltas that a late file should have come before, the newest first.
 func newerPlans(ctx context.Context, r *Runner, state ledger.State, origin ledger.Origin) ([]*changeset.Reader, error) {
 	var runs []ledger.Run
-	for origin.Order.IsNewer(state.Delta, origin.Position) {
-		run, err := r.Ledger.EndedRun(ctx, state.Run)
+	hasNewer := func(state ledger.State) bool { return origin.Order.IsNewer(state.Delta, origin.Position) }
+	for run, err := range runsInEffect(ctx, r.Ledger, state, hasNewer) {
 		if err != nil {
 			return nil, err
 		}
-		state = run.Before
 		if origin.Order.IsNewer(run.Origin.Position, origin.Position) {
 			runs = append(runs, run)
 		}

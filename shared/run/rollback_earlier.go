@@ -133,7 +133,12 @@ func (rp *rollbackPlanner) catalogWithout(ctx context.Context, before schema.Cat
 		isNeeded := slices.ContainsFunc(later, func(file plan.Later) bool { return file.MayHaveSet(column.Name) })
 		return wasAdded && !wasThere && !isNeeded && !slices.Contains(catalog.Keys, column.Name)
 	})
-	if slices.ContainsFunc(later, func(file plan.Later) bool { return file.Snapshot }) {
+	hasLaterSnapshot := slices.ContainsFunc(later, func(file plan.Later) bool { return file.Snapshot })
+	wasApproved := len(rp.undone.Findings) > 0
+	if wasApproved || rp.undone.Origin.Snapshot && !hasLaterSnapshot {
+		catalog.Usual = before.Usual // a wrong file must not teach what is usual
+	}
+	if hasLaterSnapshot {
 		return catalog, nil // no row and no column comes back
 	}
 	for _, column := range before.Columns {
@@ -156,8 +161,12 @@ func checkSameSchema(then, now schema.Catalog) error {
 	}
 	for _, was := range then.Columns {
 		column, _ := now.Column(was.Name)
-		if was.Type != "" && column.Type != "" && was.Type != column.Type {
+		switch {
+		case was.Type == "" || column.Type == "":
+		case was.Type != column.Type:
 			return fmt.Errorf("the column %q has changed from %s to %s", was.Name, was.Type, column.Type)
+		case was.Normalize != column.Normalize:
+			return fmt.Errorf("the column %q is normalized in another way", was.Name)
 		}
 	}
 	return nil
