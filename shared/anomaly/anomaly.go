@@ -31,6 +31,7 @@ var checks = []check{
 	eachColumn(filledDown),
 	eachColumn(rescaledNumbers),
 	damagedValues,
+	eachColumn(changedProfile),
 	resentFile,
 	undoneDelta,
 	renamedColumn,

@@ -2,7 +2,6 @@ package anomaly
 
 import (
 	"fmt"
-	"math"
 	"slices"
 
 	"sluice/shared/finding"
@@ -44,13 +43,19 @@ type loss struct {
 
 func (l loss) net() int { return l.Deleted - l.Inserted }
 
+func (l loss) isReplaced() bool { return 2*l.Inserted > l.Deleted }
+
 // loss returns false where absent rows are not deleted, or where the job says that they should go.
 func (e *evidence) loss() (loss, bool) {
 	method, result := e.in.Method, e.result
 	replaces := method.IsSnapshot() || len(method.ReplaceWithin) > 0
-	isDeclared := e.rekeyed || e.past.Filter != filterHash(method) || e.records == 0 && method.AllowEmpty
+	isDeclared := e.hasNewKey || e.past.Filter != filterHash(method) || e.records == 0 && method.AllowEmpty
 	l := loss{Deleted: max(result.Deleted-e.markedDeletions, 0), Inserted: result.Inserted, AtEnd: len(e.lostTail()) > 0}
 	l.Of = l.Deleted + e.matched()
+	if e.keysMove {
+		l.Deleted = max(l.net(), 0)
+		l.Inserted = 0
+	}
 	return l, replaces && !isDeclared && l.Of > 0
 }
 
@@ -78,21 +83,17 @@ func cutShort(e *evidence) []finding.Finding {
 	)
 	l, applies := e.loss()
 	lost := e.lostTail()
-	if !applies || !e.in.Method.IsSnapshot() || e.in.Method.DeleteLimit() == 100 || len(lost) < minRows {
+	if !applies || !e.in.Method.IsSnapshot() || e.in.Method.DeleteLimit() == 100 || min(len(lost), l.Deleted) < minRows {
 		return nil
 	}
 	chance := 1.0
-	for i := range lost {
-		chance *= share(l.Deleted-i, l.Of-i)
+	for i := range min(len(lost), l.Deleted) {
+		chance *= share(e.result.Deleted-i, l.Of-i)
 	}
-	isReplaced := l.Inserted*2 > l.Deleted
-	if len(e.in.Table.Keys) == 0 {
-		isReplaced = l.net() < minRows // a changed row counts on both sides
-	}
-	isUsual := slices.ContainsFunc(e.past.Losses, func(past loss) bool {
-		return past.AtEnd && l.Deleted <= 2*past.Deleted && past.Deleted >= minRows && past.Inserted*2 > past.Deleted
+	hasRolled := slices.ContainsFunc(e.past.Losses, func(past loss) bool {
+		return past.AtEnd && past.isReplaced() && past.Deleted >= minRows && l.Deleted <= 2*past.Deleted
 	})
-	if chance > maxChance || isReplaced || isUsual {
+	if chance > maxChance || l.isReplaced() || hasRolled {
 		return nil
 	}
 	return []finding.Finding{{
@@ -112,17 +113,9 @@ func manyDeletions(e *evidence) []finding.Finding {
 	if !applies || isAllowed {
 		return nil
 	}
-	if len(e.in.Table.Keys) == 0 { // a changed row is a deletion and an insertion
-		l.Deleted = max(l.net(), 0)
-		l.Inserted = 0
-	}
 	var usualShare float64
 	for _, past := range e.past.Losses {
-		deleted := past.Deleted
-		if len(e.in.Table.Keys) == 0 {
-			deleted = past.net()
-		}
-		usualShare = max(usualShare, share(deleted, past.Of))
+		usualShare = max(usualShare, share(past.Deleted, past.Of))
 	}
 	if !losesMost(l, e.result.Before.Rows, usualShare) && !exceedsHistory(l, len(e.past.Losses), usualShare) {
 		return nil
@@ -146,7 +139,7 @@ func manyDeletions(e *evidence) []finding.Finding {
 
 // losesMost is the rule for a small dataset, in which a few rows are a large share.
 func losesMost(l loss, datasetRows int, usualShare float64) bool {
-	return l.net() >= 3 && share(l.net(), datasetRows) > math.Max(0.5, 1.5*usualShare)
+	return l.net() >= 3 && share(l.net(), datasetRows) > max(0.5, 1.5*usualShare)
 }
 
 // exceedsHistory compares a loss with the largest share that so many earlier runs have deleted.
@@ -154,12 +147,15 @@ func losesMost(l loss, datasetRows int, usualShare float64) bool {
 // so deletions that insertions make up for count only against a history.
 func exceedsHistory(l loss, runs int, usualShare float64) bool {
 	const (
-		minRows      = 8
 		shortHistory = 3
 		longHistory  = 8
 	)
 	gross := share(l.Deleted, l.Of)
 	net := share(l.net(), l.Of)
+	minRows := 8
+	if l.Of >= 30 && gross > 0.1 {
+		minRows = 5
+	}
 	switch {
 	case l.Deleted < minRows:
 		return false

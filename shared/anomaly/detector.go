@@ -39,8 +39,11 @@ type evidence struct {
 	usual usual
 	// past is the part of usual about files of this one's scope.
 	past scopeHistory
-	// rekeyed says that a declaration changes the keys, so that stored rows and the file's do not correspond.
-	rekeyed bool
+	// hasNewKey says that other columns make the key from now on, so that stored rows and the file's do not correspond.
+	hasNewKey bool
+	// keysMove says that a record that stays can show as a deletion and an insertion: its content is its key,
+	// or a declaration changes how its key is written.
+	keysMove bool
 
 	// columns are in order of name, as in an item.
 	columns []*column
@@ -72,11 +75,13 @@ type sampledRow struct {
 func NewDetector(in Input) *Detector {
 	e := evidence{in: in, usual: decodeUsual(in.Remembered.Usual), deletedTail: map[uint64]*tally{}}
 	e.past = e.usual.Scopes[scopeOf(in.Method)]
+	e.keysMove = len(in.Table.Keys) == 0
 	for _, change := range in.Table.Changes {
-		e.rekeyed = e.rekeyed || change.Kind == schema.KeyReplaced || change.Kind == schema.ColumnRetyped && change.IsKey
+		e.hasNewKey = e.hasNewKey || change.Kind == schema.KeyReplaced
+		e.keysMove = e.keysMove || change.Kind == schema.ColumnRetyped && change.IsKey
 	}
 	for _, key := range in.Table.Keys {
-		e.rekeyed = e.rekeyed || e.past.isRedeclared(in.Method, key)
+		e.keysMove = e.keysMove || e.past.isRedeclared(in.Method, key)
 	}
 	e.columns = e.chooseColumns()
 	rows := sampledCells / max(len(e.columns), 1)
@@ -139,7 +144,7 @@ func (d *Detector) Compared(key string, before, after record.Item) {
 		}
 	}
 	sampled := e.sample.find(row.hash)
-	if e.rekeyed || !isChanged && sampled == nil {
+	if e.hasNewKey || !isChanged && sampled == nil {
 		return
 	}
 	decode(before, e.columns, d.olds)

@@ -38,7 +38,7 @@ func (h habit) isAbout(f finding.Finding) bool {
 func (h habit) covers(f finding.Finding) bool {
 	const slack = 5
 	isBounded := isAboutDeletions(f) || f.Kind == finding.GarbledText || f.Kind == finding.LostDigits || f.Kind == finding.MovedValues
-	return h.isAbout(f) && (!isBounded || f.Rows <= 2*h.Rows+slack)
+	return h.isAbout(f) && (!isBounded || f.Rows <= h.Rows+h.Rows/2+slack)
 }
 
 func (h scopeHistory) isHabit(f finding.Finding) bool {

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 
 	"sluice/shared/finding"
 	"sluice/shared/record"
@@ -83,25 +84,38 @@ type hashedExample struct {
 
 func (t *tally) add(key rowKey, before, after record.Value) {
 	t.rows++
-	if len(t.kept) == finding.MaxExamples && key.hash >= t.kept[len(t.kept)-1].hash {
+	if t.wants(key) {
+		t.keep(key, before.String(), after.String())
+	}
+}
+
+// addRecord counts a change to a whole record. Of an update it shows only the values that differ.
+func (t *tally) addRecord(key rowKey, before, after record.Item) {
+	t.rows++
+	if !t.wants(key) {
 		return
 	}
-	example := finding.Example{Key: clip(key.text), Before: clip(before.String()), After: clip(after.String())}
+	var olds, news []string
+	for _, difference := range record.Diff(before, after) {
+		if difference.Before.Kind != record.Absent {
+			olds = append(olds, difference.Name+"="+clip(difference.Before.String()))
+		}
+		if difference.After.Kind != record.Absent {
+			news = append(news, difference.Name+"="+clip(difference.After.String()))
+		}
+	}
+	t.keep(key, strings.Join(olds, ", "), strings.Join(news, ", "))
+}
+
+func (t *tally) wants(key rowKey) bool {
+	return len(t.kept) < finding.MaxExamples || key.hash < t.kept[len(t.kept)-1].hash
+}
+
+func (t *tally) keep(key rowKey, before, after string) {
+	example := finding.Example{Key: clip(key.text), Before: clip(before), After: clip(after)}
 	t.kept = append(t.kept, hashedExample{hash: key.hash, example: example})
 	slices.SortFunc(t.kept, func(a, b hashedExample) int { return cmp.Compare(a.hash, b.hash) })
 	t.kept = t.kept[:min(len(t.kept), finding.MaxExamples)]
-}
-
-// addRecord counts a change to a whole record.
-func (t *tally) addRecord(key rowKey, before, after record.Item) {
-	t.add(key, valueOfItem(before), valueOfItem(after))
-}
-
-func valueOfItem(item record.Item) record.Value {
-	if item == "" {
-		return record.Value{}
-	}
-	return record.Value{Kind: record.Map, Text: string(item)}
 }
 
 func (t *tally) examples() []finding.Example {

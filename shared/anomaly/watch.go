@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"sluice/shared/finding"
 	"sluice/shared/job"
@@ -18,13 +19,14 @@ type watch struct {
 	onChange job.OnChange
 	// retyped is the column as it is now, if a declaration gives it another type.
 	retyped *schema.Column
+	pad     int
 	changes tally
 }
 
 func newWatches(in Input) []*watch {
 	var watches []*watch
 	for _, declared := range slices.Sorted(maps.Keys(in.Method.Columns)) {
-		w := &watch{name: declared, onChange: in.Method.Columns[declared].OnChange}
+		w := &watch{name: declared, onChange: in.Method.Columns[declared].OnChange, pad: in.Method.Columns[declared].Pad}
 		if w.onChange == "" {
 			continue
 		}
@@ -47,6 +49,10 @@ func newWatches(in Input) []*watch {
 func (w *watch) compare(key rowKey, before, after record.Item) {
 	was, now := before.Get(w.name), after.Get(w.name)
 	if was == now || isEmpty(was) && isEmpty(now) {
+		return
+	}
+	isPadded := len(now.Text) == w.pad && was.Text != "" && strings.TrimLeft(was.Text, "0") == strings.TrimLeft(now.Text, "0")
+	if isPadded {
 		return
 	}
 	if w.retyped != nil {
