@@ -33,7 +33,9 @@ func sortedAlone(s sheet, column string) sheet {
 }
 
 func TestMovedValues(t *testing.T) {
-	list, large, small := suppliers(400), suppliers(6000), suppliers(6)
+	list := suppliers(400)
+	large := suppliers(6000)
+	small := suppliers(6)
 	next := drifted(list, "price")
 	third := drifted(next, "price")
 	random := newRandom()

@@ -4,6 +4,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"sluice/shared/finding"
+	"sluice/shared/guard"
 	"sluice/shared/plan"
 	"sluice/shared/record"
 	"sluice/shared/schema"
@@ -75,10 +76,9 @@ type sampledRow struct {
 func NewDetector(in Input) *Detector {
 	e := evidence{in: in, usual: decodeUsual(in.Remembered.Usual), deletedTail: map[uint64]*tally{}}
 	e.past = e.usual.Scopes[scopeOf(in.Method)]
-	e.keysMove = len(in.Table.Keys) == 0
+	e.keysMove = guard.KeysMove(in.Method, in.Table)
 	for _, change := range in.Table.Changes {
 		e.hasNewKey = e.hasNewKey || change.Kind == schema.KeyReplaced
-		e.keysMove = e.keysMove || change.Kind == schema.ColumnRetyped && change.IsKey
 	}
 	for _, key := range in.Table.Keys {
 		e.keysMove = e.keysMove || e.past.isRedeclared(in.Method, key)

@@ -5,7 +5,9 @@ import (
 	"slices"
 
 	"sluice/shared/fault"
+	"sluice/shared/job"
 	"sluice/shared/schema"
+	"sluice/shared/table"
 )
 
 // smallDataset is the size up to which any share of a dataset may be deleted.
@@ -40,7 +42,7 @@ func missingColumns(in Input) error {
 
 func manyDeletions(in Input) error {
 	before, deleted := in.Result.Before.Rows, in.Result.Deleted
-	if keysMove(in) {
+	if KeysMove(in.Method, in.Table) {
 		deleted -= in.Result.Inserted
 	}
 	limit := in.Method.DeleteLimit()
@@ -62,9 +64,14 @@ func manyDeletions(in Input) error {
 		"if the file is whole, raise that or use --force", deleted, before, 100*float64(deleted)/float64(before), limit)
 }
 
-// keysMove reports whether a record that stays can show as a deletion and an insertion:
-// where its content is its key, or where a key column has been given another type.
-func keysMove(in Input) bool {
+// KeysMove reports whether a record that stays can show as a deletion and an insertion:
+// where its content is its key, or where a key column has been given another type or a pad.
+func KeysMove(method job.Method, t *table.Table) bool {
+	for i := range min(len(t.Keys), len(t.Padding)) {
+		if widens(method.Column(t.Keys[i]).Pad, t.Padding[i]) {
+			return true
+		}
+	}
 	retypesKey := func(change schema.Change) bool { return change.Kind == schema.ColumnRetyped && change.IsKey }
-	return len(in.Table.Keys) == 0 || slices.ContainsFunc(in.Table.Changes, retypesKey)
+	return len(t.Keys) == 0 || slices.ContainsFunc(t.Changes, retypesKey)
 }

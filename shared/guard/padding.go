@@ -1,6 +1,9 @@
 package guard
 
-import "sluice/shared/fault"
+import (
+	"sluice/shared/fault"
+	"sluice/shared/schema"
+)
 
 // changedPadding stops keys that would no longer match the stored ones for their leading zeros.
 func changedPadding(in Input) error {
@@ -11,7 +14,7 @@ func changedPadding(in Input) error {
 		name := in.Table.Keys[i]
 		stored, found := in.Table.Padding[i], in.Result.Padding[i]
 		pad := in.Method.Column(name).Pad
-		padsStoredKeys := stored.Longest > 0 && stored.Shortest < pad
+		padsStoredKeys := widens(pad, stored)
 		switch {
 		case stored.StrippedIn(found):
 			return fault.ChangedPadding.Refusalf("the keys in column %q have lost the leading zeros that pad the dataset's to %d digits, "+
@@ -26,3 +29,6 @@ func changedPadding(in Input) error {
 	}
 	return nil
 }
+
+// widens reports whether a declared pad changes some of the stored keys.
+func widens(pad int, stored schema.Padding) bool { return stored.Longest > 0 && stored.Shortest < pad }
