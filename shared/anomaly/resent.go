@@ -88,7 +88,8 @@ func (d *deltaEvidence) add(key rowKey, before, after record.Item) {
 func undoneDelta(e *evidence) []finding.Finding {
 	const minChanges = 3
 	undone := &e.delta.undone
-	if undone.rows < minChanges || undone.rows < len(e.usual.LastDelta) {
+	mayHaveMoved := e.hasNewKey || e.keysMove && e.result.Inserted >= undone.rows
+	if mayHaveMoved || undone.rows < minChanges || undone.rows < len(e.usual.LastDelta) {
 		return nil
 	}
 	return []finding.Finding{{
