@@ -231,8 +231,8 @@ func TestFormat1PlansServeHistoryAndRollback(t *testing.T) {
 	rollback := plan.Rollback{Undone: sample, Later: []plan.Later{{Plan: sample}}, Keys: []string{"id"}}
 	target := plan.Target{Table: table, Mode: store.OwnTable, ScanLimit: store.Size{Rows: 100, Bytes: 1 << 20}}
 	made, err := plan.Undo(ctx, t.TempDir(), target, rollback)
-	defer made.Close()
 	w.must(err)
+	defer made.Close()
 	if made.Skipped != 3 || made.Changes.Ref.Len() != 0 {
 		t.Errorf("got %+v, want the three rows to stay", made.Counts)
 	}

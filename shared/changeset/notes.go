@@ -23,9 +23,11 @@ const (
 	Rejected NoteKind = "rejected"
 	Skipped  NoteKind = "skipped"
 	LeftOut  NoteKind = "left out"
+	// PartlySkipped is a row that counts as updated, though some of its values stay as others have set them.
+	PartlySkipped NoteKind = "partly skipped"
 )
 
-// Note accounts for a row that was neither stored nor found unchanged.
+// Note accounts for a row that was neither stored in full nor found unchanged.
 type Note struct {
 	Kind   NoteKind `json:"fate"`
 	Place  string   `json:"place"`

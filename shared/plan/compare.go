@@ -220,11 +220,11 @@ func (c *comparison) place(e entry) string { return c.rules.describePlace(e.part
 
 func (c *comparison) skip(e entry, reason string) error {
 	c.plan.Skipped++
-	return c.noteSkipped(e, reason)
+	return c.note(changeset.Skipped, e, reason)
 }
 
-func (c *comparison) noteSkipped(e entry, reason string) error {
-	return c.plan.Notes.Add(changeset.Note{Kind: changeset.Skipped, Place: c.place(e), Reason: reason, Key: e.key})
+func (c *comparison) note(kind changeset.NoteKind, e entry, reason string) error {
+	return c.plan.Notes.Add(changeset.Note{Kind: kind, Place: c.place(e), Reason: reason, Key: e.key})
 }
 
 func (c *comparison) skipAndKeep(e entry, before record.Item, reason string, effect changeset.Effect) error {

@@ -93,8 +93,8 @@ func (d *dataset) load(f file, newer ...imported) imported {
 		in.Newer = append(in.Newer, one.stored.Plan)
 	}
 	made, err := plan.Diff(ctx, d.dir, d.target(), in)
-	defer made.Close()
 	d.must(err)
+	defer made.Close()
 	result := d.apply(made)
 	result.stored.Snapshot = method.IsSnapshot()
 	result.warnings = strings.Join(made.LateWarnings(), "\n")
@@ -108,8 +108,8 @@ func (d *dataset) undo(undone imported, later ...imported) imported {
 		rollback.Later = append(rollback.Later, one.stored)
 	}
 	made, err := plan.Undo(d.t.Context(), d.dir, d.target(), rollback)
-	defer made.Close()
 	d.must(err)
+	defer made.Close()
 	result := d.apply(made)
 	result.warnings = strings.Join(made.RollbackWarnings(), "\n")
 	return result
@@ -134,6 +134,9 @@ func (d *dataset) apply(made *plan.Plan) imported {
 	d.must(made.Notes.Save(ctx, d.store.Blobs, "notes"))
 	for note, err := range changeset.Notes(ctx, d.store.Blobs, "notes") {
 		d.must(err)
+		if note.Kind == changeset.PartlySkipped {
+			note.Reason = "in part: " + note.Reason
+		}
 		result.reasons += note.Key + ": " + note.Reason + "\n"
 	}
 	return result

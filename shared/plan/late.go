@@ -113,7 +113,7 @@ func (c *comparison) skipForNewer(e entry, before record.Item, reason string) er
 // notePartlySkipped accounts for a row that counts as updated, though some of its values give way.
 func (c *comparison) notePartlySkipped(e entry, reason string) error {
 	c.plan.Late.addKey(e)
-	return c.noteSkipped(e, "in part: "+reason)
+	return c.note(changeset.PartlySkipped, e, reason)
 }
 
 func (e *Examples) addKey(of entry) {

@@ -140,7 +140,7 @@ func (c *comparison) revertInsert(e entry, stored, remaining record.Item) error 
 	if remaining == stored {
 		return c.skip(e, reason)
 	}
-	if err := c.noteSkipped(e, "in part: "+reason); err != nil {
+	if err := c.note(changeset.PartlySkipped, e, reason); err != nil {
 		return err
 	}
 	return c.put(e, e.planned(store.Change{Op: store.Update, Key: e.key, Before: stored, After: remaining}))
