@@ -138,7 +138,7 @@ func (e *Evidence) Add(cell format.Cell, row RowRef) {
 		e.codes.add(cell, row)
 	}
 	if class == ClassNumber && !written.integer {
-		e.outline.add(cell, row)
+		e.outline.add(cell.Text, row)
 	}
 }
 
@@ -198,8 +198,8 @@ func (e *Evidence) mixedUnits() string {
 // hasFewCommas reports whether a few values such as 2,2 stand among whole numbers, where they may as well be lists.
 func (e *Evidence) hasFewCommas() bool {
 	commas := e.marks.of(notation.Comma)
-	numbers := e.count(ClassNumber)
-	isFew := commas.count*10 < numbers || commas.count <= 2 && commas.count*2 < numbers
+	whole := e.count(ClassNumber) - commas.count - e.marks.of(notation.Either).count
+	isFew := commas.count*10 < whole || commas.count <= min(2, whole)
 	isGrouped := strings.ContainsAny(commas.text, ". '’\u00a0\u202f")
 	return commas.count > 0 && isFew && !isGrouped
 }
@@ -212,6 +212,24 @@ func (e *Evidence) addTyped(cell format.Cell, row RowRef) {
 		e.hasLateDay = cell.Text[len("2006-01-"):] >= "13"
 	}
 	e.classes[classOfKind[cell.Kind]].add(cell, row)
+	if cell.Kind == format.List || cell.Kind == format.Map {
+		e.addNested(cell.Text, row)
+	}
+}
+
+// addNested looks for garbled text among the encoded members of a list or a map.
+func (e *Evidence) addNested(members string, row RowRef) {
+	const latinLead = 0xc3 // starts Ã, Å, â and Ð in UTF-8
+	if strings.IndexByte(members, latinLead) < 0 {
+		return
+	}
+	for _, member := range record.Item(members).All() {
+		if member.Kind == record.List || member.Kind == record.Map {
+			e.addNested(member.Text, row)
+		} else if isGarbled(member.Text) {
+			e.garbled.add(format.Cell{Kind: format.String, Text: member.Text}, row)
+		}
+	}
 }
 
 func (e *Evidence) addIntegers(count, shortest, longest int) {

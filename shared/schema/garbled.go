@@ -33,11 +33,14 @@ func checkEncoding(seen Seen) error {
 			seen.Place(samples[0].row), text.Quote(samples[0].text), seen.Encoding)
 	}
 	for _, column := range seen.Columns {
+		const twice = "is UTF-8 that was encoded twice; " +
+			"have the file exported again, or set `encoding` to utf-8 to store the text as it stands"
 		garbled := column.Evidence.garbled
 		if garbled.count > 0 {
-			return fault.Refusalf("%s: %s in column %s is UTF-8 that was encoded twice; "+
-				"have the file exported again, or set `encoding` to utf-8 to store the text as it stands",
-				seen.Place(garbled.row), text.Quote(garbled.text), text.Quote(column.Name))
+			return fault.Refusalf("%s: %s in column %s "+twice, seen.Place(garbled.row), text.Quote(garbled.text), text.Quote(column.Name))
+		}
+		if isGarbled(column.Name) {
+			return fault.Refusalf("the column name %s "+twice, text.Quote(column.Name))
 		}
 	}
 	return nil

@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"sluice/shared/format"
 	"sluice/shared/record"
 )
 
@@ -15,40 +14,46 @@ const maxOutlineNumbers = 1024
 
 // outline finds codes such as 1.1 and 1.10, which would become one number.
 type outline struct {
-	// ruledOut says that the column has a number that no outline has, such as -1 or 1.05.
+	// ruledOut says that the column has a number that is no such code, such as -1 or 0.12345.
 	ruledOut bool
-	// spellings has the first spelling of each number whose fraction is one digit and any zeros.
+	// hasHundredths says that it has one such as 1.05, which is more often a decimal.
+	hasHundredths bool
+	// spellings has the first spelling of each number, by its shortest.
 	spellings map[string]counter
-	// collision is a number that has been spelled in two ways, and other is its second spelling.
+	// collision is a number that has been spelled in two ways, and other is its first spelling.
 	collision counter
 	other     string
+
+	// A collision takes both a last zero and fractions of several widths, which spares most columns the comparing.
+	hasLastZero bool
+	widths      uint8
 }
 
 // add takes a number that is not just digits.
-func (o *outline) add(cell format.Cell, row RowRef) {
+func (o *outline) add(spelling string, row RowRef) {
+	const longestWhole, longestFraction = 9, 3
 	if o.ruledOut {
 		return
 	}
-	whole, fraction, _ := strings.Cut(cell.Text, ".")
-	if !isOrdinal(whole) || !isOrdinal(fraction) {
+	whole, fraction, _ := strings.Cut(spelling, ".")
+	if fraction == "" || len(fraction) > longestFraction || len(whole) > longestWhole || !record.AllDigits(whole) || !record.AllDigits(fraction) {
 		*o = outline{ruledOut: true}
 		return
 	}
-	if strings.Trim(fraction[1:], "0") == "" {
-		o.compare(cell.Text, row)
+	o.hasHundredths = o.hasHundredths || len(fraction) > 1 && fraction[0] == '0'
+	o.hasLastZero = o.hasLastZero || losesZero(spelling)
+	o.widths |= 1 << len(fraction)
+	mayCollide := o.hasLastZero && o.widths != 1<<len(fraction)
+	if o.collision.count == 0 && (mayCollide || len(o.spellings) < maxOutlineNumbers) {
+		o.compare(spelling, row)
 	}
 }
 
-func isOrdinal(text string) bool {
-	const longest = 9
-	return text != "" && len(text) <= longest && record.AllDigits(text) && (text[0] != '0' || len(text) == 1)
-}
-
 func (o *outline) compare(spelling string, row RowRef) {
-	number := spelling[:strings.IndexByte(spelling, '.')+2]
+	number := strings.TrimRight(spelling, "0")
 	first, known := o.spellings[number]
 	switch {
-	case o.collision.count > 0:
+	case strings.HasSuffix(number, "."): // 1.0 and 1.00
 	case known && first.text != spelling:
 		o.collision = counter{count: 1, row: row, text: strings.Clone(spelling)}
 		o.other = first.text
@@ -66,21 +71,22 @@ func (o *outline) merge(other *outline) {
 		*o = outline{ruledOut: true}
 		return
 	}
-	if other.collision.count > 0 {
+	o.hasHundredths = o.hasHundredths || other.hasHundredths
+	if o.collision.count == 0 {
 		o.collision = other.collision
 		o.other = other.other
-		return
 	}
 	for _, number := range slices.Sorted(maps.Keys(other.spellings)) {
 		spelling := other.spellings[number]
-		o.compare(spelling.text, spelling.row)
+		o.add(spelling.text, spelling.row)
 	}
 }
 
 // cause words a collision for a message.
 func (o *outline) cause() string { return "and " + strconv.Quote(o.other) + " would be one number" }
 
-// losesZero reports whether a number has a zero at the end of its fraction, as 1.10 has.
-func losesZero(text string) bool {
-	return strings.HasSuffix(text, "0") && strings.Contains(text, ".") && !strings.HasSuffix(text, ".0")
+// losesZero reports whether a number has a zero after the other digits of its fraction, as 1.10 has.
+func losesZero(spelling string) bool {
+	trimmed := strings.TrimRight(spelling, "0")
+	return len(trimmed) < len(spelling) && strings.Contains(trimmed, ".") && !strings.HasSuffix(trimmed, ".")
 }

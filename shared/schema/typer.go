@@ -139,7 +139,8 @@ func (t *columnTyper) resolveNotation() {
 	switch c.Type {
 	case record.TypeNumber:
 		t.chooseDecimalMark()
-		c.outline = !c.declared && t.isOutline()
+		// A column that has held numbers so far needs more to count as codes.
+		c.outline = !c.declared && t.isOutline() && !t.evidence.outline.hasHundredths
 	case record.TypeDate, record.TypeDateTime, record.TypeTime:
 		if t.remembered.Type == record.TypeDate || t.remembered.Type == record.TypeDateTime {
 			c.Notation = t.remembered.Notation

@@ -13,7 +13,7 @@ func TestFewCommasAmongWholeNumbersMayBeLists(t *testing.T) {
 	checkColumns(t, []column{
 		{name: "one", texts: "2|0|2,2|3", want: "as typed", says: "decimal or a list.*`decimal`"},
 		{name: "rare", texts: strings.Repeat("2|", 40) + "2,2|0,4|2,4", want: "as typed", says: "decimal or a list"},
-		{name: "many", texts: "2|1,5|2,25|3", want: "2|1.5|2.25|3"},
+		{name: "many", texts: "2|1,5|2,25|3,5", want: "2|1.5|2.25|3.5"},
 		{name: "grouped", texts: "2|0|1.234,5|3", want: "2|0|1234.5|3"},
 		{name: "declared mark", texts: "2|0|2,2", set: []string{"decimal=,"}, want: "2|0|2.2"},
 		{name: "declared type", texts: "2|0|2,2", set: []string{"columns.x.type=number"}, want: "2|0|2.2"},
@@ -33,7 +33,9 @@ func TestCodesThatDifferInALastZeroStayApart(t *testing.T) {
 		{name: "far apart", texts: "7.20|" + strings.Repeat("1.25|", 500) + "7.2", want: "as typed", says: "one number"},
 		{name: "no pair", texts: "1.2|1.10", want: "1.2|1.1"},
 		{name: "prices", texts: "price=1.1|1.10", want: "1.1|1.1"},
-		{name: "decimals", texts: "1.1|1.10|1.05", want: "1.1|1.1|1.05"},
+		{name: "diagnoses", texts: "250.01|250.11|250.110", want: "as typed", says: "one number"},
+		{name: "signed decimals", texts: "1.1|1.10|-1.5", want: "1.1|1.1|-1.5"},
+		{name: "remembered decimals", texts: "1.1|1.10|1.05", known: numbers, want: "1.1|1.1|1.05"},
 		{name: "declared", texts: "1.1|1.10", set: []string{"columns.x.type=number"}, want: "1.1|1.1"},
 		{name: "remembered", texts: "1.1|1.10", known: numbers, want: "1.1|!", says: "last zero"},
 	})
@@ -82,7 +84,10 @@ func TestTextEncodedTwice(t *testing.T) {
 	for _, sound := range []string{"SÃO PAULO", "NESTLÉ®", "UMEÅ–Kiruna", "IRMÃ”", "Fuß“", "« café\u00a0»", "Âge", "3×½"} {
 		examples = append(examples, example{name: sound, text: "k,v\na," + sound + "\n", want: `"k":"a","v":"` + sound + `"`})
 	}
-	check(t, examples)
+	check(t, append(examples,
+		example{name: "nested", as: "in.json", text: `[{"a":{"b":["M\u00c3\u00bcller"]}}]`, refused: "twice"},
+		example{name: "a name", text: "k,StraÃŸe\na,b\n", refused: "column name.*twice"},
+	))
 }
 
 func TestAttributeLeavesAnXMLColumnAsItIs(t *testing.T) {

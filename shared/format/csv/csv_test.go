@@ -45,8 +45,8 @@ func isBare(text string) bool {
 }
 
 func hasQuotedLines(text string) bool {
-	delimiter, _ := quotedLinesDelimiter(sample{text: text, quote: `"`, whole: true})
-	return delimiter != ""
+	delimiter, err := quotedLinesDelimiter(sample{text: text, quote: `"`, whole: true})
+	return delimiter != "" || err != nil
 }
 
 func sameRow(a, b format.Row) bool {
@@ -95,6 +95,7 @@ func TestRows(t *testing.T) {
 		{name: "quoted lines", text: "\"a,b\"\n\"1,\"\"x, y\"\"\"\n\"2,z\"\n", want: []string{"1: a|b", "2: 1|x, y", "3: 2|z"}},
 		{name: "quoted lines, declared", text: "\"a;b\"\n\"1;2,5\"\n", options: Options{Delimiter: ";"}, want: []string{"1: a|b", "2: 1|2,5"}},
 		{name: "quoted lines as values", text: "\"a,b\"\n\"c,d\"\n", options: Options{Quote: new(`"`)}, want: []string{"1: a,b", "2: c,d"}},
+		{name: "one quoted line", text: "a,b,c\n\"1,\"\"x, y\"\",z\"\n\"No, no, no\"\n", want: []string{"1: a|b|c", "2: 1|x, y|z", "3: No, no, no"}},
 		{name: "one quoted column", text: "\"name\"\n\"a,b,c\"\n\"d,e,f\"\n", want: []string{"1: name", "2: a,b,c", "3: d,e,f"}},
 		{name: "tsv", text: "a,b,c\td\n", options: Options{DefaultDelimiter: "\t"}, want: []string{"1: a,b,c|d"}},
 	} {
@@ -222,8 +223,16 @@ func TestDelimiterIsFound(t *testing.T) {
 }
 
 func TestDoubtNamesTheDelimiterSetting(t *testing.T) {
-	for _, text := range []string{"a;b|c\n1;2|3\n", "a,b;c\nd,e;f\n", "name\nDoe, Jo\nRoe, Al\n"} {
+	for _, text := range []string{
+		"a;b|c\n1;2|3\n", "a,b;c\nd,e;f\n", "name\nDoe, Jo\nRoe, Al\n",
+		"a:b:c\n1:2:3\n",
+	} {
 		ft.Refused(t, read(t, text, Options{}).Err, "^line .*`delimiter`")
+	}
+	for _, text := range []string{"List\n\"a,b,c\"\n\"1,2,3\"\n", "\"a, b, c\"\n\"1, 2, 3\"\n"} {
+		ft.Refused(t, read(t, text, Options{}).Err, "`delimiter`.*`quote`")
+		rows := read(t, text, Options{Delimiter: ","}).Rows
+		ft.Equal(t, len(rows[len(rows)-1].Cells), 3)
 	}
 	_, err := ft.Drain(t, Sheet(ft.File("a"), Options{Delimiter: `"`}))
 	ft.SettingsFault(t, err, "`delimiter`")
@@ -279,8 +288,10 @@ func FuzzSheet(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		result := read(t, text, Options{})
-		if result.Err != nil || !isBare(text) || strings.ContainsRune(text, dosEndOfFile) || strings.Contains(text, "'") || hasQuotedLines(text) {
+		read(t, text, Options{Escape: `\`, FillShortRows: len(text)%2 == 0})
+		read(t, text, Options{})
+		result := read(t, text, Options{Quote: new(`"`)})
+		if result.Err != nil || !isBare(text) || strings.ContainsRune(text, dosEndOfFile) || strings.Contains(text, "'") {
 			return
 		}
 		lines := strings.Split(toLF.Replace(text), "\n")

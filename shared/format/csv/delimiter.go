@@ -39,6 +39,8 @@ var (
 	usualDelimiters = []string{"\t", ";", "|", ","}
 	// rareDelimiters count only where they part the first row too, or many fields.
 	rareDelimiters = []string{"~", "^", "¦", "§", "¬", "\x01", "\x1f"}
+	// doubtfulDelimiters are as often part of a value, so they are never chosen.
+	doubtfulDelimiters = []string{":", "#", "!", "*"}
 )
 
 // sample is the start of a file, or all of it if it is whole.
@@ -77,14 +79,20 @@ func (p *parser) sampleRows() iter.Seq2[format.Row, string] {
 // findDelimiter returns the delimiter, or nothing for a file of one column.
 func (s sample) findDelimiter() (string, error) {
 	trials := s.tables()
-	switch {
-	case len(trials) > 0:
+	if len(trials) > 0 {
 		return bestDelimiter(trials)
-	case s.try(",", nil).prose:
-		return "", nil
-	default:
-		return ",", nil
 	}
+	for _, delimiter := range doubtfulDelimiters {
+		t := s.try(delimiter, nil)
+		if t.width > 2 && len(t.rows) > 1 && t.fitting == len(t.rows) && !t.rows[0].hasDigit {
+			return "", fault.Refusalf("line %d: every line holds %q equally often; "+
+				"set `delimiter` to that if it separates the fields, or to \",\" for one column", t.headerLine(), delimiter)
+		}
+	}
+	if s.try(",", nil).prose {
+		return "", nil
+	}
+	return ",", nil
 }
 
 // tables returns the trials that make a table. Lines that one of them finds inside a quoted value

@@ -65,26 +65,19 @@ func (p *parser) rows(yield func(format.Row) error) error {
 		case errors.Is(err, errNeedMore):
 			err = p.fill()
 		case err == nil && len(row.Cells) > 0:
-			err = p.deliver(row, yield)
+			if len(row.Cells) == 1 {
+				row = p.unquoteLine(row)
+			}
+			if p.fullWidth > 0 {
+				row = p.fillRow(row)
+			}
+			err = yield(row)
 		}
 		if err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-func (p *parser) deliver(row format.Row, yield func(format.Row) error) (err error) {
-	if p.quotedLines {
-		row, err = p.unquoteLine(row)
-		if err != nil || len(row.Cells) == 0 {
-			return err
-		}
-	}
-	if p.fullWidth > 0 {
-		row = p.fillRow(row)
-	}
-	return yield(row)
 }
 
 // next cuts off one row, which has no cells if its line is empty.

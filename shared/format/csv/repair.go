@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"sluice/shared/fault"
 	"sluice/shared/format"
 )
 
@@ -26,26 +27,40 @@ func quotedLinesDelimiter(s sample) (string, error) {
 		return "", nil
 	}
 	inner := sample{text: lines.String(), quote: s.quote, escape: s.escape, whole: true}
-	trials := slices.DeleteFunc(inner.tables(), func(t trial) bool { return t.prose || t.start > 0 || t.fitting < 2 })
-	if len(trials) == 0 {
-		return "", nil
+	trials := slices.DeleteFunc(inner.tables(), func(t trial) bool { return t.fitting < 2 })
+	evident := slices.DeleteFunc(slices.Clone(trials), func(t trial) bool { return t.prose || t.start > 0 })
+	if len(evident) > 0 {
+		return bestDelimiter(evident)
 	}
-	return bestDelimiter(trials)
+	for _, t := range trials {
+		if t.width > 2 && !t.rows[t.start].hasDigit && t.rows[len(t.rows)-1].hasDigit {
+			return "", fault.Refusalf("each line is in quotes, and may be one value or a row of fields; "+
+				"set `delimiter` to %q for fields, or `quote` to '%s' for one value", t.delimiter, s.quote)
+		}
+	}
+	return "", nil
 }
 
-// unquoteLine reads the fields inside a line that is quoted as a whole.
-func (p *parser) unquoteLine(row format.Row) (format.Row, error) {
-	if len(row.Cells) != 1 || row.Fault != "" || row.Cells[0].Text == "" {
-		return row, nil
+// mayBeQuotedLine reports whether the row is one value that holds the delimiter, and not as punctuation.
+func (p *parser) mayBeQuotedLine(row format.Row) bool {
+	return len(row.Cells) == 1 && row.Fault == "" && p.delimiter != "" && !p.isProse(row.Cells[0].Text)
+}
+
+// unquoteLine reads the fields inside a line that is quoted as a whole. A spreadsheet quotes only the lines that need it,
+// so in a file with other lines it does that only if there are just as many as in the row before, and more than two.
+func (p *parser) unquoteLine(row format.Row) format.Row {
+	if row.Fault != "" || !p.quotedLines && (p.quoteDeclared || !p.mayBeQuotedLine(row)) {
+		return row
 	}
 	inner := sample{text: row.Cells[0].Text, quote: p.quote, escape: p.escape, whole: true}.parser(p.delimiter)
 	inner.line = row.Number
 	fields, err := inner.next()
-	if inner.text != "" {
-		row.Fault = "the quotes around the line hold several lines; quote only the values that need it"
-		return row, err
+	isOneRow := err == nil && inner.text == "" && len(fields.Cells) > 0
+	fits := fields.Fault == "" && len(fields.Cells) == p.width && p.width > 2
+	if isOneRow && (p.quotedLines || fits) {
+		return fields
 	}
-	return fields, err
+	return row
 }
 
 // fullRow returns the line and width of the row that would be the header of a file whose other rows may be short:
@@ -68,10 +83,13 @@ func fullRow(rows []sampleRow) (line, width int) {
 	return 0, 0
 }
 
-// fillRow gives a short row its last fields. A comment stays as it is, so that it is still known as one.
+// fillRow gives a short row its last fields. A comment and a whole line in quotes stay as they are, since they are no short rows.
 func (p *parser) fillRow(row format.Row) format.Row {
 	missing := p.fullWidth - len(row.Cells)
-	if missing <= 0 || row.Fault != "" || row.Number < p.fullLine || strings.HasPrefix(row.Cells[0].Text, "# ") {
+	if missing <= 0 || row.Fault != "" || row.Number < p.fullLine {
+		return row
+	}
+	if strings.HasPrefix(row.Cells[0].Text, "# ") || p.mayBeQuotedLine(row) {
 		return row
 	}
 	row.Cells = append(row.Cells, make([]format.Cell, missing)...)

@@ -24,7 +24,8 @@ func follow(root *node, recordPath string) ([]*node, error) {
 	}
 	outermost := found[0]
 	everywhere := strings.HasPrefix(recordPath, "//")
-	if len(found) == 1 || "."+dotted(outermost) == wanted && !everywhere {
+	isFromRoot := "."+dotted(outermost) == wanted && (outermost != root || strings.HasPrefix(recordPath, "/"))
+	if len(found) == 1 || isFromRoot && !everywhere {
 		return []*node{listIn(outermost)}, nil
 	}
 	var places []*node
@@ -59,11 +60,11 @@ func severalPlaces(found []*node) error {
 		found[0].name.local, recordpath.List(paths))
 }
 
-// checkOnlyPlace refuses to guess the records' place if there are like elements elsewhere.
+// checkOnlyPlace refuses to guess the records' place if there are like elements elsewhere, or inside them.
 func checkOnlyPlace(root, record *node) error {
 	found := []*node{record}
 	for _, n := range root.endingWith("." + record.name.local) {
-		if n != record && !n.isUnder(record) && !record.isUnder(n) && !n.isLeaf() && n.isLike(record) {
+		if n != record && !record.isUnder(n) && !n.isLeaf() && n.isLike(record) {
 			found = append(found, n)
 		}
 	}

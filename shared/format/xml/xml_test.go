@@ -72,6 +72,7 @@ var cases = []struct {
 		name: "a field with the record's name", text: "<c><a><a>1</a><n>x</n><to><a ref='2'/></to></a></c>", path: "a",
 		names: "a n to", want: []string{`1: 1|x|{"a":{"ref":"2"}}`},
 	},
+	{name: "the root among the records", text: "<a k='1'><a k='2'/></a>", path: "a", names: "k", want: []string{"1: 1", "1: 2"}},
 	{name: "records everywhere", text: "<r><a><v k='1'/></a><b><v j='2'/></b></r>", path: "//v", names: "k j", want: []string{"1: 1|", "1: |2"}},
 	{
 		name: "names that collide", text: "<r xmlns:a='urn:a' xmlns:b='urn:b'><v n='1'><a:n>2</a:n><b:n>3</b:n><n>4</n></v><v/></r>",
@@ -143,6 +144,7 @@ func TestRefusals(t *testing.T) {
 		"a wrong path":           {"<r><v k='1'/><v k='2'/></r>", "w", "`record_path` \"w\".*\"r.v\""},
 		"a path to two":          {"<r><a><v k='1'/></a><b><v k='2'/></b></r>", "v", "one place"},
 		"like records elsewhere": {"<r><v k='1'/><v k='2'/><old><v k='3'/></old></r>", "", `"r.v", "r.old.v", or to "//v"`},
+		"a tree":                 {"<r><v k='1'><v k='2'/></v><v k='3'/></r>", "", `"r.v", "r.v.v", or to "//v"`},
 		"two namespaces":         {"<r><v k='1'/><v k='2'/><v xmlns='urn:v' k='3'/></r>", "", "two namespaces"},
 		"malformed":              {"<r>\n<v>A</v>\n<v>R&D</v></r>", "", "^line 3: .*&amp;"},
 		"undeclared encoding":    {"<r>\n<v>Caf\xe9</v></r>", "", "^line 2: .*`encoding`"},
