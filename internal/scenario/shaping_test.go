@@ -76,3 +76,10 @@ func TestAKeyWithAnEmptyPartIsFoundAgain(t *testing.T) {
 	w.load("id,site\n1,\n", slices.Concat(sets, []string{"action=delete"})...)
 	w.wantRows("d", `id:"1" name:"b" site:"x"`)
 }
+
+func TestAValueOfTheEnclosingElementNeedNotBeStored(t *testing.T) {
+	const orders = `<r><o id="7"><l><n>1</n><t>L</t></l><l><n>2</n><t>H</t></l></o><o id="8"><l><n>1</n><t>L</t></l></o></r>`
+	w := newWorld(t)
+	w.load(orders, "file_format=xml", "record_path=o.l", "where.t=L", "where.../id=7", "columns.k.value={../id}-{n}", "id_keys=k")
+	w.wantRows("d", `k:"7-1" n:1 t:"L"`)
+}

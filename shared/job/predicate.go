@@ -178,7 +178,7 @@ func (o *operand) equals(value record.Value, matchCase bool) bool {
 	switch {
 	case value.Kind == record.Number:
 		return o.kind == record.TypeNumber && o.canonical == value.Text
-	case o.text == value.Text, strings.EqualFold(o.text, value.Text) && (!matchCase || value.Kind == record.Bool):
+	case o.text == value.Text, strings.EqualFold(o.text, value.Text) && (!matchCase || o.text == "true" || o.text == "false"):
 		return true
 	case o.kind == record.TypeDate || o.kind == record.TypeTime:
 		order, comparable := o.compare(value)

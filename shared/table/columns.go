@@ -114,7 +114,7 @@ func errNameTaken(source layout.Source, name string, rival sourceColumn) error {
 func errMissingColumn(source layout.Source, found *layout.Layout, missing requiredColumn, names []string) error {
 	name := missing.namesInFile()[0]
 	wanted := strconv.Quote(name)
-	for _, other := range missing.from[min(1, len(missing.from)):] {
+	for _, other := range missing.namesInFile()[1:] {
 		wanted += " or " + strconv.Quote(other)
 	}
 	where, remedy := source.String(), "correct the name"

@@ -101,7 +101,7 @@ func (c *rowConverter) readKey(p *part, source *spool.Row) error {
 		converter := &c.converters[column]
 		value, err := c.readKeyPart(p, source, column)
 		if err == nil && value.Text == "" && !c.optional[i] {
-			err = errNoKey
+			err = c.emptyKeyPart(converter)
 		}
 		if err != nil {
 			return inColumn(converter, err)
@@ -126,6 +126,13 @@ func (c *rowConverter) readKey(p *part, source *spool.Row) error {
 	}
 	c.row.Key = key
 	return nil
+}
+
+func (c *rowConverter) emptyKeyPart(converter *schema.Converter) error {
+	if len(c.keys) == 1 || c.userTable {
+		return errNoKey
+	}
+	return fmt.Errorf("%w, or set `columns.%s.required` to false if this part may be empty", errNoKey, converter.Name)
 }
 
 // readKeyPart returns an absent value for an empty part.

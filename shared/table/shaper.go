@@ -243,9 +243,10 @@ func (s *shaper) converterFor(ctx context.Context, name string, declared job.Col
 		Declared:   job.Shape{Columns: map[string]job.Column{name: declared}, Decimal: s.options.Shape.Decimal},
 		Remembered: s.options.Remembered,
 		Seen: schema.Seen{
-			Columns:  []schema.SeenColumn{{Name: name, Evidence: evidence}},
-			Workbook: source.Sheet != "",
-			Place:    func(row schema.RowRef) string { return source.Place(row.Number) },
+			Columns:   []schema.SeenColumn{{Name: name, Evidence: evidence}},
+			Workbook:  source.Workbook,
+			Delimiter: s.part.layout.Delimiter,
+			Place:     func(row schema.RowRef) string { return source.Place(row.Number) },
 		},
 	})
 	if err != nil {

@@ -45,6 +45,18 @@ func TestWhereComparesAsItIsMeant(t *testing.T) {
 			want: `"id":"A","plant":"0100"`,
 		},
 		{
+			name: "codes that differ in a last zero",
+			text: "id,section\nA,1.1\nB,1.10\nC,1.2\n",
+			set:  strings.Fields("where.section=1.10 columns.id.from=id only_listed_columns=true"),
+			want: `"id":"B"`,
+		},
+		{
+			name: "amounts with a currency",
+			text: "id;price\nA;19,99 €\nB;5,00 €\n",
+			set:  strings.Fields("where.price.min=10 columns.id.from=id only_listed_columns=true"),
+			want: `"id":"A"`,
+		},
+		{
 			name: "dates whose order only a filtered row proves",
 			text: "id,day\nA,02/03/2024\nB,03/02/2024\nC,25/04/2024\n",
 			set:  strings.Fields("where.day.min=2024-03-01 where.day.max=2024-03-31"),
@@ -267,7 +279,7 @@ func TestNamesKeysAndNormalisers(t *testing.T) {
 		{name: "one of several names", text: "Nr,x\n7,a\n", set: settings("columns.no.from=No,Nr"), want: `"no":"7","x":"a"`},
 		{name: "a name with a comma", text: "\"a, b\",a\nx,y\n", set: settings("columns.n.from=a, b"), want: `"n":"x","a":"y"`},
 		{name: "two of the names", text: "No,Nr\n7,8\n", set: settings("columns.n.from=No,Nr"), refused: `has "No", "Nr"`},
-		{name: "none of the names", text: "x,y\n7,8\n", set: settings("columns.n.from=No,Nr"), refused: `no column "No,Nr"`},
+		{name: "none of the names", text: "x,y\n7,8\n", set: settings("columns.n.from=No,Nr"), refused: `no column .*"No" or "Nr"`},
 		{
 			name: "an optional part of a key",
 			text: "a,b,n\nx,,1\nx,y,2\n,y,3\nz,,4\n",
@@ -304,6 +316,7 @@ func TestRulesForValues(t *testing.T) {
 		{set: `pattern=[A-Z]{2}|\d+`, good: "DE", bad: "DE1", says: "does not match the pattern.*columns.v.pattern"},
 		{set: "values=EUR,USD", good: " EUR", bad: "eur", says: `is not one of "EUR", "USD".*columns.v.values`},
 		{set: "values=1,2.5", good: "2.50", bad: "3", says: "columns.v.values"},
+		{set: "values=true,false", good: "TRUE", bad: "maybe", says: "columns.v.values"},
 		{set: "min=0", good: "0", bad: "-0.01", says: "is below 0.*columns.v.min"},
 		{set: "max=1000", good: "999,50", bad: "1.000,01", says: "is above 1000.*columns.v.max"},
 		{set: "max=1000", good: "5", bad: "many", says: "cannot be compared with .columns.v.max"},
