@@ -70,7 +70,8 @@ func (a *app) printTable(t inspect.Table) {
 		return
 	}
 	a.out.fact("Range", t.Range)
-	a.out.fact("Rows", text.Grouped(t.Rows)+ifAny(t.Rejected, "of them rejected")+ifAny(t.LeftOut, "more left out"))
+	a.out.fact("Rows", text.Grouped(t.Rows)+ifAny(t.Rejected, "of them rejected")+ifAny(t.LeftOut, "more left out")+
+		ifAny(t.Filtered, "more filtered"))
 	switch {
 	case len(t.Key) > 0:
 		a.out.fact("Key", strings.Join(t.Key, ", "))

@@ -8,16 +8,18 @@ import (
 
 	"sluice/shared/fault"
 	"sluice/shared/format"
+	"sluice/shared/internal/classify"
 	"sluice/shared/schema"
 	"sluice/shared/text"
 )
 
 // Hints are what the settings and the dataset say of a sheet.
 type Hints struct {
-	// HeaderRow, LastRow and Trailer are the settings of those names.
+	// HeaderRow and LastRow are the settings of those names.
 	HeaderRow *int
 	LastRow   int
-	Trailer   string
+	// HasTrailer says that the last row is the one that `trailer` describes.
+	HasTrailer bool
 	// NoFooter says that totals, headings and notes under the header are records too.
 	NoFooter bool
 	// Chosen says that the sheet was asked for, or is the only one, so whatever it holds is a table.
@@ -33,8 +35,8 @@ type detector struct {
 	sheet  *Sheet
 	hints  Hints
 	layout *Layout
-	// excel is the Excel table that is read, or nil.
-	excel *format.DeclaredTable
+	// excel is the Excel table that is read, or the zero one.
+	excel format.DeclaredTable
 }
 
 // Detect finds the table in a sheet. A sheet of JSON or XML may have no rows; any other has at least one.
@@ -55,12 +57,7 @@ func Detect(ctx context.Context, sheet *Sheet, hints Hints) (*Layout, error) {
 }
 
 func (d *detector) detect(ctx context.Context) error {
-	if d.hints.Trailer != "" {
-		trailer, err := findTrailer(d.sheet, d.hints.Trailer)
-		if err != nil {
-			return err
-		}
-		d.layout.Trailer = trailer
+	if d.hints.HasTrailer {
 		d.layout.End--
 		d.layout.Excluded[d.layout.End] = "the trailer"
 	}
@@ -79,10 +76,8 @@ func (d *detector) detect(ctx context.Context) error {
 	if d.hints.LastRow > 0 {
 		return d.endAt(d.hints.LastRow, pastLastRow)
 	}
-	if d.excel != nil {
-		if err := d.boundExcelTable(); err != nil {
-			return err
-		}
+	if err := d.boundExcelTable(); err != nil || d.hints.NoFooter {
+		return err
 	}
 	return d.findBottom(ctx)
 }
@@ -115,7 +110,10 @@ func (d *detector) findExcelTable() error {
 		})
 	}
 	if len(tables) == 1 && tables[0].HeaderRows > 0 {
-		d.excel = &tables[0]
+		d.excel = tables[0]
+		d.layout.ExcelTable = true
+		d.layout.Left = d.excel.Range.Left - 1
+		d.layout.Right = d.excel.Range.Right
 	}
 	if len(tables) <= 1 {
 		return nil
@@ -137,7 +135,7 @@ func (d *detector) findExcelTable() error {
 func (d *detector) boundExcelTable() error {
 	own := d.excel.Range
 	for _, other := range d.sheet.Details.Tables {
-		if other.Range.Top <= own.Bottom {
+		if !d.layout.ExcelTable || other.Range.Top <= own.Bottom {
 			continue
 		}
 		if err := d.endAt(other.Range.Top-1, "below the Excel table"); err != nil {
@@ -162,7 +160,7 @@ func (d *detector) boundExcelTable() error {
 func (l *Layout) addProperties(lines []line) {
 	for _, pair := range lines {
 		_, excluded := l.Excluded[pair.row.Index]
-		if excluded || !pair.isPair() || pair.first > l.firstNamed() || pair.row.Fault != "" || isComment(pair.firstText()) {
+		if excluded || !pair.isPair() || pair.first > l.firstNamed() || pair.row.Fault != "" || classify.IsComment(pair.firstText()) {
 			continue
 		}
 		field, ok := schema.Property(pair.firstText(), pair.row.Cells[pair.first+1])

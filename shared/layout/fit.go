@@ -1,6 +1,10 @@
 package layout
 
-import "slices"
+import (
+	"slices"
+
+	"sluice/shared/internal/classify"
+)
 
 // sampleRows is how many of the rows under a header show what its columns hold.
 const sampleRows = 20
@@ -10,7 +14,7 @@ type profile struct {
 	// rows counts those records, and width is the most cells that one of the first fills.
 	rows, width int
 	// classes counts the cells of each class, by position.
-	classes [][value + 1]int
+	classes [][classify.Value + 1]int
 	shapes  map[shapeAt]int
 }
 
@@ -22,7 +26,7 @@ type shapeAt struct {
 func profileOf(lines []line) profile {
 	p := profile{width: mostFilled(lines[:min(len(lines), sampleRows)]), shapes: map[shapeAt]int{}}
 	for _, l := range lines {
-		if p.isSparse(l) || l.isLabelled() || l.isRule() || totalsLabel(l.row.Cells) == l.first || mayBeSubtotal(l.row.Cells) {
+		if p.isSparse(l) || l.isLabelled() || l.isRule() || classify.TotalsLabel(l.row.Cells) == l.first || classify.MayBeSubtotal(l.row.Cells) {
 			continue
 		}
 		p.rows++
@@ -30,8 +34,8 @@ func profileOf(lines []line) profile {
 		for i, shape := range l.shapes[:l.end] {
 			p.classes[i][l.classes[i]]++
 			p.shapes[shapeAt{position: i, shape: shape}]++
-			if shape == yearShape {
-				p.shapes[shapeAt{position: i, shape: numberShape}]++
+			if shape == classify.YearShape {
+				p.shapes[shapeAt{position: i, shape: classify.NumberShape}]++
 			}
 		}
 	}
@@ -41,9 +45,9 @@ func profileOf(lines []line) profile {
 // isSparse reports whether the line has at most half the cells of a record, or only two that stand side by side.
 func (p profile) isSparse(l line) bool { return l.filled*2 <= p.width || l.isPair() && p.width > 2 }
 
-func (p profile) at(position int) [value + 1]int {
+func (p profile) at(position int) [classify.Value + 1]int {
 	if position >= len(p.classes) {
-		return [value + 1]int{}
+		return [classify.Value + 1]int{}
 	}
 	return p.classes[position]
 }
@@ -51,13 +55,13 @@ func (p profile) at(position int) [value + 1]int {
 // filled counts the records that fill the column.
 func (p profile) filled(position int) int {
 	counts := p.at(position)
-	return counts[word] + counts[code] + counts[value]
+	return counts[classify.Word] + counts[classify.Code] + counts[classify.Value]
 }
 
 // hasGap reports whether the line leaves a column empty that most records fill.
 func (p profile) hasGap(l line) bool {
 	for position := range p.classes {
-		if l.class(position) == blank && p.filled(position)*2 > p.rows {
+		if l.class(position) == classify.Blank && p.filled(position)*2 > p.rows {
 			return true
 		}
 	}
@@ -66,18 +70,18 @@ func (p profile) hasGap(l line) bool {
 
 // matches reports whether the cell has the shape of most in its column. Words share one by chance, so one row is too few.
 func (p profile) matches(l line, position int) bool {
-	if l.class(position) == blank || l.shapes[position] == "" {
+	if l.class(position) == classify.Blank || l.shapes[position] == "" {
 		return false
 	}
 	count := p.shapes[shapeAt{position: position, shape: l.shapes[position]}]
-	return count*2 > p.filled(position) && (count > 1 || l.class(position) != word)
+	return count*2 > p.filled(position) && (count > 1 || l.class(position) != classify.Word)
 }
 
 // clashes reports whether the cell is a word where no record has one, or a code where all have values.
 func (p profile) clashes(l line, position int) bool {
 	class := l.class(position)
 	counts := p.at(position)
-	return (class == word || class == code) && counts[word] == 0 && counts[class] == 0 && p.filled(position) > 0
+	return (class == classify.Word || class == classify.Code) && counts[classify.Word] == 0 && counts[class] == 0 && p.filled(position) > 0
 }
 
 // fit counts a line's cells that match their columns, those that clash, and the others that stand where records have something.
@@ -92,7 +96,7 @@ func (p profile) fit(l line) fit {
 			f.matches++
 		case p.clashes(l, position):
 			f.clashes++
-		case l.class(position) != blank && p.filled(position) > 0:
+		case l.class(position) != classify.Blank && p.filled(position) > 0:
 			f.others++
 		}
 	}

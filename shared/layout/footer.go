@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"sluice/shared/format"
+	"sluice/shared/internal/classify"
 )
 
 // findFooter returns which of the last lines starts the footer: the first note that no record follows.
@@ -18,7 +19,7 @@ func (b *body) findFooter(lines []line) int {
 		switch {
 		case b.isBelowExcelTable(l) && b.isSecondHeader(l, apart):
 			return min(start, i)
-		case inFooter && summaryWords.Has(l.firstText()) && l.values > 0 && l.values == l.filled-1:
+		case inFooter && classify.IsSummaryWord(l.firstText()) && l.values > 0 && l.values == l.filled-1:
 			b.closingTotals[l.row.Index] = true
 		case b.isRecord(l, apart || inFooter && l.filled == 1):
 			start = len(lines)
@@ -26,7 +27,7 @@ func (b *body) findFooter(lines []line) int {
 		case !inFooter && b.isNote(l, apart):
 			start = i
 			// A sentence may be spread over rows.
-			if i > 0 && !apart && startsLower(l.firstText()) && lines[i-1].filled == 1 && !b.isRecord(lines[i-1], false) {
+			if i > 0 && !apart && classify.StartsLower(l.firstText()) && lines[i-1].filled == 1 && !b.isRecord(lines[i-1], false) {
 				start--
 			}
 		}
@@ -35,7 +36,7 @@ func (b *body) findFooter(lines []line) int {
 }
 
 func (b *body) isBelowExcelTable(l line) bool {
-	return b.excelBottom > 0 && l.row.Number > b.excelBottom
+	return b.layout.ExcelTable && l.row.Number > b.excel.Range.Bottom
 }
 
 // isRecord reports whether the line is a record even among notes.
@@ -43,9 +44,9 @@ func (b *body) isRecord(l line, apart bool) bool {
 	switch {
 	case b.isTotal(l):
 		return false
-	case l.row.Fault != "", l.row.Number <= b.excelBottom:
+	case l.row.Fault != "", l.row.Number <= b.excel.Range.Bottom, classify.RepeatsHeader(l.row.Cells, b.layout.Header):
 		return true
-	case b.declared && slices.ContainsFunc(b.keys, func(key int) bool { return l.class(key) >= code && b.profile.matches(l, key) }):
+	case b.declared && slices.ContainsFunc(b.keys, func(key int) bool { return l.class(key) >= classify.Code && b.profile.matches(l, key) }):
 		return true
 	case b.isComment(l):
 		return false
@@ -56,13 +57,13 @@ func (b *body) isRecord(l line, apart bool) bool {
 
 // isNote reports whether a line that is not surely a record is surely none.
 func (b *body) isNote(l line, apart bool) bool {
-	lacksKey := !slices.ContainsFunc(b.keys, func(key int) bool { return l.class(key) != blank || b.profile.filled(key) < b.profile.rows })
+	lacksKey := !slices.ContainsFunc(b.keys, func(key int) bool { return l.class(key) != classify.Blank || b.profile.filled(key) < b.profile.rows })
 	switch {
 	case b.isTotal(l), b.isComment(l), b.isBelowExcelTable(l) && (apart || l.filled == 1):
 		return true
 	case !b.profile.fit(l).isPossible():
 		return apart || b.profile.isSparse(l)
-	case l.filled == 1 && isProse(l.firstText()):
+	case l.filled == 1 && classify.IsProse(l.firstText()):
 		return apart || lacksKey || b.first.row.Index == l.row.Index
 	default:
 		return apart && (b.isShort(l) || l.isPair() && b.profile.width > 2 || lacksKey && l.filled <= 2)
@@ -93,17 +94,17 @@ func (b *body) hasKey(l line, apart bool) bool {
 		text := l.text(key)
 		clashes := b.profile.clashes(l, key)
 		switch {
-		case l.class(key) == blank: // unless the cell above is merged down
+		case l.class(key) == classify.Blank: // unless the cell above is merged down
 			return slices.ContainsFunc(b.sheet.Details.Merged, func(m format.Range) bool {
 				return m.Left == key+1 && m.Top < l.row.Number && m.Bottom >= l.row.Number
 			})
-		case l.class(key) != word:
+		case l.class(key) != classify.Word:
 			return true
 		case apart:
-			isNote := b.isShort(l) || l.filled == 1 && isProse(text) || l.filled <= 2 && (clashes || b.isBelowExcelTable(l))
+			isNote := b.isShort(l) || l.filled == 1 && classify.IsProse(text) || l.filled <= 2 && (clashes || b.isBelowExcelTable(l))
 			return b.declared && !isNote
 		case l.filled == 1 && clashes:
-			return !strings.Contains(text, " ") && (b.declared || isUpper(text))
+			return !strings.Contains(text, " ") && (b.declared || classify.IsUpper(text))
 		default:
 			return b.declared || l.filled > 1 && !(clashes && strings.Contains(text, " "))
 		}
@@ -113,7 +114,7 @@ func (b *body) hasKey(l line, apart bool) bool {
 // footerOfList is findFooter for a single column. Only remarks that stand apart, or in brackets, can be told from its records.
 func (b *body) footerOfList(lines []line) int {
 	start := len(lines)
-	for start > 0 && lines[start-1].row.Number > b.excelBottom && (lines[start-1].isRemark() || lines[start-1].isRule()) {
+	for start > 0 && lines[start-1].row.Number > b.excel.Range.Bottom && (lines[start-1].isRemark() || lines[start-1].isRule()) {
 		start--
 	}
 	if slices.ContainsFunc(lines[:start], line.isRemark) {

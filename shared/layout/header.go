@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"sluice/shared/internal/classify"
 	"sluice/shared/internal/words"
 )
 
@@ -61,7 +62,7 @@ func rowsUnder(lines []line, header int) []line {
 		if len(rows) == sampleRows || l.afterBlank && len(rows) > 0 {
 			break
 		}
-		if !l.isRule() && !repeatsHeader(l.row.Cells, lines[header].row.Cells) {
+		if !l.isRule() && !classify.RepeatsHeader(l.row.Cells, lines[header].row.Cells) {
 			rows = append(rows, l)
 		}
 	}
@@ -79,9 +80,9 @@ func isPreamble(l line, below []line) bool {
 		return false
 	}
 	next := below[0]
-	if isComment(l.firstText()) { // but "# of units" may start a header
+	if classify.IsComment(l.firstText()) { // but "# of units" may start a header
 		nextIsHeader := next.values == 0 && next.countNameLike() > 0
-		return len(l.row.Cells) != len(next.row.Cells) || isComment(next.firstText()) || next.afterBlank || nextIsHeader
+		return len(l.row.Cells) != len(next.row.Cells) || classify.IsComment(next.firstText()) || next.afterBlank || nextIsHeader
 	}
 	return l.isLabelled() || strings.Contains(l.firstText(), ": ") && (next.afterBlank || l.filled < next.filled)
 }
@@ -89,7 +90,7 @@ func isPreamble(l line, below []line) bool {
 // isRemarkInList reports whether the first line of two cells is an entry of a one-column list with a remark beside it.
 func isRemarkInList(lines []line, i int) bool {
 	l := lines[i]
-	if i == 0 || l.afterBlank || l.filled != 2 || l.countNameLike() > 0 || lines[i-1].filled != 1 || isComment(lines[i-1].firstText()) {
+	if i == 0 || l.afterBlank || l.filled != 2 || l.countNameLike() > 0 || lines[i-1].filled != 1 || classify.IsComment(lines[i-1].firstText()) {
 		return false
 	}
 	under := profileOf(rowsUnder(lines, i))
@@ -101,8 +102,8 @@ func headerOfList(lines []line) int {
 	for i, l := range lines[:len(lines)-1] {
 		next := lines[i+1]
 		headerFollows := next.afterBlank || next.countNameLike() > 0 && profileOf(rowsUnder(lines, i+1)).fit(next).clashes > 0
-		isTitle := strings.Contains(l.firstText(), " ") && l.countNameLike() == 0 && next.class(next.first) == word && headerFollows
-		if !isTitle && !isComment(l.firstText()) && !l.isRule() && (l.filled == 1 || !l.isLabelled()) {
+		isTitle := strings.Contains(l.firstText(), " ") && l.countNameLike() == 0 && next.class(next.first) == classify.Word && headerFollows
+		if !isTitle && !classify.IsComment(l.firstText()) && !l.isRule() && (l.filled == 1 || !l.isLabelled()) {
 			return i
 		}
 	}
@@ -138,7 +139,7 @@ func isBetterHeader(candidate line, above, rows []line) bool {
 func isSecondRowOfNames(upper, lower line, f fit) bool {
 	names, upperNames := lower.countNameLike(), upper.countNameLike()
 	for i := upper.first + 1; i < lower.end; i++ {
-		fillsGap := lower.class(i) != blank && (upper.class(i) == blank || upper.text(i) == upper.text(i-1))
+		fillsGap := lower.class(i) != classify.Blank && (upper.class(i) == classify.Blank || upper.text(i) == upper.text(i-1))
 		if fillsGap && (f.clashes > 1 || names > 0) {
 			return true
 		}
@@ -149,7 +150,7 @@ func isSecondRowOfNames(upper, lower line, f fit) bool {
 
 // isTechnicalNames reports whether a line under the header names the columns again, or their types.
 func isTechnicalNames(l, header line, rows []line) bool {
-	isTechnical := func(l line) bool { return l.count(technicalName.MatchString)*2 > l.filled }
+	isTechnical := func(l line) bool { return l.count(classify.IsTechnicalName)*2 > l.filled }
 	fit := profileOf(rows).fit(l)
 	switch {
 	case !l.mayBeHeader() || l.values > 0 || l.filled*2 <= header.filled || fit.isLikely():
@@ -157,8 +158,8 @@ func isTechnicalNames(l, header line, rows []line) bool {
 	case fit.clashes == 0:
 		return isTechnical(l) && len(rows) > 0 && !slices.ContainsFunc(rows, isTechnical)
 	}
-	names := l.count(func(text string) bool { return technicalName.MatchString(text) || words.LooksLikeColumnName(text) })
-	capitals := l.count(func(text string) bool { return isUpper(text) && !strings.Contains(text, " ") })
+	names := l.count(func(text string) bool { return classify.IsTechnicalName(text) || words.LooksLikeColumnName(text) })
+	capitals := l.count(func(text string) bool { return classify.IsUpper(text) && !strings.Contains(text, " ") })
 	return names*2 > l.filled || capitals > 2 && capitals == header.filled
 }
 
@@ -166,7 +167,7 @@ func isTechnicalNames(l, header line, rows []line) bool {
 func isUnits(l, header line, rows []line) bool {
 	under := profileOf(rows)
 	for i, class := range l.classes {
-		if class == value || class != blank && under.at(i)[value]*2 <= under.filled(i) {
+		if class == classify.Value || class != classify.Blank && under.at(i)[classify.Value]*2 <= under.filled(i) {
 			return false
 		}
 	}

@@ -9,9 +9,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"sluice/shared/format"
+	"sluice/shared/internal/classify"
 	"sluice/shared/internal/spool"
 	"sluice/shared/record"
 	"sluice/shared/text"
@@ -53,10 +53,7 @@ type Layout struct {
 
 	// Properties come from the rows that hold a label and a value.
 	Properties []record.Field
-	// CutShort is why the file seems cut short, if it does.
-	CutShort string
-	Trailer  Trailer
-	Warnings []string
+	Warnings   []string
 }
 
 // The reasons for leaving a row out that several rules give.
@@ -64,7 +61,6 @@ const (
 	aboveHeader = "above the header, which `header_row` can name"
 	belowTable  = "a note below the table, which `footer: none` reads as a record"
 	pastLastRow = "past `last_row`"
-	heading     = "a heading, which `footer: none` reads as a record"
 	totalsRow   = "a totals row"
 )
 
@@ -100,13 +96,13 @@ func (l *Layout) Classify(row *spool.Row) (RowClass, string) {
 		return LeftOut, l.PastEnd
 	case row.Fault != "":
 		return Malformed, row.Fault
-	case repeatsHeader(cells, l.Header), l.Ruled && len(cells) == 1 && len(l.Header) == 1 && cells[0].Text == l.Header[0].Text:
+	case classify.RepeatsHeader(cells, l.Header), l.Ruled && len(cells) == 1 && len(l.Header) == 1 && cells[0].Text == l.Header[0].Text:
 		return LeftOut, "the header again"
-	case l.Ruled && areRules(cells):
+	case l.Ruled && classify.AreRules(cells):
 		return LeftOut, "a rule"
-	case l.Kind == format.Delimited && (len(cells) != l.Fields || len(cells) > l.Right && slices.ContainsFunc(cells[l.Right:], isFilled)):
+	case l.Kind == format.Delimited && (len(cells) != l.Fields || len(cells) > l.Right && slices.ContainsFunc(cells[l.Right:], classify.IsFilled)):
 		return l.classifyRagged(cells)
-	case l.ExcelTable && !slices.ContainsFunc(cells[min(l.Left, len(cells)):min(l.Right, len(cells))], isFilled):
+	case l.ExcelTable && !slices.ContainsFunc(cells[min(l.Left, len(cells)):min(l.Right, len(cells))], classify.IsFilled):
 		return LeftOut, "beside the Excel table"
 	default:
 		return Record, ""
@@ -117,9 +113,9 @@ func (l *Layout) Classify(row *spool.Row) (RowClass, string) {
 func (l *Layout) classifyRagged(cells []format.Cell) (RowClass, string) {
 	expected := l.Fields
 	switch {
-	case isComment(cells[0].Text):
+	case classify.IsComment(cells[0].Text):
 		return LeftOut, "a comment"
-	case len(cells) == 1 && slices.Contains(l.Titles, stemOf(cells[0].Text)):
+	case len(cells) == 1 && slices.Contains(l.Titles, classify.Stem(cells[0].Text)):
 		return LeftOut, "the title again"
 	case len(cells) < expected:
 		return Malformed, fmt.Sprintf("it has %s where the table has %d; "+
@@ -130,21 +126,8 @@ func (l *Layout) classifyRagged(cells []format.Cell) (RowClass, string) {
 	return Malformed, fmt.Sprintf("it has %d fields where the table has %d; quote any value that holds %q", len(cells), expected, l.Delimiter)
 }
 
-// repeatsHeader reports whether a row is the header again, as on each page of a report or in files that were joined.
-func repeatsHeader(cells, header []format.Cell) bool {
-	if len(cells) != len(header) || len(header) < 2 {
-		return false
-	}
-	for i := len(cells) - 1; i > 0; i-- {
-		if len(cells[i].Text) != len(header[i].Text) || !strings.EqualFold(cells[i].Text, header[i].Text) {
-			return false
-		}
-	}
-	return strings.EqualFold(strings.TrimPrefix(cells[0].Text, "\ufeff"), header[0].Text)
-}
-
-// name returns what the header calls that position, if anything.
-func (l *Layout) name(position int) string {
+// Name returns what the header calls that position, if anything.
+func (l *Layout) Name(position int) string {
 	if position >= len(l.Names) {
 		return ""
 	}
@@ -156,15 +139,33 @@ func (l *Layout) firstNamed() int {
 	return l.Left + max(slices.IndexFunc(l.Names[min(l.Left, len(l.Names)):], func(name string) bool { return name != "" }), 0)
 }
 
-// Range returns the table's cells in the manner of a spreadsheet, such as A4:F120, given the number of its last row.
-func (l *Layout) Range(columns []Column, bottom int) string {
-	if l.Kind == format.Named || bottom == 0 {
-		return ""
+// PositionOf returns the position of the first column of that name, or -1.
+func (l *Layout) PositionOf(name string) int {
+	hasNames := l.Header != nil || l.Names != nil
+	for position := l.Left; position < l.Right; position++ {
+		own := l.Name(position)
+		if !hasNames {
+			own = DefaultName(position)
+		}
+		if own != "" && record.SameName(own, name) {
+			return position
+		}
 	}
-	left, right := 0, 0
-	if len(columns) > 0 {
-		left = columns[0].Position
-		right = columns[len(columns)-1].Position
+	return -1
+}
+
+// DefaultName is that of a column which the header does not name.
+func DefaultName(position int) string { return fmt.Sprintf("column_%d", position+1) }
+
+// FoldedNames returns the set of the Names, as record.FoldName writes them.
+func (l *Layout) FoldedNames() map[string]bool { return foldedSet(l.Names) }
+
+// foldedSet leaves out empty names.
+func foldedSet(names []string) map[string]bool {
+	set := map[string]bool{}
+	for _, name := range names {
+		set[record.FoldName(name)] = true
 	}
-	return fmt.Sprintf("%s%d:%s%d", format.ColumnLetters(left), max(l.HeaderTop, 1), format.ColumnLetters(right), bottom)
+	delete(set, "")
+	return set
 }

@@ -34,7 +34,7 @@ func sheetOf(t *testing.T, lines ...string) *layout.Sheet {
 
 func TestAReportIsTakenApart(t *testing.T) {
 	sheet := sheetOf(t, "Stock report", "", "sku,name,qty", "A1,Bolt,2", "A2,Nut,3", "Total,,5", "END 2")
-	got, err := layout.Detect(t.Context(), sheet, layout.Hints{Trailer: `END (\d+)`})
+	got, err := layout.Detect(t.Context(), sheet, layout.Hints{HasTrailer: true})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -47,7 +47,6 @@ func TestAReportIsTakenApart(t *testing.T) {
 		Titles:   []string{"Stockreport"},
 		Excluded: map[int]string{4: "a totals row", 5: "the trailer"},
 		PastEnd:  "a note below the table, which `footer: none` reads as a record",
-		Trailer:  layout.Trailer{Number: 7, Count: "2"},
 	}
 	diff := cmp.Diff(want, got)
 	if diff != "" {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"sluice/shared/format"
+	"sluice/shared/internal/classify"
 	"sluice/shared/record"
 )
 
@@ -39,7 +40,7 @@ func (h mergedHeader) spansBoth(upper, lower line) bool {
 // spansColumns reports whether a cell of the upper line stands over several of the lower one.
 func (h mergedHeader) spansColumns(upper, lower line) bool {
 	return slices.ContainsFunc(h.ranges, func(m format.Range) bool {
-		return m.Top == upper.row.Number && m.Right > m.Left && upper.class(m.Left-1) != blank && lower.class(m.Left) != blank
+		return m.Top == upper.row.Number && m.Right > m.Left && upper.class(m.Left-1) != classify.Blank && lower.class(m.Left) != classify.Blank
 	})
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"sluice/shared/format"
+	"sluice/shared/internal/classify"
 	"sluice/shared/internal/spool"
 )
 
@@ -32,9 +33,9 @@ func NewMiddle(first spool.Block, hints Hints) Middle {
 // Add takes the next row.
 func (m *Middle) Add(row *spool.Row) {
 	m.End = row.Index + 1
-	m.irregular = m.irregular || row.Fault != "" || repeatsHeader(row.Cells, m.header) || hasOnlyNames(row.Cells, m.header)
-	m.mayHaveSubtotals = m.mayHaveSubtotals || mayBeSubtotal(row.Cells)
-	m.hasLoneCell = m.hasLoneCell || isLone(row.Cells)
+	m.irregular = m.irregular || row.Fault != "" || classify.RepeatsHeader(row.Cells, m.header) || classify.HasOnlyNames(row.Cells, m.header)
+	m.mayHaveSubtotals = m.mayHaveSubtotals || classify.MayBeSubtotal(row.Cells)
+	m.hasLoneCell = m.hasLoneCell || classify.IsLone(row.Cells)
 	m.fewestFields = min(m.fewestFields, len(row.Cells))
 	m.mostFields = max(m.mostFields, len(row.Cells))
 }

@@ -1,12 +1,11 @@
 package layout
 
 import (
-	"context"
 	"fmt"
-	"iter"
 	"strings"
 
 	"sluice/shared/format"
+	"sluice/shared/internal/classify"
 	"sluice/shared/internal/spool"
 )
 
@@ -59,14 +58,6 @@ func (s *Sheet) tail(first, end int) ([]line, error) {
 	return s.linesOf(rows), err
 }
 
-// rows yields the rows between the header and the table's end, with or without those of the Middle.
-func (s *Sheet) rows(ctx context.Context, l *Layout, withMiddle bool) iter.Seq2[*spool.Row, error] {
-	if withMiddle {
-		return s.Rows.Rows(ctx, l.First, l.End)
-	}
-	return s.Rows.Except(ctx, l.First, l.End, s.Middle.First, s.Middle.End)
-}
-
 // linesOf takes consecutive rows, and notes the blank ones between them.
 func (s *Sheet) linesOf(rows []spool.Row) []line {
 	lines := linesOf(rows)
@@ -113,7 +104,7 @@ func looksLikeTable(lines []line) bool {
 	prose := 0
 	for _, l := range lines {
 		switch {
-		case l.isLabelled(), l.filled == 1 && (isProse(l.firstText()) || l.isRemark()):
+		case l.isLabelled(), l.filled == 1 && (classify.IsProse(l.firstText()) || l.isRemark()):
 			prose++
 		case l.filled > 1:
 			return true

@@ -6,6 +6,7 @@ import (
 
 	"sluice/shared/fault"
 	"sluice/shared/format"
+	"sluice/shared/internal/classify"
 	"sluice/shared/internal/words"
 	"sluice/shared/record"
 )
@@ -21,13 +22,10 @@ func (d *detector) findTop() error {
 		lines[i].afterBlank = lines[i].afterBlank && !d.sheet.doubleSpaced
 	}
 	switch {
-	case d.layout.Kind == format.Delimited && len(lines) > 0 && markupStart.MatchString(lines[0].firstText()):
+	case d.layout.Kind == format.Delimited && len(lines) > 0 && classify.IsMarkup(lines[0].firstText()):
 		return fault.Refusalf("%s: this is HTML, XML or JSON and not delimited text, perhaps a sign-in or error page; "+
 			"fetch the file again, or set `file_format`", d.sheet.Source)
-	case d.excel != nil:
-		d.layout.ExcelTable = true
-		d.layout.Left = d.excel.Range.Left - 1
-		d.layout.Right = d.excel.Range.Right
+	case d.layout.ExcelTable:
 		return d.useHeaderAt(d.excel.Range.Top)
 	case d.hints.HeaderRow == nil:
 		return d.guessHeader(lines)
@@ -81,7 +79,7 @@ func (d *detector) guessHeader(lines []line) error {
 	startsLikeRecord := under.matches(header, header.first) && !words.LooksLikeColumnName(header.firstText())
 	switch {
 	case fit.matches == 0 || header.countNames(d.hints.Expected) > 0:
-	case header.values == 0 && header.count(isUpper) == header.filled && rows[0].count(isUpper) < rows[0].filled:
+	case header.values == 0 && header.count(classify.IsUpper) == header.filled && rows[0].count(classify.IsUpper) < rows[0].filled:
 	case fit.matches > fit.clashes && (startsLikeRecord || header.countNameLike() == 0):
 		return fault.Refusalf("%s: this looks like a record, not a header; "+remedy, place, source.Unit())
 	case header.values > 0:
@@ -123,8 +121,8 @@ func (d *detector) useHeader(lines []line, at int, guessed bool) error {
 	}
 	layout.addProperties(lines[:first])
 	for _, l := range lines[:first] {
-		if len(l.row.Cells) == 1 && strings.Contains(l.firstText(), " ") && stemOf(l.firstText()) != "" {
-			layout.Titles = append(layout.Titles, stemOf(l.firstText()))
+		if len(l.row.Cells) == 1 && strings.Contains(l.firstText(), " ") && classify.Stem(l.firstText()) != "" {
+			layout.Titles = append(layout.Titles, classify.Stem(l.firstText()))
 		}
 	}
 

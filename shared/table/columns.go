@@ -26,7 +26,7 @@ type sourceColumn struct {
 }
 
 // storedColumns renames, drops and adds to a sheet's columns as the settings say, and keeps their order.
-func storedColumns(ctx context.Context, p *part, columns []layout.Column, evidence *evidenceCollector) ([]sourceColumn, error) {
+func storedColumns(ctx context.Context, p *part, columns []sheetColumn, evidence *evidenceCollector) ([]sourceColumn, error) {
 	source, options := p.sheet.Source, p.shaper.options
 	stored, err := namedColumns(p, columns)
 	if err != nil {
@@ -61,9 +61,9 @@ func storedColumns(ctx context.Context, p *part, columns []layout.Column, eviden
 }
 
 // namedColumns returns the stored columns that the settings name.
-func namedColumns(p *part, columns []layout.Column) ([]sourceColumn, error) {
+func namedColumns(p *part, columns []sheetColumn) ([]sourceColumn, error) {
 	var names []string
-	byName := map[string]layout.Column{}
+	byName := map[string]sheetColumn{}
 	for _, column := range columns {
 		names = append(names, column.Name)
 		byName[record.FoldName(column.Name)] = column
@@ -92,7 +92,7 @@ func namedColumns(p *part, columns []layout.Column) ([]sourceColumn, error) {
 	return stored, nil
 }
 
-func positionAmong(columns []layout.Column, name string) int {
+func positionAmong(columns []sheetColumn, name string) int {
 	folded := record.FoldName(name)
 	for _, column := range columns {
 		if record.FoldName(column.Name) == folded {

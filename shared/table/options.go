@@ -121,12 +121,12 @@ func (o *Options) namesInFile(name string) []string {
 func (o *Options) layoutHints(sheet Sheet) layout.Hints {
 	reading := sheet.file.input.Reading
 	hints := layout.Hints{
-		HeaderRow: reading.HeaderRow,
-		LastRow:   reading.LastRow,
-		Trailer:   reading.Trailer,
-		NoFooter:  reading.Footer == job.FooterNone,
-		Chosen:    sheet.chosen,
-		Expected:  map[string]bool{},
+		HeaderRow:  reading.HeaderRow,
+		LastRow:    reading.LastRow,
+		HasTrailer: reading.Trailer != "",
+		NoFooter:   reading.Footer == job.FooterNone,
+		Chosen:     sheet.chosen,
+		Expected:   map[string]bool{},
 	}
 	named := o.Shape.Where.Columns()
 	for _, column := range o.requiredColumns() {

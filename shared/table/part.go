@@ -49,6 +49,10 @@ func readPart(ctx context.Context, index int, from Sheet, file *spool.File, opti
 		return nil, nil, fault.Refusalf("%s: %w: it is empty", source, ErrNoTable)
 	}
 
+	closing, err := findTrailer(sheet, from.file.input.Reading.Trailer)
+	if err != nil {
+		return nil, nil, err
+	}
 	found, err := layout.Detect(ctx, sheet, hints)
 	if err != nil {
 		return nil, nil, err
@@ -69,36 +73,18 @@ func readPart(ctx context.Context, index int, from Sheet, file *spool.File, opti
 	if err != nil {
 		return nil, nil, err
 	}
-	if err := p.checkWhole(); err != nil {
+	if err := closing.check(sheet, p.stats); err != nil {
 		return nil, nil, err
 	}
 	if err := limit.check(p.stats.rows); err != nil {
 		return nil, nil, fmt.Errorf("%s: %w", source, err)
 	}
 
-	named, nameWarnings := found.Columns(source, evidence.hasValues())
-	p.area = found.Range(named, p.stats.lastNumber)
+	named, nameWarnings := sheetColumns(found, source, evidence.hasValues())
+	p.area = cellRange(found, named, p.stats.lastNumber)
 	p.warnings = append(p.sheetWarnings(from.passedOver), nameWarnings...)
 	columns, err := storedColumns(ctx, p, named, evidence)
 	return p, columns, err
-}
-
-// checkWhole refuses a file that shows signs of being cut short.
-func (p *part) checkWhole() error {
-	cut := p.layout.CutShort
-	if p.stats.endsFiltered {
-		cut = "" // a closing record of another type
-	}
-	switch {
-	case cut != "" && p.stats.firstRejected != "":
-		return fault.Refusalf("%s\n  The first other bad row is %s", cut, p.stats.firstRejected)
-	case cut != "":
-		return fault.Refusalf("%s", cut)
-	case p.stats.filtered > 0 && p.layout.Trailer.Check(p.sheet.Source, p.stats.rows-p.stats.filtered, p.sheet.Rows.Len()) == nil:
-		return nil
-	default:
-		return p.layout.Trailer.Check(p.sheet.Source, p.stats.rows, p.sheet.Rows.Len())
-	}
 }
 
 func (p *part) sheetWarnings(passedOver []Sheet) []string {

@@ -151,7 +151,7 @@ func (s *shaper) positionOf(name string) int {
 	if position >= 0 && position < s.width {
 		return position
 	}
-	columns, _ := found.Columns(s.part.sheet.Source, slices.Repeat([]bool{true}, len(found.Names)))
+	columns, _ := sheetColumns(found, s.part.sheet.Source, slices.Repeat([]bool{true}, len(found.Names)))
 	return positionAmong(columns, name)
 }
 

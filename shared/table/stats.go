@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 
+	"sluice/shared/fault"
+	"sluice/shared/format"
 	"sluice/shared/internal/spool"
 	"sluice/shared/layout"
 	"sluice/shared/schema"
@@ -59,14 +61,12 @@ type rowStats struct {
 	// rows counts the records, deletions and rejected rows, and lastNumber is that of the last, or else of the header.
 	rows, lastNumber int
 	leftOut          leftOutRows
-	// filtered counts those of the rows that `where` does not take, and endsFiltered says that the last is one.
-	filtered     int
-	endsFiltered bool
-	// firstRejected describes the first rejected row that is not the table's last.
-	firstRejected string
+	// filtered counts those of the rows that `where` does not take.
+	filtered int
 }
 
 // collectStats classifies the rows that the loader could not vouch for, and completes its evidence.
+// It refuses a file whose last row is cut short.
 func collectStats(ctx context.Context, sheet *layout.Sheet, rows *classifier, evidence *evidenceCollector) (rowStats, error) {
 	found, middle := rows.layout, sheet.Middle
 	if rows.flag >= 0 || rows.filter != nil || !middle.AllRecords(found, evidence.filledOutside) {
@@ -74,35 +74,42 @@ func collectStats(ctx context.Context, sheet *layout.Sheet, rows *classifier, ev
 		evidence.columns = nil
 	}
 	stats := rowStats{rows: middle.End - middle.First, lastNumber: found.HeaderBottom}
-	for _, span := range [][2]int{{0, middle.First}, {middle.End, sheet.Rows.Len()}} {
-		for row, err := range sheet.Rows.Rows(ctx, span[0], span[1]) {
-			if err != nil {
-				return rowStats{}, err
+	firstRejected := ""
+	for row, err := range sheet.Rows.Except(ctx, 0, sheet.Rows.Len(), middle.First, middle.End) {
+		if err != nil {
+			return rowStats{}, err
+		}
+		if found.IsHeader(row) {
+			continue
+		}
+		disposition, reason := rows.classify(row)
+		switch disposition {
+		case LeftOut:
+			stats.leftOut.add(row, reason)
+			continue
+		case Filtered:
+			stats.filtered++
+		case Record:
+			evidence.add(row)
+		case Rejected:
+			if row.Index == sheet.Rows.Len()-1 && row.Fault == "" && len(row.Cells) < found.Fields && found.Kind == format.Delimited {
+				return rowStats{}, errCutShort(sheet.Source, row, found.Fields, firstRejected)
 			}
-			if found.IsHeader(row) {
-				continue
-			}
-			disposition, reason := rows.classify(row)
-			if disposition == LeftOut {
-				stats.leftOut.add(row, reason)
-				continue
-			}
-			if err := found.CheckOrder(sheet.Source, row); err != nil {
-				return rowStats{}, err
-			}
-			stats.rows++
-			stats.lastNumber = row.Number
-			stats.endsFiltered = disposition == Filtered
-			if disposition == Filtered {
-				stats.filtered++
-			}
-			if disposition == Record {
-				evidence.add(row)
-			}
-			if disposition == Rejected && stats.firstRejected == "" && row.Index < found.End-1 {
-				stats.firstRejected = fmt.Sprintf("%s %d: %s", sheet.Source.Unit(), row.Number, reason)
+			if firstRejected == "" {
+				firstRejected = fmt.Sprintf("\n  The first other bad row is %s %d: %s", sheet.Source.Unit(), row.Number, reason)
 			}
 		}
+		if err := found.CheckOrder(sheet.Source, row); err != nil {
+			return rowStats{}, err
+		}
+		stats.rows++
+		stats.lastNumber = row.Number
 	}
 	return stats, nil
+}
+
+func errCutShort(source layout.Source, last *spool.Row, fields int, more string) error {
+	return fault.Refusalf("%s: the last row has %d of the table's %d fields, so the file seems cut short; send it again, "+
+		"or set `fill_short_rows` if rows leave off their empty fields, or `trailer` or `last_row` if that line is no record%s",
+		source.Place(last.Number), len(last.Cells), fields, more)
 }

@@ -1,29 +1,31 @@
-package layout
+package table
 
 import (
 	"fmt"
 	"strings"
 
 	"sluice/shared/format"
+	"sluice/shared/layout"
 	"sluice/shared/record"
 	"sluice/shared/text"
 )
 
-// Column is a column of a sheet, with a name that no other has.
-type Column struct {
+// sheetColumn is a column of a sheet, with a name that no other has.
+type sheetColumn struct {
 	Name     string
 	Position int
 }
 
-// Columns returns each column that has a name or a value. hasValues says, by position, which the records fill.
-func (l *Layout) Columns(source Source, hasValues []bool) (columns []Column, warnings []string) {
+// sheetColumns returns each column that has a name or a value. hasValues says, by position, which the records fill.
+func sheetColumns(l *layout.Layout, source layout.Source, hasValues []bool) (columns []sheetColumn, warnings []string) {
 	const remedy = "`columns.NAME.from` stores it under another name"
 	warnf := func(message string, args ...any) {
 		warnings = append(warnings, source.String()+": "+fmt.Sprintf(message, args...))
 	}
-	names := uniqueNames{inHeader: foldedSet(l.Names), taken: map[string]int{}}
-	for position, hasValue := range extend(hasValues, len(l.Names)) {
-		name, letters := l.name(position), format.ColumnLetters(position)
+	names := uniqueNames{inHeader: l.FoldedNames(), taken: map[string]int{}}
+	for position := range max(len(hasValues), len(l.Names)) {
+		hasValue := position < len(hasValues) && hasValues[position]
+		name, letters := l.Name(position), format.ColumnLetters(position)
 		if position < l.Left || position >= l.Right {
 			if hasValue {
 				warnf("column %s is outside the Excel table and is left out; extend the table to take it in", letters)
@@ -39,42 +41,15 @@ func (l *Layout) Columns(source Source, hasValues []bool) (columns []Column, war
 			unique = names.unused(name)
 			warnf("the name %s is repeated in column %s, which is read as %s; %s", text.Quote(name), letters, text.Quote(unique), remedy)
 		default:
-			unique = names.unused(defaultName(position))
+			unique = names.unused(layout.DefaultName(position))
 			if l.Header != nil || l.Kind == format.Named {
 				warnf("column %s has values but no name, and is read as %q; %s", letters, unique, remedy)
 			}
 		}
 		names.taken[record.FoldName(unique)]++
-		columns = append(columns, Column{Name: strings.Clone(unique), Position: position})
+		columns = append(columns, sheetColumn{Name: strings.Clone(unique), Position: position})
 	}
 	return columns, warnings
-}
-
-// PositionOf returns the position of the first column of that name, or -1.
-func (l *Layout) PositionOf(name string) int {
-	hasNames := l.Header != nil || l.Names != nil
-	for position := l.Left; position < l.Right; position++ {
-		own := l.name(position)
-		if !hasNames {
-			own = defaultName(position)
-		}
-		if own != "" && record.SameName(own, name) {
-			return position
-		}
-	}
-	return -1
-}
-
-func defaultName(position int) string { return fmt.Sprintf("column_%d", position+1) }
-
-// foldedSet leaves out empty names.
-func foldedSet(names []string) map[string]bool {
-	set := map[string]bool{}
-	for _, name := range names {
-		set[record.FoldName(name)] = true
-	}
-	delete(set, "")
-	return set
 }
 
 // uniqueNames numbers the names that repeat. Its keys are folded.
@@ -93,4 +68,17 @@ func (u uniqueNames) unused(base string) string {
 		name = fmt.Sprintf("%s_%d", base, u.taken[folded])
 	}
 	return name
+}
+
+// cellRange returns the table's cells in the manner of a spreadsheet, such as A4:F120, given the number of its last row.
+func cellRange(l *layout.Layout, columns []sheetColumn, bottom int) string {
+	if l.Kind == format.Named || bottom == 0 {
+		return ""
+	}
+	left, right := 0, 0
+	if len(columns) > 0 {
+		left = columns[0].Position
+		right = columns[len(columns)-1].Position
+	}
+	return fmt.Sprintf("%s%d:%s%d", format.ColumnLetters(left), max(l.HeaderTop, 1), format.ColumnLetters(right), bottom)
 }

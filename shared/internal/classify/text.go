@@ -1,4 +1,4 @@
-package layout
+package classify
 
 import (
 	"regexp"
@@ -37,57 +37,46 @@ var (
 	serial  = regexp.MustCompile(`\d{4}|\d[A-Z]`)
 	capital = regexp.MustCompile(`\p{Lu}`)
 
-	// markupStart matches the start of a web page, or of XML or JSON.
 	markupStart = regexp.MustCompile(`(?i)^(?:<(?:!doctype|!--|\?xml|(?:html|head|body|meta|script|title|div|form|h1)\b)|\[?\{\s*(?:"|$))`)
 )
 
-func endsAsLabel(text string) bool {
+// EndsAsLabel reports whether text ends as "Valid from:" does.
+func EndsAsLabel(text string) bool {
 	return strings.HasSuffix(text, ":") || strings.HasSuffix(text, "=") || strings.HasSuffix(text, "：")
 }
 
 // isRule reports whether text is only a drawn line, such as -----.
 func isRule(text string) bool { return strings.Trim(text, "-=_*+–— ") == "" }
 
-// isComment tells "# exported daily" from the order "#1001" and the colour "#fff".
-func isComment(text string) bool {
+// IsComment tells "# exported daily" from the order "#1001" and the colour "#fff".
+func IsComment(text string) bool {
 	return text == "#" || strings.HasPrefix(text, "# ") || strings.HasPrefix(text, "##") || strings.HasPrefix(text, "// ") ||
 		strings.HasPrefix(text, "-- ") || strings.HasPrefix(text, "#") && strings.Contains(text, " ") && !isDigit(text[1])
 }
 
-// isProse tells a sentence, or the heading of some notes, from a name, whose words mostly have capitals.
-func isProse(text string) bool {
+// IsProse tells a sentence, or the heading of some notes, from a name, whose words mostly have capitals.
+func IsProse(text string) bool {
 	all := strings.Fields(text)
-	lower := len(slices.DeleteFunc(slices.Clone(all), func(word string) bool { return !startsLower(word) }))
+	lower := len(slices.DeleteFunc(slices.Clone(all), func(word string) bool { return !StartsLower(word) }))
 	return len(all) >= 4 && lower*2 > len(all) || lower >= 2 && strings.HasSuffix(text, ".") || noteHeading.MatchString(text)
 }
 
-func startsLower(text string) bool { return strings.IndexFunc(text, unicode.IsLower) == 0 }
+// StartsLower reports whether text starts with a small letter.
+func StartsLower(text string) bool { return strings.IndexFunc(text, unicode.IsLower) == 0 }
 
-func isUpper(text string) bool { return !strings.ContainsFunc(text, unicode.IsLower) }
+// IsUpper reports whether text has no small letter.
+func IsUpper(text string) bool { return !strings.ContainsFunc(text, unicode.IsLower) }
 
 func isDigit(c byte) bool { return c >= '0' && c <= '9' }
 
-// shapeOf writes each capital of a code as A, and its digits as one 9: SUP-42 is AAA-9.
-// Codes of many digits or with digits inside, which no column is named like, all have one shape, and so have email addresses.
-func shapeOf(text string) string {
-	stem := stemOf(text)
-	digits := len(strings.ReplaceAll(text, " ", "")) - len(stem)
-	switch {
-	case strings.Index(text, "@") > 0:
-		return "@"
-	case digits >= 6 || isUpper(text) && serial.MatchString(text):
-		return serialShape
-	default:
-		return capital.ReplaceAllString(stem, "A") + strings.Repeat("9", min(digits, 1))
-	}
-}
+// IsRemark reports whether text starts like a comment, or like a remark that reports often have.
+func IsRemark(text string) bool { return IsComment(text) || remarkStart.MatchString(text) }
 
-// stemOf returns what a series such as "Page 9", "Page 10" has in common.
-func stemOf(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsDigit(r) || unicode.IsSpace(r) {
-			return -1
-		}
-		return r
-	}, text)
-}
+// IsSummaryWord reports whether text labels a row that follows a total, as "Average" does.
+func IsSummaryWord(text string) bool { return summaryWords.Has(text) }
+
+// IsTechnicalName reports whether text is a system's name for a column or a type.
+func IsTechnicalName(text string) bool { return technicalName.MatchString(text) }
+
+// IsMarkup reports whether text is the start of a web page, or of XML or JSON.
+func IsMarkup(text string) bool { return markupStart.MatchString(text) }

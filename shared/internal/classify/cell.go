@@ -1,0 +1,88 @@
+// Package classify says what a cell, a text or a row seems to be on its own. Package layout weighs that against the other rows.
+package classify
+
+import (
+	"strings"
+	"unicode"
+
+	"sluice/shared/format"
+	"sluice/shared/notation"
+	"sluice/shared/schema"
+)
+
+// Class is what a cell seems to be. It is coarser than schema.Class.
+type Class uint8
+
+// The classes, from the least telling to the most.
+const (
+	Blank       Class = iota
+	Placeholder       // n/a, a dash, an error
+	Word              // any other text
+	Code              // text with a digit and no space, or an email address
+	Value             // a number, date, time or boolean
+)
+
+// The shapes that are not spelled out by shapeOf.
+const (
+	NumberShape  = "number"
+	YearShape    = "year"
+	dateShape    = "date"
+	BooleanShape = "boolean"
+	serialShape  = "serial"
+)
+
+// Cell also returns the cell's shape, which the cells of one column tend to share. Most words have none.
+func Cell(cell format.Cell) (Class, string) {
+	switch schema.ClassOf(cell) {
+	case schema.ClassNumber:
+		if len(cell.Text) == 4 && cell.Text >= "1900" && cell.Text <= "2100" {
+			return Value, YearShape
+		}
+		return Value, NumberShape
+	case schema.ClassDate, schema.ClassDateTime, schema.ClassTime, schema.ClassShortYear, schema.ClassZeroDate:
+		return Value, dateShape
+	case schema.ClassBoolean:
+		return Value, BooleanShape
+	case schema.ClassError:
+		return Placeholder, ""
+	}
+	switch {
+	case cell.Kind == format.Empty:
+		return Blank, ""
+	case cell.Kind == format.Padded || notation.IsAmount(cell.Text):
+		return Value, NumberShape
+	case placeholderWords.Has(cell.Text) || isRule(cell.Text):
+		return Placeholder, ""
+	case !strings.Contains(cell.Text, " ") && strings.ContainsAny(cell.Text, "0123456789@"):
+		return Code, shapeOf(cell.Text)
+	case len(cell.Text) > 1 && IsUpper(cell.Text) && capital.MatchString(cell.Text): // perhaps a country, a currency or an IBAN
+		return Word, shapeOf(cell.Text)
+	default:
+		return Word, ""
+	}
+}
+
+// shapeOf writes each capital of a code as A, and its digits as one 9: SUP-42 is AAA-9.
+// Codes of many digits or with digits inside, which no column is named like, all have one shape, and so have email addresses.
+func shapeOf(text string) string {
+	stem := Stem(text)
+	digits := len(strings.ReplaceAll(text, " ", "")) - len(stem)
+	switch {
+	case strings.Index(text, "@") > 0:
+		return "@"
+	case digits >= 6 || IsUpper(text) && serial.MatchString(text):
+		return serialShape
+	default:
+		return capital.ReplaceAllString(stem, "A") + strings.Repeat("9", min(digits, 1))
+	}
+}
+
+// Stem returns what a series such as "Page 9", "Page 10" has in common.
+func Stem(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsDigit(r) || unicode.IsSpace(r) {
+			return -1
+		}
+		return r
+	}, text)
+}
