@@ -69,7 +69,6 @@ func (s *shaper) fitFields(ctx context.Context, hints layout.Hints) error {
 		return err
 	}
 	again.Fields = fields
-	again.CutShort = "" // a last row that is short and not filtered is still rejected
 	*found = *again
 	return s.addFilter(ctx)
 }

@@ -151,5 +151,5 @@ func (o *Options) layoutHints(sheet Sheet) layout.Hints {
 }
 
 func isNull(cell format.Cell, nullValues []string) bool {
-	return cell.Kind == format.Empty || len(nullValues) > 0 && slices.Contains(nullValues, cell.Text)
+	return cell.Kind == format.Empty || len(nullValues) > 0 && slices.Contains(nullValues, cell.Plain().Text)
 }

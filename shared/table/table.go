@@ -91,9 +91,11 @@ func (t *Table) read(ctx context.Context, sheets []Sheet) error {
 	t.Range = t.parts[0].area
 
 	typeWarnings, err := t.resolveSchema(ctx, schema.Seen{
-		Columns:  columns.columns,
-		Workbook: sheets[0].source().Workbook,
-		Place:    func(row schema.RowRef) string { return t.Place(row.Part, row.Number) },
+		Columns:   columns.columns,
+		Workbook:  sheets[0].source().Workbook,
+		Encoding:  sheets[0].file.input.Reading.Encoding,
+		Delimiter: t.parts[0].sheet.Details.Delimiter,
+		Place:     func(row schema.RowRef) string { return t.Place(row.Part, row.Number) },
 	})
 	if err != nil {
 		return err

@@ -1,0 +1,155 @@
+package table_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"sluice/shared/table"
+)
+
+const (
+	partsHeader = "code,name,city,qty\n"
+	bolts       = "A1,Bolt,Oslo,2\nA2,Nut,Bonn,3\n"
+	tools       = "B1,Cog,Lyon,4\nB2,Rod,Graz,1\n"
+	charities   = "name,type,city,country,web\nAcme,NGO,Oslo,Norway,a.org\nBolt Aid,NGO,Bonn,Germany,b.org\n"
+)
+
+// dispositions has a letter for each row: R for a record, - for one left out, and x for any other.
+func dispositions(t *testing.T, e example) string {
+	t.Helper()
+	var letters strings.Builder
+	eachRow(t, mustRead(t, e), func(row *table.Row) {
+		switch row.Disposition {
+		case table.Record:
+			letters.WriteString("R")
+		case table.LeftOut:
+			letters.WriteString("-")
+		default:
+			letters.WriteString("x")
+		}
+	})
+	return letters.String()
+}
+
+func TestRowsAreLeftOutOnlyOnProof(t *testing.T) {
+	longBolts := strings.Repeat(bolts, 20_000)
+	for _, c := range []struct{ name, text, set, want string }{
+		{name: "sections", text: partsHeader + "Bolts,,,\n" + bolts + "Tools,,,\n" + tools, set: "id_keys=code", want: "-RR-RR"},
+		{name: "a phrase among codes", text: partsHeader + bolts + "Spare parts,,,\n" + tools, set: "id_keys=code", want: "RR-RR"},
+		{name: "a label among codes", text: partsHeader + bolts + "Spares:,,,\n" + tools, set: "id_keys=code", want: "RR-RR"},
+		{name: "a word after a blank", text: partsHeader + bolts + "\nSPARES,,,\n" + tools, set: "id_keys=code", want: "RR-RR"},
+		{name: "a word as a key", text: partsHeader + bolts + "MISC,,,\n" + tools, set: "id_keys=code", want: "RRRRR"},
+		{name: "a title over the header", text: partsHeader + bolts + "\n2024,,,\n" + partsHeader + tools, set: "id_keys=name", want: "RR--RR"},
+		{name: "a key over the header", text: partsHeader + bolts + "A3,,,\n" + partsHeader + tools, set: "id_keys=code", want: "RRR-RR"},
+		{name: "the header in capitals", text: partsHeader + bolts + strings.ToUpper(partsHeader) + tools, set: "footer=auto", want: "RR-RR"},
+		{name: "the rest of a value", text: partsHeader + bolts + "second line\n" + tools, set: "id_keys=code", want: "RRxRR"},
+		{name: "a heading far from both ends", text: partsHeader + longBolts + "Spare parts,,,\n" + longBolts, set: "footer=auto",
+			want: strings.Repeat("R", 40_000) + "-" + strings.Repeat("R", 40_000)},
+		{name: "a system's names", text: partsHeader + "MATNR,MAKTX,ORT01,LABST\n" + bolts, set: "id_keys=code", want: "-RR"},
+		{name: "types", text: partsHeader + "char(10),string,string,int\n" + bolts, set: "header_row=1", want: "-RR"},
+		{name: "tags over words", text: "Land,Org\n#country+name,#org\nChad,Acme\nMali,Bolt\n", set: "footer=auto", want: "-RR"},
+		{name: "values like a system's names", text: "from,to\nold_a,new_a\nold_b,new_b\n", set: "footer=auto", want: "RR"},
+		{name: "sparse without a key", text: charities + "Ministry of the Interior,,,,\n,,Bern,,\n", set: "footer=auto", want: "RRRR"},
+		{name: "a record that lacks its key", text: charities + ",NGO,,,\n", set: "id_keys=name", want: "RRx"},
+		{name: "a note without a key", text: charities + "\n,see overleaf,,,\n", set: "id_keys=name", want: "RR-"},
+		{name: "double spaced", text: strings.ReplaceAll(charities+"Dyn,NGO,,,\n", "\n", "\n\n"), set: "footer=auto", want: "RRR"},
+		{name: "a sentence over rows", text: charities + "Some,,,,\n,people like to write things,,,\n", set: "footer=auto", want: "RR--"},
+		{name: "a key after the total", text: partsHeader + bolts + "Total,,,5\nTAX,Sales tax,,\n", set: "id_keys=code", want: "RR-R"},
+		{name: "no footer", text: partsHeader + "Bolts,,,\n" + bolts + "Total,,,5\nSource: ERP,,,\n", set: "footer=none", want: "RRRRR"},
+	} {
+		got := dispositions(t, example{text: c.text, set: []string{c.set}})
+		if got != c.want {
+			t.Errorf("%s: got %.20s, want %.20s", c.name, got, c.want)
+		}
+	}
+}
+
+// The keys include words that totals and notes use. A row has only its key, or any of its other cells too.
+func TestARowWithItsKeyIsARecordWhereverItStands(t *testing.T) {
+	keyStyles := [][]string{
+		{"7", "12", "19", "2024", "31", "300", "41", "5"},
+		{"V-1", "V-22", "X3", "V-4", "0005", "V-6", "MISC", "V-8"},
+		{"Acme", "Total Energies", "Bank of the West", "Max", "Legend", "Net", "3M", "Human Resources"},
+	}
+	others := [][]string{{"Oslo", "Le Havre", "see the other list"}, {"1", "2", "3", "5"}, {"2024-03-25", "2025-01-31"}, {"EUR", "USD"}}
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 400 {
+		keys := slices.Clone(keyStyles[random.IntN(len(keyStyles))])
+		keyAt := random.IntN(len(others) + 1)
+		header := slices.Insert([]string{"city", "qty", "since", "currency"}, keyAt, "id")
+		var lines []string
+		for i, key := range keys[:3+random.IntN(len(keys)-2)] {
+			cells := make([]string, len(others))
+			for column, values := range others {
+				if i < 2 || random.IntN(3) == 0 {
+					cells[column] = values[random.IntN(len(values))]
+				}
+			}
+			lines = append(lines, strings.Join(slices.Insert(cells, keyAt, key), ","))
+		}
+		random.Shuffle(len(lines), func(i, j int) { lines[i], lines[j] = lines[j], lines[i] })
+		text := fmt.Sprintf("%s\n%s\n", strings.Join(header, ","), strings.Join(lines, "\n"))
+		got := dispositions(t, example{text: text, set: []string{"id_keys=id"}})
+		if got != strings.Repeat("R", len(lines)) {
+			t.Fatalf("got %s of\n%s", got, text)
+		}
+	}
+}
+
+func TestWhatIsNoTableWithAHeaderIsRefused(t *testing.T) {
+	var examples []example
+	for text, refused := range map[string]string{
+		"VENDOR    NAME       AMOUNT\nV001      Acme Ltd   1200\nV002      Bolt AG    3400\n": "`file_format: fixed`",
+		"0000100001Acme AG   DE\n0000100002Bolt Ltd  GB\n":                                    "`file_format: fixed`",
+		"<!DOCTYPE html>\n<title>Sign in</title>\n<p>Name, please</p>\n":                      "sign-in",
+		"XK07B11020F,open,Main street\nXK07B11021C,shut,High street\n":                        "looks like a record.*header_row",
+		"DE123456789,Acme\nFR12345678901,Bolt\n":                                              "looks like a record",
+		"DE,Germany\nFR,France\nCZ,Czechia\n":                                                 "looks like a record",
+	} {
+		examples = append(examples, example{name: text, text: text, refused: refused})
+	}
+	check(t, append(examples,
+		example{name: "numbered names", text: "c1,c2\nv1,v2\n", want: `"c1":"v1","c2":"v2"`},
+		example{name: "names in capitals", text: "CUR,TXT\nEUR,Euro\nUSD,Dollar\n", want: `"CUR":"EUR","TXT":"Euro"` + "\n" + `"CUR":"USD","TXT":"Dollar"`},
+	))
+}
+
+func TestMergedCellsAndExcelTables(t *testing.T) {
+	rows := []cells{{"sku", "name", "qty"}, {"A1", "Bolt", 2}, {"B2", "Nut", 3}}
+	banner := func(b *book) { b.at("A1", cells{nil, "Printed 25.03.2024"}).at("A2", rows...).merge("B1:C1") }
+	const added = `"sku":"C3","name":"Cog"` + "\n"
+	check(t, []example{
+		{name: "banner", sheet: banner, want: "left out 1" + stockRecords},
+		{name: "banner over header_row", sheet: banner, set: []string{"header_row=2"}, want: "left out 1" + stockRecords},
+		{name: "groups that the names need", set: []string{"header_row=2"}, want: `"Q1 low":1,"Q1 high":2,"Q2 low":3,"Q2 high":4`, sheet: func(b *book) {
+			b.at("A1", cells{"Q1", nil, "Q2"}, cells{"low", "high", "low", "high"}, cells{1, 2, 3, 4}).merge("A1:B1", "C1:D1")
+		}},
+		{name: "merged heading", want: `"name":"Bolt","qty":1` + "\nleft out 3\n" + `"name":"Saw","qty":2`, sheet: func(b *book) {
+			b.at("A1", cells{"name", "qty"}, cells{"Bolt", 1}, cells{"Tools"}, cells{"Saw", 2}).merge("A3:B3")
+		}},
+		{name: "merged down to what looks like a sum", want: `"area":"N","qty":1` + "\n" + `"area":"S","qty":2` + "\n" + `"area":"S","qty":3`,
+			sheet: func(b *book) {
+				b.at("A1", cells{"area", "qty"}, cells{"N", 1}, cells{"S", 2}, cells{nil, 3}).merge("A3:A4")
+			}},
+		{name: "a row and a note under an Excel table", want: stockRecords + added + "left out 6", sheet: func(b *book) {
+			b.at("A1", rows...).at("A4", cells{"C3", "Cog"}, nil, cells{"Confidential"}).table("Stock", "A1:C3")
+		}},
+		{name: "a row under its totals", want: stockRecords + "left out 4\n" + added, sheet: func(b *book) {
+			b.at("A1", rows...).at("A4", cells{"Average", nil, 2.5}, cells{"C3", "Cog"}).table("Stock", "A1:C4")
+			b.rewrite("xl/tables/table1.xml", `<table `, `<table totalsRowCount="1" `)
+		}},
+		{name: "another table under it", set: []string{"header_row=1"}, sheet: twoTables(rows), want: stockRecords + "left out 5\nleft out 6\nleft out 7"},
+	})
+}
+
+func TestTrailerMayCountLines(t *testing.T) {
+	check(t, []example{
+		{name: "either", text: stock + "TRL|4\n", set: []string{`trailer=TRL\|(\d+)`}, want: stockRecords + "left out 4"},
+		{name: "lines", text: stock + "TRL|4\n", set: []string{`trailer=TRL\|(?P<lines>\d+)`}, want: stockRecords + "left out 4"},
+		{name: "only lines", text: stock + "TRL|2\n", set: []string{`trailer=TRL\|(?P<lines>\d+)`}, refused: "2 in 4 lines"},
+		{name: "only rows", text: stock + "TRL|4\n", set: []string{`trailer=TRL\|(?P<count>\d+)`}, refused: "counts 4 rows"},
+	})
+}
