@@ -11,16 +11,22 @@ import (
 
 func (a *app) approveCommand() *cobra.Command {
 	var options run.Options
-	var reason string
+	var reason, secrets string
 	command := a.command(&cobra.Command{
 		Use:   "approve RUN",
 		Short: "Import a held file",
 		Example: `  sluice approve suppliers-12 --reason "the bank has merged, confirmed by phone"
   sluice approve suppliers-12 --dry-run`,
 	}, func(ctx context.Context, args []string) error {
-		return a.decide(ctx, args[0], reason, func(poller *inbox.Poller) ([]run.Result, error) { return poller.Approve(ctx, args[0], options) })
+		return a.decide(ctx, args[0], reason, func(poller *inbox.Poller) ([]run.Result, error) {
+			if err := giveSecrets(poller, secrets); err != nil {
+				return nil, err
+			}
+			return poller.Approve(ctx, args[0], options)
+		})
 	})
 	addReason(command, &reason)
+	addJobSecrets(command, &secrets)
 	addDryRun(command, &options.DryRun)
 	return command
 }

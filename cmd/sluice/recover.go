@@ -7,6 +7,7 @@ import (
 
 	"sluice/shared/advice"
 	"sluice/shared/dataset"
+	"sluice/shared/inbox"
 	"sluice/shared/run"
 	"sluice/shared/stack"
 )
@@ -19,6 +20,15 @@ func addReason(command *cobra.Command, reason *string) {
 	command.Flags().StringVar(reason, "reason", "", "why, as `text` to keep with the run")
 }
 
+func giveSecrets(poller *inbox.Poller, path string) error {
+	if path == "" {
+		return nil
+	}
+	secrets, err := readSecrets(path)
+	poller.GivenSecrets = secrets
+	return err
+}
+
 // identify has the command's runs record who gave it, and why.
 func (a *app) identify(ctx context.Context, backend *stack.Backend, reason string) {
 	backend.Runner.By = backend.Caller(ctx)
@@ -26,7 +36,7 @@ func (a *app) identify(ctx context.Context, backend *stack.Backend, reason strin
 }
 
 func (a *app) retryCommand() *cobra.Command {
-	var reason string
+	var reason, secrets string
 	var options run.Options
 	command := a.command(&cobra.Command{
 		Use:   "retry RUN",
@@ -41,10 +51,14 @@ func (a *app) retryCommand() *cobra.Command {
 		if _, err := backend.Datasets().Run(ctx, args[0]); err != nil {
 			return err
 		}
+		if err := giveSecrets(backend.Poller, secrets); err != nil {
+			return err
+		}
 		a.identify(ctx, backend, reason)
 		return a.reportResults(backend.Poller.Retry(ctx, args[0], options))
 	})
 	addReason(command, &reason)
+	addJobSecrets(command, &secrets)
 	addImportOptions(command, &options)
 	return command
 }

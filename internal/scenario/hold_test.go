@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"sluice/shared/fault"
+	"sluice/shared/input"
+	"sluice/shared/job"
 	"sluice/shared/ledger"
 	"sluice/shared/notify"
 	"sluice/shared/run"
@@ -155,4 +157,21 @@ func TestWatchedValueAlertsWithBeforeAndAfter(t *testing.T) {
 		t.Fatalf("got the alerts %+v", w.alerts)
 	}
 	wantText(t, w.alerts[0].Cause, `"A": "a1" -> "a2"`)
+}
+
+func TestRunThatUsedPGPSecretsIsNotRetriedWithoutThem(t *testing.T) {
+	w := newWorld(t)
+	w.drop("a.csv", "id,name\n,no key\n1,a\n")
+	rule, err := job.ParseSet("", []string{"id_keys=id"})
+	w.must(err)
+	rule.Dataset = "d"
+	secrets := job.Secrets{PGPPassphrase: "passphrase"}
+	results, err := w.Import(t.Context(), input.Local{Path: filepath.Join(w.root, "a.csv"), Rule: rule, Secrets: secrets}, run.Options{})
+	w.must(err)
+	_, err = w.Retry(t.Context(), results[0].ID, run.Options{})
+	wantText(t, err, "--secrets")
+	w.GivenSecrets = secrets
+	results, err = w.Retry(t.Context(), results[0].ID, run.Options{})
+	w.must(err)
+	w.wantRuns(results, "a.csv failed")
 }

@@ -230,3 +230,17 @@ func TestFileThatFillsTheDiskHasARunToAbandon(t *testing.T) {
 	wantText(t, dismissed, "delta-1.csv")
 	w.call(15*time.Minute, "delta-2.csv succeeded")
 }
+
+func TestFolderOfOldFilesMakesOneHold(t *testing.T) {
+	w := newWorld(t)
+	w.rules(fullAndDelta + tidied)
+	for _, name := range []string{"full-1", "delta-1", "full-2"} {
+		w.drop("in/"+name+".csv", numbered(1, 1, name))
+	}
+	w.load(numbered(1, 1, "by hand"), "id_keys=id", "action=replace")
+	held := w.pass("full-2.csv held")[0]
+	w.pass()
+	w.approve(held.ID, "full-2.csv succeeded")
+	w.pass("full-1.csv superseded", "delta-1.csv superseded")
+	w.wantFiles()
+}

@@ -52,6 +52,9 @@ func (im *importer) importQueue(ctx context.Context, q queue, afterEach func(con
 			in.NeedsCopy = false // it is too much to fetch
 		}
 		err := im.attempt(ctx, p, in)
+		if errors.Is(err, run.ErrBehindHold) {
+			continue
+		}
 		if errors.Is(err, errStaleChecksum) {
 			im.wakeAt = sooner(im.wakeAt, p.newest().record.Listed.Add(longestSilentWait))
 			continue

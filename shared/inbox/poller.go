@@ -28,6 +28,8 @@ type Poller struct {
 	Runner  *run.Runner
 	Jobs    jobstore.Reader
 	Connect ConnectFunc
+	// GivenSecrets stand in for the stored ones when a person approves or retries a file. They are optional.
+	GivenSecrets job.Secrets
 }
 
 // Pass lists a job's folders, imports the new files in order, and does the result actions.

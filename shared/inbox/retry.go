@@ -1,6 +1,7 @@
 package inbox
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -84,6 +85,11 @@ func (p *Poller) inputOfRun(ctx context.Context, session *run.Session, earlier l
 	m, secrets, err := p.currentMethod(ctx, earlier)
 	if err != nil {
 		return run.Input{}, err
+	}
+	secrets = cmp.Or(p.GivenSecrets, secrets)
+	// Without them an encrypted file could not be read, and an unsigned one would pass.
+	if earlier.Origin.UsedPGPSecrets && secrets == (job.Secrets{}) {
+		return run.Input{}, fault.Settingsf("run %s was made with PGP secrets that are not stored; give them with --secrets", earlier.ID)
 	}
 	files := &input.Set{Workspace: session.Workspace, Method: m.method, Secrets: secrets, Title: earlier.File}
 	for _, kept := range earlier.Origin.Files {

@@ -136,6 +136,8 @@ type Origin struct {
 	Rule       string `json:"rule,omitempty"`
 	MethodID   string `json:"slot,omitempty"`
 	RuleDigest string `json:"settings,omitempty"`
+	// UsedPGPSecrets means that the files were read with a key, a passphrase or signers, which the run does not keep.
+	UsedPGPSecrets bool `json:"used_pgp_secrets,omitempty"`
 	// RuleJSON is the rule with only the method used. It is kept for a run that may be retried.
 	RuleJSON json.RawMessage `json:"used,omitempty"`
 }

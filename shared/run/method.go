@@ -93,6 +93,10 @@ func withListingDefaults(method job.Method) job.Method {
 	return method
 }
 
+func usesPGP(secrets job.Secrets) bool {
+	return secrets.PGPPrivateKey != "" || secrets.PGPPassphrase != ""
+}
+
 // encodeRule returns the rule with no other method, for a retry. Which of the three places holds it does not matter.
 func encodeRule(rule job.Rule, method job.Method) json.RawMessage {
 	rule.Methods = job.Methods{Update: &method}

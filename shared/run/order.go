@@ -43,6 +43,16 @@ func placementOf(state ledger.State, origin ledger.Origin) placement {
 	}
 }
 
+// ErrBehindHold means that a file is left for later, because approving a held snapshot would supersede it.
+// A folder of old files then makes one hold, and not one for each.
+var ErrBehindHold = errors.New("the file waits for the decision on a newer snapshot")
+
+func isBehindHeldSnapshot(dataset ledger.Dataset, origin ledger.Origin) bool {
+	return slices.ContainsFunc(dataset.Refusals, func(r ledger.Refusal) bool {
+		return r.Status == ledger.Held && !r.Position.IsDelta && origin.Order.Supersedes(r.Position, origin.Position)
+	})
+}
+
 // isNewerByDate reports whether a name that sorts first has the later date, as 01012027 has beside 31122026.
 func isNewerByDate(order ledger.Order, file, snapshot ledger.Position) bool {
 	return order.ByName && order.NameDate == "" && slices.ContainsFunc(filename.YearLast, func(format filename.DateFormat) bool {

@@ -78,6 +78,7 @@ func (ip *importPlanner) applySettings(ctx context.Context) error {
 	run.MaxWriteUnits = in.Rule.MaxWriteUnits
 	run.Origin = in.Origin
 	run.Origin.Snapshot = method.IsSnapshot()
+	run.Origin.UsedPGPSecrets = usesPGP(in.Files.Secrets)
 	run.Origin.RuleJSON = encodeRule(*in.Rule, method)
 	if run.Origin.Position.IsZero() {
 		run.Origin.Order = run.Before.Order
@@ -100,6 +101,9 @@ func (ip *importPlanner) fetchAndPlan(ctx context.Context) error {
 		outcome = Superseded(p.run.Before.Snapshot)
 	}
 	ip.disputed = placement != inOrder
+	if ip.disputed && outcome.Status == "" && ip.in.Retries == "" && isBehindHeldSnapshot(p.dataset, p.run.Origin) {
+		return ErrBehindHold
+	}
 	isNeedless := outcome.Status == ledger.Superseded
 	if outcome.Status == ledger.Stalled || isNeedless && !ip.in.NeedsCopy {
 		p.end(outcome)

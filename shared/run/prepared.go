@@ -62,7 +62,7 @@ func (p *prepared) end(outcome Outcome) {
 	run.Ended = time.Now().UTC()
 	run.Before = ledger.State{}
 	run.After = ledger.State{}
-	run.Counts = changeset.Counts{Rows: run.Rows, Rejected: run.Rejected, LeftOut: run.LeftOut}
+	run.Counts = changeset.Counts{Rows: run.Rows, Rejected: run.Rejected, LeftOut: run.LeftOut, Filtered: run.Filtered}
 	p.nextCatalog = nil
 }
 
