@@ -51,7 +51,12 @@ func (c Cell) Plain() Cell {
 	if c.Kind != Attributed {
 		return c
 	}
-	text := record.Item(c.Text).Get(TextName).Text
+	return textOfMap(c.Text)
+}
+
+// textOfMap is apart from Plain, which sees every cell, so that the compiler inlines that.
+func textOfMap(encoded string) Cell {
+	text := record.Item(encoded).Get(TextName).Text
 	if text == "" {
 		return Cell{}
 	}

@@ -1,6 +1,7 @@
 package record
 
 import (
+	"encoding/binary"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -8,6 +9,7 @@ import (
 
 const (
 	dosEndOfFile = 0x1a
+	softHyphen   = 0xad
 	// The scripts from Arabic on, and emoji, are spelled with joiners.
 	firstJoinedScript = 0x600
 	// Tags spell the flags of regions.
@@ -17,8 +19,8 @@ const (
 // isInvisible reports whether r shows nothing and spells nothing, when it follows previous.
 func isInvisible(previous, r rune) bool {
 	switch {
-	case r < '\u00ad':
-		return r == dosEndOfFile
+	case r < firstJoinedScript:
+		return r == dosEndOfFile || r == softHyphen
 	case r >= firstTag || !unicode.Is(unicode.Cf, r):
 		return false
 	case unicode.Is(unicode.Join_Control, r):
@@ -30,11 +32,16 @@ func isInvisible(previous, r rune) bool {
 
 // IsPlainASCII reports whether text has only the bytes from space to DEL. It is quick, as it sees every cell.
 func IsPlainASCII(text string) bool {
-	var bits byte
-	for i := range len(text) {
-		bits |= text[i] | (text[i] - ' ')
+	const spaces, highBits = 0x2020202020202020, 0x8080808080808080
+	var bits uint64
+	for ; len(text) >= 8; text = text[8:] {
+		eight := binary.LittleEndian.Uint64([]byte(text[:8]))
+		bits |= eight | (eight - spaces)
 	}
-	return bits < utf8.RuneSelf
+	for i := range len(text) {
+		bits |= uint64(text[i] | (text[i] - ' '))
+	}
+	return bits&highBits == 0
 }
 
 // HasInvisible reports whether text holds a zero-width character, a mark of direction, a soft hyphen or Ctrl-Z.

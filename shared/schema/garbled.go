@@ -59,6 +59,7 @@ func areUTF8(samples []counter, declared encoding.Encoding) bool {
 
 // isGarbled reports whether a value is plainly UTF-8 that has been decoded as Windows-1252 or Latin-1.
 func isGarbled(value string) bool {
+	const firstLeadByte = 0xc0
 	raw := make([]byte, 0, 64)
 	plain := false
 	var recent [2]rune
@@ -69,6 +70,9 @@ func isGarbled(value string) bool {
 		}
 		if !known {
 			return false
+		}
+		if utf8.RuneStart(b) && recent[1] >= firstLeadByte && recent[1] <= unicode.MaxLatin1 {
+			return false // as most sound text does, at its first accent
 		}
 		if !utf8.RuneStart(b) {
 			plain = plain || !endsWordInCapitals(recent, r)

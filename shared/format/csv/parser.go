@@ -109,7 +109,11 @@ func (p *parser) next() (format.Row, error) {
 		if len(p.cells) == format.MaxColumns {
 			return row, format.TooManyColumns("line", row.Number)
 		}
-		p.cells = append(p.cells, cellOf(field))
+		cell := cellOf(field)
+		if field != "" && field[0] == '\'' {
+			cell = guardedCell(field)
+		}
+		p.cells = append(p.cells, cell)
 		if end == len(text) || text[end] == '\n' || text[end] == '\r' {
 			at = end
 			break
@@ -157,9 +161,6 @@ const dosEndOfFile = '\x1a'
 func cellOf(text string) format.Cell {
 	if text == "" {
 		return format.Cell{}
-	}
-	if text[0] == '\'' {
-		return guardedCell(text)
 	}
 	return format.Cell{Kind: format.Untyped, Text: text}
 }
