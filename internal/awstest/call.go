@@ -55,7 +55,9 @@ func identify(r *http.Request, body []byte) Call {
 		form, _ := url.ParseQuery(string(body))
 		call.Operation = cmp.Or(form.Get("Action"), r.Method+" "+r.URL.Path)
 		call.Resource = cmp.Or(form.Get("TopicArn"), form.Get("RoleArn"), "*")
-		call.need(call.Operation, call.Resource)
+		if call.Operation != "GetCallerIdentity" { // AWS answers it whatever the policies say
+			call.need(call.Operation, call.Resource)
+		}
 	}
 	return call
 }
