@@ -100,7 +100,7 @@ func secretsOver(path string, stored func() (job.Secrets, error)) (job.Secrets, 
 	if err != nil {
 		return job.Secrets{}, err
 	}
-	return secrets, pgp.Secrets{PrivateKey: secrets.PGPPrivateKey, Passphrase: secrets.PGPPassphrase}.Check()
+	return secrets, pgp.Secrets{PrivateKey: secrets.PGPPrivateKey, Passphrase: secrets.PGPPassphrase, Signers: secrets.PGPSigners}.Check()
 }
 
 func unmaskedSecrets(path string, stored func() (job.Secrets, error)) (job.Secrets, error) {

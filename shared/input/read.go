@@ -130,6 +130,7 @@ func (s *Set) open(ctx context.Context, file *File) (*table.File, error) {
 		Name:      path.Base(file.Kept.Path),
 		Reading:   s.Method.Reading,
 		Enclosing: s.Method.EnclosingNames(),
+		Positions: s.Method.Positions(),
 		Secrets:   s.Secrets,
 		TempDir:   s.Workspace.Dir,
 		MaxBytes:  s.Workspace.Limits.Bytes,

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"maps"
-	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -45,11 +44,6 @@ type Check string
 
 // IBAN is the test of ISO 13616.
 const IBAN Check = "iban"
-
-func init() {
-	choices[reflect.TypeFor[Check]()] = texts(IBAN)
-	choices[reflect.TypeFor[normalize.Kind]()] = texts(normalize.Text, normalize.ID, normalize.VAT)
-}
 
 // WholePattern compiles Pattern so that it must match all of a value.
 func (c Column) WholePattern() (*regexp.Regexp, error) {

@@ -40,6 +40,7 @@ type Secrets struct {
 	SecretAccessKey  string  `json:"secret_access_key,omitempty" doc:"S3: the secret of access_key_id."`
 	PGPPrivateKey    string  `json:"pgp_private_key,omitempty" doc:"The armored key that decrypts PGP files."`
 	PGPPassphrase    string  `json:"pgp_passphrase,omitempty" doc:"The passphrase of pgp_private_key."`
+	PGPSigners       string  `json:"pgp_signers,omitempty" doc:"Armored public keys. A file is imported only if one of them signed it."`
 }
 
 func (p *problems) checkCredentials(at settingPath, c Credentials) {

@@ -130,7 +130,7 @@ func TestAValidatorAgreesWithParse(t *testing.T) {
 	changed := func(from, to string) string { return strings.Replace(suppliersJSON, from, to, 1) }
 	for text, valid := range map[string]bool{
 		suppliersJSON: true, everything: true, changed("22", `"22"`): true,
-		changed("22", `"ssh"`): false, changed("22", "0"): false, changed(`"xlsx"`, `"xls"`): false,
+		changed("22", `"ssh"`): false, changed("22", "0"): false, changed(`"xlsx"`, `"xlsb"`): false,
 		changed("file_format", "format"): false, changed(`"dataset_name": "suppliers",`, ""): false,
 	} {
 		_, parseErr := Parse("feed", []byte(text))

@@ -185,7 +185,7 @@ func TestAllProblemsAreReportedAtOnce(t *testing.T) {
   line 3: credentials.password: a secret does not belong in the job file; move it to the file given with --secrets
   line 3: credentials.username: missing; type sftp needs it
   line 6: import_rules[0].id_keys: not a setting here; it belongs in a method under import_methods
-  line 8: import_rules[0].import_methods.replace_method.file_format: "excel" is not known; use one of csv, tsv, xlsx, xlsm, json, jsonl, xml, listing
+  line 8: import_rules[0].import_methods.replace_method.file_format: "excel" is not known; use one of csv, tsv, fixed, xlsx, xlsm, xls, ods, html, json, jsonl, xml, parquet, listing
   line 9: import_rules[0].import_methods.replace_method.max_rejcts: unknown setting; did you mean max_rejects?
   line 10: import_rules[0].import_methods.replace_method.colour: unknown setting; the settings here are`)
 }

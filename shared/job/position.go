@@ -45,7 +45,7 @@ func parsePosition(name, text string) (position Position, valid bool) {
 
 func (p *problems) checkPositions(at settingPath, m *Method) {
 	pathOf := func(name string) settingPath { return at.key("columns").key(name).key("position") }
-	isFixed := m.Format == "fixed"
+	isFixed := m.Format == Fixed
 	declared := false
 	for _, name := range slices.Sorted(maps.Keys(m.Columns)) {
 		text := m.Columns[name].Position

@@ -15,11 +15,16 @@ type Format string
 const (
 	CSV     Format = "csv"
 	TSV     Format = "tsv"
+	Fixed   Format = "fixed"
 	XLSX    Format = "xlsx"
 	XLSM    Format = "xlsm"
+	XLS     Format = "xls"
+	ODS     Format = "ods"
+	HTML    Format = "html"
 	JSON    Format = "json"
 	JSONL   Format = "jsonl"
 	XML     Format = "xml"
+	Parquet Format = "parquet"
 	Listing Format = "listing"
 )
 
@@ -35,12 +40,13 @@ const (
 // Reading says how bytes become rows.
 type Reading struct {
 	Format           Format   `json:"file_format,omitempty" doc:"The format. listing imports the files themselves as records. Default: from the file's extension."`
+	ZipMember        string   `json:"zip_member,omitempty" doc:"A regular expression that chooses the data file of a zip archive, by its path or its name. Default: the only file."`
 	Encoding         string   `json:"encoding,omitempty" doc:"The encoding of text without a byte-order mark, such as windows-1250. Default: utf-8."`
 	Delimiter        string   `json:"delimiter,omitempty" doc:"CSV: what parts the fields; tab for a tab. Default: found from the file."`
 	Quote            *string  `json:"quote,omitempty" doc:"CSV: the quote character, or empty for none. Default: the double quote."`
 	Escape           string   `json:"escape,omitempty" doc:"CSV: the character that makes the next quote, delimiter or line end ordinary text, such as a backslash. Default: none; a quote is doubled."`
 	FillShortRows    bool     `json:"fill_short_rows,omitempty" doc:"CSV: a row may lack its last fields, which are then empty."`
-	HeaderRow        *int     `json:"header_row,omitempty" min:"0" doc:"The row that names the columns, from 1; 0 for none. Default: found from the file."`
+	HeaderRow        *int     `json:"header_row,omitempty" min:"0" doc:"The row that names the columns, from 1; 0 for none. In fixed width, the last line before the records. Default: found from the file."`
 	LastRow          int      `json:"last_row,omitempty" min:"1" doc:"The last row to read, from 1. Default: the end of the table."`
 	Footer           Footer   `json:"footer,omitempty" doc:"none makes every row under the header a record. Default: auto, which leaves out totals and notes."`
 	Trailer          string   `json:"trailer,omitempty" doc:"A regular expression for the control line that closes a whole file. A count that it captures must equal the rows read."`
@@ -82,6 +88,7 @@ func (p *problems) checkReading(at settingPath, r Reading) {
 	if r.HeaderRow != nil && r.LastRow > 0 && r.LastRow <= *r.HeaderRow {
 		p.addf(at.key("last_row"), "leaves no row under header_row %d; raise it", *r.HeaderRow)
 	}
+	p.checkRegex(at.key("zip_member"), r.ZipMember)
 	p.checkTrailer(at.key("trailer"), r.Trailer)
 	p.checkPatterns(at.key("worksheet_pattern"), r.WorksheetPattern)
 	if r.Sheet != "" && r.ActiveSheetOnly {

@@ -30,7 +30,10 @@ func ParseSecrets(text []byte) (Secrets, error) {
 }
 
 func (s *Secrets) values() []*string {
-	return []*string{&s.Password, &s.SSHKey, &s.SSHKeyPassphrase, &s.AccessKeyID, &s.SecretAccessKey, &s.PGPPrivateKey, &s.PGPPassphrase}
+	return []*string{
+		&s.Password, &s.SSHKey, &s.SSHKeyPassphrase, &s.AccessKeyID, &s.SecretAccessKey,
+		&s.PGPPrivateKey, &s.PGPPassphrase, &s.PGPSigners,
+	}
 }
 
 // Masked returns the secrets with Mask for each one that is set.

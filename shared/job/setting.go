@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"sluice/shared/normalize"
 	"sluice/shared/record"
 )
 
@@ -51,9 +52,11 @@ var choices = map[reflect.Type][]string{
 	reflect.TypeFor[ResultActionType](): texts(DeleteFile, MoveFile),
 	reflect.TypeFor[Action]():           texts(Upsert, Insert, Update, Delete, Replace, Catalog),
 	reflect.TypeFor[Order]():            texts(ByModified, ByName),
-	reflect.TypeFor[Format]():           texts(CSV, TSV, XLSX, XLSM, JSON, JSONL, XML, Listing),
+	reflect.TypeFor[Format]():           texts(CSV, TSV, Fixed, XLSX, XLSM, XLS, ODS, HTML, JSON, JSONL, XML, Parquet, Listing),
 	reflect.TypeFor[Footer]():           texts(FooterAuto, FooterNone),
 	reflect.TypeFor[Duplicates]():       texts(RefuseDuplicates, KeepFirst, KeepLast),
+	reflect.TypeFor[Check]():            texts(IBAN),
+	reflect.TypeFor[normalize.Kind]():   texts(normalize.Text, normalize.ID, normalize.VAT),
 	reflect.TypeFor[OnChange]():         {"alert", "hold"},
 	reflect.TypeFor[record.Type](): texts(record.TypeString, record.TypeNumber, record.TypeBoolean,
 		record.TypeDate, record.TypeDateTime, record.TypeTime, record.TypeList, record.TypeMap),

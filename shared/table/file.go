@@ -11,6 +11,7 @@ import (
 
 	"sluice/shared/fault"
 	"sluice/shared/format"
+	"sluice/shared/format/fixed"
 	"sluice/shared/format/open"
 	"sluice/shared/format/pgp"
 	"sluice/shared/internal/spool"
@@ -26,6 +27,8 @@ type Input struct {
 	Path, Name string
 	Reading    job.Reading
 	Secrets    job.Secrets
+	// Positions are the columns of fixed width.
+	Positions []job.Position
 	// Enclosing are names such as ../id. JSON and XML give each as a column, with the value
 	// that an element around the record has. Other formats ignore them.
 	Enclosing []string
@@ -37,9 +40,9 @@ type Input struct {
 
 // File is an opened input. Closing it ends the use of its sheets, but not of the tables read from them.
 type File struct {
-	input    Input
-	document *format.Document
-	size     int64
+	input               Input
+	document            *format.Document
+	size, unpackedBytes int64
 }
 
 // Sheet is a place in a file that may hold a table.
@@ -61,29 +64,44 @@ func Open(ctx context.Context, input Input) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	document, err := open.Document(ctx, input.Path, input.Name, open.Options{
+	var positions []fixed.Column
+	for _, position := range input.Positions {
+		positions = append(positions, fixed.Column(position))
+	}
+	opened, err := open.Document(ctx, input.Path, input.Name, open.Options{
 		Format:        string(input.Reading.Format),
 		Encoding:      input.Reading.Encoding,
 		Delimiter:     input.Reading.Delimiter,
 		Quote:         input.Reading.Quote,
 		Escape:        input.Reading.Escape,
 		FillShortRows: input.Reading.FillShortRows,
+		ZipMember:     input.Reading.ZipMember,
+		HeaderRow:     input.Reading.HeaderRow,
+		Trailer:       input.Reading.Trailer,
+		Positions:     positions,
 		Enclosing:     input.Enclosing,
 		RecordPath:    input.Reading.RecordPath,
-		PGP:           pgp.Secrets{PrivateKey: input.Secrets.PGPPrivateKey, Passphrase: input.Secrets.PGPPassphrase},
-		TempDir:       input.TempDir,
-		MaxBytes:      input.MaxBytes,
+		PGP: pgp.Secrets{
+			PrivateKey: input.Secrets.PGPPrivateKey,
+			Passphrase: input.Secrets.PGPPassphrase,
+			Signers:    input.Secrets.PGPSigners,
+		},
+		TempDir:  input.TempDir,
+		MaxBytes: input.MaxBytes,
 	})
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", input.Name, err)
 	}
-	return &File{input: input, document: document, size: info.Size()}, nil
+	return &File{input: input, document: opened.Document, size: info.Size(), unpackedBytes: opened.UnpackedBytes}, nil
 }
 
 // isEmptyList reports whether a sheet without rows is a table all the same, as JSON's [] is and a file of no bytes is not.
 func (f *File) isEmptyList(details format.Details) bool {
 	return details.Layout == format.Named && f.size > 0
 }
+
+// UnpackedBytes returns the file's size without its wrappers and its format's compression.
+func (f *File) UnpackedBytes() int64 { return f.unpackedBytes }
 
 // Close removes the temporary files.
 func (f *File) Close() error { return f.document.Close() }

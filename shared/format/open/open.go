@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"sluice/shared/format"
+	"sluice/shared/format/fixed"
 	"sluice/shared/format/pgp"
 )
 
@@ -25,7 +26,12 @@ type Options struct {
 	Escape        string
 	FillShortRows bool
 	RecordPath    string
+	ZipMember     string
+	HeaderRow     *int
+	Trailer       string
 
+	// Positions are the columns of fixed width.
+	Positions []fixed.Column
 	// Enclosing are the names, such as ../id, of the values around a JSON or XML record that become its columns.
 	Enclosing []string
 	PGP       pgp.Secrets
@@ -34,9 +40,16 @@ type Options struct {
 	MaxBytes int64
 }
 
+// File is an opened file.
+type File struct {
+	*format.Document
+	// UnpackedBytes is its size without its wrappers, and without the format's own compression.
+	UnpackedBytes int64
+}
+
 // Document opens the file at filePath. The name is the one that the file arrived under,
 // whose extensions tell its format. The caller closes the document.
-func Document(ctx context.Context, filePath, name string, options Options) (*format.Document, error) {
+func Document(ctx context.Context, filePath, name string, options Options) (*File, error) {
 	file, err := os.Open(filePath)
 	if err != nil {
 		return nil, err
@@ -56,11 +69,13 @@ type layer struct {
 	file      *os.File
 	name      string
 	temporary bool
-	content   *io.SectionReader
-	head      []byte
+	// isVerified says that one of pgp_signers has signed the content, or a wrapper around it.
+	isVerified bool
+	content    *io.SectionReader
+	head       []byte
 }
 
-func (l *layer) open(ctx context.Context, options Options) (*format.Document, error) {
+func (l *layer) open(ctx context.Context, options Options) (*File, error) {
 	if err := l.unwrap(ctx, options); err != nil {
 		return nil, err
 	}
@@ -68,7 +83,12 @@ func (l *layer) open(ctx context.Context, options Options) (*format.Document, er
 	if err != nil {
 		return nil, err
 	}
-	return chosen.open(ctx, l.content, options)
+	opened, err := chosen.open(ctx, l.content, options)
+	if err != nil {
+		return nil, err
+	}
+	opened.UnpackedBytes = max(opened.UnpackedBytes, l.content.Size())
+	return &opened, nil
 }
 
 func (l *layer) close() error {
@@ -85,8 +105,7 @@ func (l *layer) readHead() error {
 		return err
 	}
 	l.content = io.NewSectionReader(l.file, 0, info.Size())
-	l.head = make([]byte, min(info.Size(), 512))
-	_, err = l.file.ReadAt(l.head, 0)
+	l.head, err = readHead(l.content)
 	return err
 }
 

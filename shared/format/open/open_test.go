@@ -17,6 +17,7 @@ import (
 	ft "sluice/internal/formattest"
 	"sluice/shared/fault"
 	"sluice/shared/format"
+	"sluice/shared/format/xls"
 )
 
 const table = "id,name\n1,Acme\n"
@@ -124,8 +125,8 @@ func TestRefusals(t *testing.T) {
 	}
 	for name, c := range map[string]struct{ content, want string }{
 		"unknown.pdf":   {table, "`file_format`"},
-		"old.xlsx":      {compoundFileMagic + strings.Repeat("\x00", 1000), `old \.xls`},
-		"old.xls":       {table, `old \.xls`},
+		"old.xlsx":      {xls.CompoundMagic + strings.Repeat("\x00", 1000), "damaged"},
+		"old.csv":       {xls.CompoundMagic, `name it \.xls`},
 		"locked.xlsx":   {workbook(t, excelize.Options{Password: "secret"}), "password-protected"},
 		"empty.xlsx":    {"", "0 bytes"},
 		"page.xlsx":     {"<html>", "HTML"},

@@ -122,7 +122,7 @@ func TestWrongPassphraseIsNeverARefusal(t *testing.T) {
 	ft.Must(t, errors.Join(err, literal.Close()))
 
 	decrypt := func(passphrase string) error {
-		_, err := pgp.Decrypt(t.Context(), io.Discard, ft.File(message.String()), pgp.Secrets{Passphrase: passphrase})
+		_, err := pgp.Unwrap(t.Context(), io.Discard, ft.File(message.String()), pgp.Secrets{Passphrase: passphrase})
 		return err
 	}
 	ft.Must(t, decrypt("right"))

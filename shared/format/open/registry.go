@@ -1,16 +1,17 @@
 package open
 
 import (
-	"bytes"
 	"context"
 	"io"
 	"slices"
 
-	"sluice/shared/fault"
 	"sluice/shared/format"
 	"sluice/shared/format/csv"
+	"sluice/shared/format/excelxml"
+	"sluice/shared/format/fixed"
+	"sluice/shared/format/htmltable"
 	"sluice/shared/format/json"
-	"sluice/shared/format/xlsx"
+	"sluice/shared/format/parquet"
 	"sluice/shared/format/xml"
 )
 
@@ -19,33 +20,24 @@ type fileFormat struct {
 	// names are the values of file_format that choose the format, the usual one first.
 	names      []string
 	extensions []string
-	// signature is empty for a text format.
-	signature signature
-	open      func(ctx context.Context, file *io.SectionReader, options Options) (*format.Document, error)
-}
-
-// signature tells a binary format by its first bytes.
-type signature struct {
-	magic string
-	// description and rename word the refusal of a file that has the magic, but is to be read as another format.
-	description, rename string
-	// refuse explains a file that is to be read as this format, but starts with head.
-	refuse func(head []byte) error
+	// readsWorkbooks says that the format takes a binary workbook of any kind, as senders often misname them.
+	readsWorkbooks bool
+	open           func(ctx context.Context, file *io.SectionReader, options Options) (File, error)
 }
 
 // registry holds every format that can be read. A test keeps job's choices for file_format equal to its names.
 var registry = []fileFormat{
 	{names: []string{"csv"}, extensions: []string{".csv", ".txt", ".dat", ".psv"}, open: openCSV},
 	{names: []string{"tsv"}, extensions: []string{".tsv", ".tab"}, open: openTSV},
-	{
-		names:      []string{"xlsx", "xlsm"},
-		extensions: []string{".xlsx", ".xlsm", ".xltx", ".xltm"},
-		signature:  signature{magic: zipMagic, description: "a workbook or a zip archive", rename: ".xlsx or .zip", refuse: notAWorkbook},
-		open:       openXLSX,
-	},
+	{names: []string{"fixed"}, open: openFixed},
+	{names: []string{"xlsx", "xlsm"}, extensions: []string{".xlsx", ".xlsm", ".xltx", ".xltm"}, readsWorkbooks: true, open: openWorkbook},
+	{names: []string{"xls"}, extensions: []string{".xls", ".xlt"}, readsWorkbooks: true, open: openXLS},
+	{names: []string{"ods"}, extensions: []string{".ods", ".ots"}, readsWorkbooks: true, open: openWorkbook},
+	{names: []string{"html"}, extensions: []string{".html", ".htm"}, open: openHTML},
 	{names: []string{"json"}, extensions: []string{".json"}, open: openJSON},
 	{names: []string{"jsonl"}, extensions: []string{".jsonl", ".ndjson"}, open: openJSONLines},
 	{names: []string{"xml"}, extensions: []string{".xml"}, open: openXML},
+	{names: []string{"parquet"}, extensions: []string{".parquet", ".pq"}, open: openParquet},
 }
 
 // formatNamed returns nil for an unknown name.
@@ -70,39 +62,54 @@ func (o Options) csv() csv.Options {
 	return csv.Options{Encoding: o.Encoding, Delimiter: o.Delimiter, Quote: o.Quote, Escape: o.Escape, FillShortRows: o.FillShortRows}
 }
 
-func openCSV(_ context.Context, file *io.SectionReader, o Options) (*format.Document, error) {
-	return format.WithoutSheets(csv.Sheet(file, o.csv())), nil
+func openCSV(_ context.Context, file *io.SectionReader, o Options) (File, error) {
+	return withoutSheets(csv.Sheet(file, o.csv())), nil
 }
 
-func openTSV(_ context.Context, file *io.SectionReader, o Options) (*format.Document, error) {
+func openTSV(_ context.Context, file *io.SectionReader, o Options) (File, error) {
 	options := o.csv()
 	options.DefaultDelimiter = "\t"
-	return format.WithoutSheets(csv.Sheet(file, options)), nil
+	return withoutSheets(csv.Sheet(file, options)), nil
 }
 
-func openJSON(_ context.Context, file *io.SectionReader, o Options) (*format.Document, error) {
-	return format.WithoutSheets(json.Sheet(file, json.Options{Encoding: o.Encoding, RecordPath: o.RecordPath, Enclosing: o.Enclosing})), nil
+func openJSON(_ context.Context, file *io.SectionReader, o Options) (File, error) {
+	return withoutSheets(json.Sheet(file, json.Options{Encoding: o.Encoding, RecordPath: o.RecordPath, Enclosing: o.Enclosing})), nil
 }
 
-func openJSONLines(_ context.Context, file *io.SectionReader, o Options) (*format.Document, error) {
-	return format.WithoutSheets(json.Sheet(file, json.Options{Encoding: o.Encoding, RecordPath: o.RecordPath, Enclosing: o.Enclosing, Lines: true})), nil
+func openJSONLines(_ context.Context, file *io.SectionReader, o Options) (File, error) {
+	return withoutSheets(json.Sheet(file, json.Options{Encoding: o.Encoding, RecordPath: o.RecordPath, Enclosing: o.Enclosing, Lines: true})), nil
 }
 
-func openXML(_ context.Context, file *io.SectionReader, o Options) (*format.Document, error) {
-	return format.WithoutSheets(xml.Sheet(file, xml.Options{Encoding: o.Encoding, RecordPath: o.RecordPath, Enclosing: o.Enclosing})), nil
+func openFixed(_ context.Context, file *io.SectionReader, o Options) (File, error) {
+	options := fixed.Options{Columns: o.Positions, Encoding: o.Encoding, HeaderRow: o.HeaderRow, Trailer: o.Trailer}
+	return withoutSheets(fixed.Sheet(file, options)), nil
 }
 
-func openXLSX(ctx context.Context, file *io.SectionReader, o Options) (*format.Document, error) {
-	return xlsx.Open(ctx, file, o.TempDir, o.MaxBytes)
-}
-
-func notAWorkbook(head []byte) error {
-	switch {
-	case len(head) == 0:
-		return fault.Refusalf("the workbook is empty (0 bytes); send it again")
-	case bytes.HasPrefix(bytes.TrimLeft(head, "\xef\xbb\xbf \t\r\n"), []byte("<")):
-		return fault.Refusalf("this is HTML or XML, not a workbook; save it as .xlsx in a spreadsheet program")
-	default:
-		return fault.Refusalf("this is not a workbook; if it is delimited text, name it .csv or set `file_format` to csv")
+// openXML reads a workbook of Excel 2003 as one, unless record_path asks for its elements.
+func openXML(ctx context.Context, file *io.SectionReader, o Options) (File, error) {
+	text, err := readMarkup(ctx, file, o)
+	if err == nil && o.RecordPath == "" && excelxml.Matches(text.head) {
+		return fileOf(excelxml.Open(ctx, text.all, o.TempDir, o.MaxBytes))
 	}
+	return withoutSheets(xml.Sheet(file, xml.Options{Encoding: o.Encoding, RecordPath: o.RecordPath, Enclosing: o.Enclosing})), nil
 }
+
+func openHTML(ctx context.Context, file *io.SectionReader, o Options) (File, error) {
+	text, err := readMarkup(ctx, file, o)
+	if err != nil {
+		return File{}, err
+	}
+	return fileOf(htmltable.Open(ctx, text.all, o.TempDir, o.MaxBytes))
+}
+
+func openParquet(_ context.Context, file *io.SectionReader, o Options) (File, error) {
+	opened, err := parquet.Open(file, o.MaxBytes)
+	if err != nil {
+		return File{}, err
+	}
+	return File{Document: format.WithoutSheets(opened.Sheet()), UnpackedBytes: opened.UnpackedBytes()}, nil
+}
+
+func withoutSheets(whole format.Sheet) File { return File{Document: format.WithoutSheets(whole)} }
+
+func fileOf(document *format.Document, err error) (File, error) { return File{Document: document}, err }

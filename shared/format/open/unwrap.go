@@ -1,10 +1,8 @@
 package open
 
 import (
-	"archive/zip"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"path"
@@ -27,15 +25,22 @@ const (
 // wrapper is a way to pack or encrypt a file.
 type wrapper struct {
 	title string
-	// extract writes what is inside a layer to out, and returns its name.
-	extract func(ctx context.Context, out io.Writer, outer *layer, options Options) (string, error)
+	// extract writes what is inside a layer to out.
+	extract func(ctx context.Context, out io.Writer, outer *layer, options Options) (extracted, error)
+}
+
+// extracted describes what came out of a wrapper.
+type extracted struct {
+	name string
+	// message is the wrapper, if that was PGP.
+	message pgp.Message
 }
 
 // wrapperOf goes by the extension, and by the content where that is unmistakable.
 func wrapperOf(l *layer) (wrapper, bool) {
 	extension := l.extension()
 	switch {
-	case l.startsWith(pgp.ArmorMagic) || slices.Contains(format.PGPExtensions, extension):
+	case pgp.IsArmored(l.head) || slices.Contains(format.PGPExtensions, extension):
 		return wrapper{title: "PGP message", extract: extractPGP}, true
 	case l.startsWith(gzipMagic) || slices.Contains(format.GzipExtensions, extension):
 		return wrapper{title: "gzip file", extract: extractGzip}, true
@@ -47,7 +52,11 @@ func wrapperOf(l *layer) (wrapper, bool) {
 }
 
 // unwrap replaces the layer with its innermost content, all of it checked.
+// With pgp_signers, a signature must cover that content: its own, or that of a wrapper around it.
 func (l *layer) unwrap(ctx context.Context, options Options) error {
+	if err := options.PGP.CheckSigners(); err != nil {
+		return err
+	}
 	for depth := 0; ; depth++ {
 		if err := l.readHead(); err != nil {
 			return err
@@ -56,6 +65,9 @@ func (l *layer) unwrap(ctx context.Context, options Options) error {
 			return format.TooLarge(options.MaxBytes)
 		}
 		w, wrapped := wrapperOf(l)
+		if !wrapped && options.PGP.Signers != "" && !l.isVerified {
+			return pgp.Unsigned()
+		}
 		if !wrapped {
 			return nil
 		}
@@ -73,9 +85,17 @@ func (l *layer) unwrapOne(ctx context.Context, w wrapper, options Options) error
 	if err != nil {
 		return err
 	}
-	name, err := w.extract(ctx, &limitedWriter{out: file, limit: options.MaxBytes}, l, options)
+	inner, err := w.extract(ctx, &limitedWriter{out: file, limit: options.MaxBytes}, l, options)
 	err = errors.Join(err, l.close())
-	*l = layer{file: file, name: name, temporary: true}
+	*l = layer{file: file, name: inner.name, temporary: true, isVerified: l.isVerified}
+	if err != nil || options.PGP.Signers == "" || l.isVerified || !inner.message.IsSigned() {
+		return err
+	}
+	if err := l.readHead(); err != nil {
+		return err
+	}
+	err = inner.message.Verify(ctx, l.content, options.PGP)
+	l.isVerified = err == nil
 	return err
 }
 
@@ -111,77 +131,17 @@ func tellsFormat(name string) bool {
 		slices.Contains(format.ZipExtensions, extension) || slices.Contains(format.GzipExtensions, extension)
 }
 
-func extractPGP(ctx context.Context, out io.Writer, outer *layer, options Options) (string, error) {
-	stored, err := pgp.Decrypt(ctx, out, outer.content, options.PGP)
-	return outer.innerName(format.PGPExtensions, stored), err
+func extractPGP(ctx context.Context, out io.Writer, outer *layer, options Options) (extracted, error) {
+	message, err := pgp.Unwrap(ctx, out, outer.content, options.PGP)
+	return extracted{name: outer.innerName(format.PGPExtensions, message.Name), message: message}, err
 }
 
-func extractGzip(ctx context.Context, out io.Writer, outer *layer, _ Options) (string, error) {
+func extractGzip(ctx context.Context, out io.Writer, outer *layer, _ Options) (extracted, error) {
 	content, err := gzip.NewReader(format.Stream(ctx, outer.content))
 	if err != nil {
-		return "", err
+		return extracted{}, err
 	}
 	name := outer.innerName(format.GzipExtensions, content.Name)
 	_, err = io.Copy(out, format.Cancellable(ctx, content))
-	return name, err
-}
-
-func extractZip(ctx context.Context, out io.Writer, outer *layer, options Options) (string, error) {
-	archive, err := format.OpenZip(outer.content)
-	if err != nil {
-		return "", err
-	}
-	member, err := onlyMember(archive, options)
-	if err != nil {
-		return "", err
-	}
-	content, err := member.Open()
-	if errors.Is(err, zip.ErrAlgorithm) {
-		return "", fault.Refusalf("the zip archive uses compression method %d, which cannot be read; pack it with Deflate", member.Method)
-	}
-	if err != nil {
-		return "", err
-	}
-	defer content.Close()
-	_, err = io.Copy(out, format.Cancellable(ctx, content))
-	return member.Name, err
-}
-
-// onlyMember returns the one data file of an archive.
-func onlyMember(archive *zip.Reader, options Options) (*zip.File, error) {
-	members := slices.DeleteFunc(slices.Clone(archive.File), isClutter)
-	const encrypted = 1
-	switch {
-	case slices.ContainsFunc(members, func(f *zip.File) bool { return f.Name == "[Content_Types].xml" }):
-		return nil, fault.Refusalf("this is a workbook, not a zip archive of one; name it .xlsx")
-	case len(members) == 0:
-		return nil, fault.Refusalf("the zip archive holds no data file; it must hold exactly one")
-	case len(members) > 1:
-		return nil, fault.Refusalf("the zip archive holds %d files (%s); it must hold exactly one", len(members), namesOf(members))
-	case members[0].Flags&encrypted != 0:
-		return nil, fault.Refusalf("the zip archive is password-protected; send it without a password, or encrypt it with PGP")
-	case options.MaxBytes > 0 && members[0].UncompressedSize64 > uint64(options.MaxBytes):
-		return nil, format.TooLarge(options.MaxBytes)
-	}
-	return members[0], nil
-}
-
-// isClutter knows folders, and what operating systems and Excel leave beside a file.
-func isClutter(member *zip.File) bool {
-	name := strings.ToLower(strings.ReplaceAll(member.Name, `\`, "/"))
-	base := path.Base(name)
-	return strings.HasSuffix(name, "/") || strings.Contains("/"+name, "/__macosx/") ||
-		strings.HasPrefix(base, ".") || format.IsSystemFile(base)
-}
-
-func namesOf(members []*zip.File) string {
-	const shown = 5
-	var names []string
-	for _, member := range members[:min(shown, len(members))] {
-		names = append(names, fmt.Sprintf("%.100q", member.Name))
-	}
-	if len(members) > shown {
-		names = append(names, "…")
-	}
-	return strings.Join(names, ", ")
+	return extracted{name: name}, err
 }

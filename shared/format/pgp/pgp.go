@@ -1,8 +1,10 @@
-// Package pgp decrypts OpenPGP messages, and tells a fault of the secrets from a fault of the file.
+// Package pgp decrypts OpenPGP messages and checks their signatures. It tells a fault of the secrets from a fault of the file.
 package pgp
 
 import (
 	"bufio"
+	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,21 +20,36 @@ import (
 	"sluice/shared/format"
 )
 
-// ArmorMagic starts a message in text form.
-const ArmorMagic = "-----BEGIN PGP MESSAGE-----"
+const (
+	armorMagic = "-----BEGIN PGP MESSAGE-----"
+	headSize   = 8 << 10
+)
 
-// Secrets are a job's pgp_private_key and pgp_passphrase.
+// IsArmored reports whether a file that starts with head is a message in text form.
+func IsArmored(head []byte) bool {
+	text := bytes.TrimLeft(head, "\uFEFF \r\n")
+	return bytes.HasPrefix(head, []byte(armorMagic)) || bytes.HasPrefix(text, []byte(clearSignedMagic))
+}
+
+// Secrets are a job's pgp_private_key, pgp_passphrase and pgp_signers.
 type Secrets struct {
 	PrivateKey string
 	Passphrase string
+	Signers    string
 }
 
 // Format keeps the secrets out of anything that fmt prints.
 func (Secrets) Format(f fmt.State, _ rune) { _, _ = io.WriteString(f, "(secrets withheld)") }
 
-// Check returns a settings fault if the private key does not parse, or the passphrase does not unlock it.
+// Check returns a settings fault if a key does not parse, or the passphrase does not unlock the private one.
 func (s Secrets) Check() error {
 	_, err := s.unlock()
+	return cmp.Or(err, s.CheckSigners())
+}
+
+// CheckSigners is Check for pgp_signers alone.
+func (s Secrets) CheckSigners() error {
+	_, err := s.signers()
 	return err
 }
 
@@ -54,19 +71,33 @@ func (s Secrets) unlock() (openpgp.EntityList, error) {
 	return keys, nil
 }
 
-// Decrypt writes the content of a message to out, and returns the file name that is stored in it.
-// A message is verified only at its end, so after an error what was written must be dropped.
-func Decrypt(ctx context.Context, out io.Writer, file *io.SectionReader, secrets Secrets) (string, error) {
-	if secrets == (Secrets{}) {
-		return "", fault.Settingsf("the file is PGP-encrypted; add `pgp_private_key` or `pgp_passphrase` to the job's secrets")
+// Unwrap writes the content of a message to out. Its integrity is checked only at its end,
+// so after an error what was written must be dropped. Signatures are left to Message.Verify.
+func Unwrap(ctx context.Context, out io.Writer, file *io.SectionReader, secrets Secrets) (Message, error) {
+	head, err := io.ReadAll(io.NewSectionReader(file, 0, headSize))
+	switch {
+	case err != nil:
+		return Message{}, err
+	case isClearSigned(head) && secrets.Signers == "":
+		return Message{}, fault.Settingsf("the file is signed with PGP; add the sender's public key to the job's secrets as `pgp_signers`")
+	case isClearSigned(head):
+		return copyClearSigned(out, format.Stream(ctx, file))
+	case secrets == (Secrets{}):
+		return Message{}, fault.Settingsf("the file is PGP-encrypted; add `pgp_private_key` or `pgp_passphrase` to the job's secrets, " +
+			"or `pgp_signers` if it is only signed")
+	default:
+		return decrypt(ctx, out, file, secrets)
 	}
+}
+
+func decrypt(ctx context.Context, out io.Writer, file *io.SectionReader, secrets Secrets) (Message, error) {
 	keys, err := secrets.unlock()
 	if err != nil {
-		return "", err
+		return Message{}, err
 	}
 	source, err := dearmor(ctx, file)
 	if err != nil {
-		return "", err
+		return Message{}, err
 	}
 	triedPassphrase := false
 	prompt := func(_ []openpgp.Key, symmetric bool) ([]byte, error) {
@@ -76,18 +107,22 @@ func Decrypt(ctx context.Context, out io.Writer, file *io.SectionReader, secrets
 		triedPassphrase = true
 		return []byte(secrets.Passphrase), nil
 	}
-	name, err := copyMessage(ctx, out, source, keys, prompt)
+	var message Message
+	details, err := openpgp.ReadMessage(source, keys, prompt, nil)
+	if err == nil {
+		message, err = copyMessage(ctx, out, details, secrets)
+	}
 	switch {
 	case !format.IsDecodingError(err):
-		return name, err
+		return message, err
 	case triedPassphrase:
-		return "", passphraseError(ctx, file)
+		return Message{}, passphraseError(ctx, file)
 	case !errors.Is(err, pgperrors.ErrKeyIncorrect):
-		return "", err
+		return Message{}, err
 	case secrets.PrivateKey == "":
-		return "", fault.Settingsf("the file is encrypted to a PGP key; add `pgp_private_key` to the job's secrets")
+		return Message{}, fault.Settingsf("the file is encrypted to a PGP key; add `pgp_private_key` to the job's secrets")
 	default:
-		return "", fault.Refusalf("the file is encrypted to another key; " +
+		return Message{}, fault.Refusalf("the file is encrypted to another key; " +
 			"set `pgp_private_key` to that key, or give the sender the right public key")
 	}
 }
@@ -109,16 +144,17 @@ func dearmor(ctx context.Context, file *io.SectionReader) (io.Reader, error) {
 	return block.Body, nil
 }
 
-func copyMessage(ctx context.Context, out io.Writer, source io.Reader, keys openpgp.EntityList, prompt openpgp.PromptFunction) (string, error) {
-	message, err := openpgp.ReadMessage(source, keys, prompt, nil)
-	if err != nil {
-		return "", err
+func copyMessage(ctx context.Context, out io.Writer, details *openpgp.MessageDetails, secrets Secrets) (Message, error) {
+	if !details.IsEncrypted && secrets.Signers == "" {
+		return Message{}, fault.Refusalf("the PGP message is not encrypted, so its integrity cannot be checked; " +
+			"encrypt it, send the plain file, or add `pgp_signers` to the job's secrets if it is signed")
 	}
-	if !message.IsEncrypted {
-		return "", fault.Refusalf("the PGP message is not encrypted, so its integrity cannot be checked; encrypt it, or send the plain file")
+	_, err := io.Copy(out, format.Cancellable(ctx, details.UnverifiedBody))
+	message := Message{Name: details.LiteralData.FileName, signatures: details.UnverifiedSignatures}
+	if details.Signature != nil { // by the key that decrypted it
+		message.signatures = append(message.signatures, details.Signature)
 	}
-	_, err = io.Copy(out, format.Cancellable(ctx, message.UnverifiedBody))
-	return message.LiteralData.FileName, err
+	return message, err
 }
 
 // passphraseError explains a message that the passphrase did not decrypt. A wrong passphrase looks the

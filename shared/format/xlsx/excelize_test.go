@@ -11,6 +11,7 @@ import (
 
 	ft "sluice/internal/formattest"
 	"sluice/shared/format"
+	"sluice/shared/format/internal/spreadsheet"
 )
 
 // written is the workbook that excelize makes of the rows, with shared strings.
@@ -45,11 +46,12 @@ func TestRoundTrip(t *testing.T) {
 }
 
 func TestDatesAgreeWithExcelize(t *testing.T) {
-	for day := 61; day < lastDay-daysUntil1904; day += 997 {
+	const lastDayOf1904 = 2957003
+	for day := 61; day < lastDayOf1904; day += 997 {
 		for _, date1904 := range []bool{false, true} {
 			want, err := excelize.ExcelDateToTime(float64(day), date1904)
 			ft.Must(t, err)
-			got, _ := serialCell(float64(day), date, date1904)
+			got := spreadsheet.FloatCell(float64(day), spreadsheet.ParseFormat("d.m.yy"), date1904)
 			if got.Text != want.Format(time.DateOnly) {
 				t.Fatalf("day %d (1904: %t) is %s, want %s", day, date1904, got.Text, want)
 			}

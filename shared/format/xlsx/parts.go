@@ -11,13 +11,8 @@ import (
 
 	"sluice/shared/fault"
 	"sluice/shared/format"
+	"sluice/shared/format/internal/spreadsheet"
 	"sluice/shared/format/internal/xmlscan"
-)
-
-// These bound the parts that are kept in memory: all but worksheets and shared strings.
-const (
-	maxSmallPart = 64 << 20
-	maxEntries   = 1 << 17 // twice the styles or links that Excel allows
 )
 
 // parts are a workbook's members, by partKey.
@@ -33,23 +28,18 @@ func partKey(name string) string {
 }
 
 func indexParts(archive *zip.Reader, maxBytes int64) (parts, error) {
-	index, room := parts{}, uint64(maxBytes)
+	if err := spreadsheet.CheckUnpackedSize(archive, maxBytes); err != nil {
+		return nil, err
+	}
+	index := parts{}
 	for _, file := range archive.File {
-		if maxBytes > 0 && file.UncompressedSize64 > room {
-			return nil, format.TooLarge(maxBytes)
-		}
-		room -= file.UncompressedSize64
 		key := partKey(file.Name)
 		if index[key] != nil && !file.FileInfo().IsDir() {
-			return nil, damaged("it has the part %s twice", file.Name)
+			return nil, spreadsheet.Damaged("it has the part %s twice", file.Name)
 		}
 		index[key] = file
 	}
 	return index, nil
-}
-
-func damaged(reason string, args ...any) error {
-	return fault.Refusalf("the workbook is damaged: "+reason+"; save or export it again", args...)
 }
 
 // scan calls visit at the start of each child of a part's root.
@@ -65,7 +55,7 @@ func (p parts) scan(ctx context.Context, name string, visit func(*xmlscan.Scanne
 func (p parts) scanRoot(ctx context.Context, name string, visit func(*xmlscan.Scanner)) error {
 	file := p[partKey(name)]
 	if file == nil {
-		return damaged("its part %s is missing", name)
+		return spreadsheet.Damaged("its part %s is missing", name)
 	}
 	content, err := file.Open()
 	if err != nil {
@@ -80,7 +70,7 @@ func (p parts) scanRoot(ctx context.Context, name string, visit func(*xmlscan.Sc
 	}
 	syntax, ok := errors.AsType[*xmlscan.SyntaxError](s.Err())
 	if ok {
-		return damaged("%s is malformed XML (%s)", file.Name, syntax.Reason)
+		return spreadsheet.Damaged("%s is malformed XML (%s)", file.Name, syntax.Reason)
 	}
 	return s.Err()
 }
@@ -88,8 +78,10 @@ func (p parts) scanRoot(ctx context.Context, name string, visit func(*xmlscan.Sc
 // scanSmall is scan for a part whose content is kept.
 func (p parts) scanSmall(ctx context.Context, name string, visit func(*xmlscan.Scanner)) error {
 	file := p[partKey(name)]
-	if file != nil && file.UncompressedSize64 > maxSmallPart {
-		return fault.Refusalf("the workbook's part %s is larger than the limit of %d MB; copy the data to a new workbook", name, maxSmallPart>>20)
+	if file != nil {
+		if err := spreadsheet.CheckSmallPart(file); err != nil {
+			return err
+		}
 	}
 	return p.scan(ctx, name, visit)
 }
@@ -106,9 +98,7 @@ func each(s *xmlscan.Scanner, name string, visit func()) {
 
 // keep appends an entry of a small part, and stops the scan once there are too many.
 func keep[T any](s *xmlscan.Scanner, list []T, entry T) []T {
-	if len(list) == maxEntries {
-		s.Stop(fault.Refusalf("the workbook has more than the limit of %d <%.60s> entries; copy the data to a new workbook", maxEntries, s.Name))
-	}
+	s.Stop(spreadsheet.CheckEntries(len(list), s.Name))
 	return append(list, entry)
 }
 
@@ -168,9 +158,9 @@ func readAhead(content io.Reader, name string) *ahead {
 		case errors.Is(err, io.EOF):
 			a.err = io.EOF
 		case fault.IsRefusal(err):
-			a.err = damaged("%s is not valid text", name)
+			a.err = spreadsheet.Damaged("%s is not valid text", name)
 		case errors.Is(err, io.ErrUnexpectedEOF):
-			a.err = damaged("%s is cut short", name)
+			a.err = spreadsheet.Damaged("%s is cut short", name)
 		default:
 			a.err = format.AsRefusal(err, "the workbook is damaged in %s", name)
 		}

@@ -3,27 +3,20 @@ package xlsx
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"strconv"
 	"strings"
 
 	"sluice/shared/fault"
 	"sluice/shared/format"
+	"sluice/shared/format/internal/spreadsheet"
 	"sluice/shared/format/internal/xmlscan"
 )
-
-// maxMerged keeps memory bounded. Merges matter only to headers, so the rest are passed over.
-const maxMerged = 1 << 18
 
 // sheetReader is one pass over a worksheet.
 type sheetReader struct {
 	*workbook
-	shared       stringReader
-	yield        func(format.Row) error
-	details      format.Details
+	shared       *spreadsheet.StringReader
+	grid         spreadsheet.Grid
 	row, column  int // of the latest cell
-	cells        []format.Cell
-	size         int64 // of the rows so far, as text
 	warnedOfZero bool
 	// givenResults says that some formula so far has a result other than 0.
 	givenResults bool
@@ -34,8 +27,7 @@ func (w *workbook) rowsOf(part string) func(context.Context, func(format.Row) er
 		if err := w.strings.load(ctx, w.parts); err != nil {
 			return format.Details{}, err
 		}
-		r := &sheetReader{workbook: w, shared: stringReader{table: w.strings}, yield: yield}
-		r.details.Layout = format.Grid
+		r := &sheetReader{workbook: w, shared: w.strings.table.Reader(), grid: spreadsheet.NewGrid(yield, w.maxBytes)}
 		hasTables := false
 		err := w.parts.scan(ctx, part, func(s *xmlscan.Scanner) {
 			switch s.Name {
@@ -44,8 +36,8 @@ func (w *workbook) rowsOf(part string) func(context.Context, func(format.Row) er
 			case "mergeCells":
 				each(s, "mergeCell", func() {
 					merged, ok := parseRange(s.Attr("ref"))
-					if ok && len(r.details.Merged) < maxMerged {
-						r.details.Merged = append(r.details.Merged, merged)
+					if ok {
+						s.Stop(r.grid.Merge(merged))
 					}
 				})
 			default:
@@ -54,21 +46,21 @@ func (w *workbook) rowsOf(part string) func(context.Context, func(format.Row) er
 			}
 		})
 		if err == nil && hasTables {
-			r.details.Tables, err = w.readTables(ctx, part)
+			r.grid.Details.Tables, err = w.readTables(ctx, part)
 		}
-		return r.details, err
+		return r.grid.Details, err
 	}
 }
 
 func (r *sheetReader) readRows(s *xmlscan.Scanner) {
 	for s.Child() {
 		if s.Name != "row" {
-			s.Stop(damaged("after row %d comes <%.60s>, which is no row", r.row, s.Name))
+			s.Stop(spreadsheet.Damaged("after row %d comes <%.60s>, which is no row", r.row, s.Name))
 			return
 		}
 		r.readRow(s)
-		if s.Err() == nil && len(r.cells) > 0 {
-			s.Stop(r.yield(format.Row{Number: r.row, Cells: r.cells}))
+		if s.Err() == nil {
+			s.Stop(r.grid.EndRow(r.row))
 		}
 	}
 }
@@ -77,14 +69,12 @@ func (r *sheetReader) readRow(s *xmlscan.Scanner) {
 	previous, label := r.row, s.Attr("r")
 	r.row = previous + 1
 	r.column = 0
-	r.cells = r.cells[:0]
 	if label != "" {
 		r.row = parseIndex(label)
 		if r.row <= previous {
-			s.Stop(damaged("row %.20s is out of order after row %d", label, previous))
+			s.Stop(spreadsheet.Damaged("row %.20s is out of order after row %d", label, previous))
 		}
 	}
-	size := 0
 	for s.Child() {
 		if s.Name != "c" {
 			s.Skip()
@@ -113,28 +103,12 @@ func (r *sheetReader) readRow(s *xmlscan.Scanner) {
 			r.row = row
 		}
 		if column <= r.column || row != r.row {
-			s.Stop(damaged("cell %.20s is out of order in row %d", reference, r.row))
+			s.Stop(spreadsheet.Damaged("cell %.20s is out of order in row %d", reference, r.row))
 			return
 		}
 		r.column = column
 		cell := r.readCell(s, kind, style)
-		size += len(cell.Text)
-		switch {
-		case column > format.MaxColumns:
-			s.Stop(format.TooManyColumns("row", r.row))
-		case size > format.MaxRowSize:
-			s.Stop(format.RowTooLarge("row", r.row))
-		case cell.Kind != format.Empty:
-			for len(r.cells) < column-1 {
-				r.cells = append(r.cells, format.Cell{})
-			}
-			r.cells = append(r.cells, cell)
-		}
-	}
-	// Shared strings and far columns let a small sheet stand for a vast table.
-	r.size += int64(size + len(r.cells))
-	if r.maxBytes > 0 && r.size > r.maxBytes {
-		s.Stop(format.TooLarge(r.maxBytes))
+		s.Stop(r.grid.Set(r.row, column, cell))
 	}
 }
 
@@ -183,10 +157,10 @@ func (r *sheetReader) readCell(s *xmlscan.Scanner, kind, style string) format.Ce
 	case text == "" || s.Err() != nil:
 		return format.Cell{}
 	case isText:
-		return textCell(text)
+		return spreadsheet.TextCell(text)
 	case c.formula && text == "0" && r.uncalculated && !r.warnedOfZero:
 		r.warnedOfZero = true
-		r.details.Warnings = append(r.details.Warnings, r.cellName()+": the formula's stored result is 0, "+
+		r.grid.Details.Warnings = append(r.grid.Details.Warnings, r.cellName()+": the formula's stored result is 0, "+
 			"and the program that wrote the workbook may not have calculated it; open and save it in a spreadsheet program")
 	}
 	cell, err := r.typedCell(text, kind, style)
@@ -201,48 +175,39 @@ func (r *sheetReader) typedCell(text, kind, style string) (cell format.Cell, err
 	switch kind {
 	case "s":
 		index := parseIndex(text)
-		if index < 0 || index >= r.shared.count() {
-			return cell, fault.Refusalf("%s: %w", r.cellName(), damaged("it has no shared string %.20q", text))
+		if index < 0 || index >= r.shared.Count() {
+			return cell, fault.Refusalf("%s: %w", r.cellName(), spreadsheet.Damaged("it has no shared string %.20q", text))
 		}
-		text, err = r.shared.at(index)
-		return textCell(text), err
+		text, err = r.shared.At(index)
+		return spreadsheet.TextCell(text), err
 	case "", "n":
-		cell, ok = numberCell(text, r.formatOf(style), r.date1904)
+		cell, ok = spreadsheet.NumberCell(text, r.formatOf(style), r.date1904)
 	case "d":
-		cell, ok = isoCell(text, r.formatOf(style).meaning)
+		cell, ok = spreadsheet.ISOCell(text, r.formatOf(style))
 		if !ok {
-			cell, ok = numberCell(text, r.formatOf(style), r.date1904)
+			cell, ok = spreadsheet.NumberCell(text, r.formatOf(style), r.date1904)
 		}
 	case "b":
-		cell = format.Cell{Kind: format.Bool, Text: strconv.FormatBool(isTrue(text))}
+		cell = spreadsheet.BoolCell(isTrue(text))
 		ok = isTrue(text) || text == "0" || strings.EqualFold(text, "false")
 	case "e":
 		cell, ok = format.Cell{Kind: format.Error, Text: text}, true
 	}
 	if !ok {
-		err = fault.Refusalf("%s: %w", r.cellName(), damaged("%.40q is not a value of the cell's type", text))
+		err = fault.Refusalf("%s: %w", r.cellName(), spreadsheet.Damaged("%.40q is not a value of the cell's type", text))
 	}
 	return cell, err
 }
 
-func textCell(text string) format.Cell {
-	if text == "" {
-		return format.Cell{}
-	}
-	return format.Cell{Kind: format.String, Text: text}
-}
-
-func (r *sheetReader) formatOf(style string) numberFormat {
+func (r *sheetReader) formatOf(style string) spreadsheet.NumberFormat {
 	index := max(0, parseIndex(style))
 	if index < len(r.styles) {
 		return r.styles[index]
 	}
-	return numberFormat{}
+	return spreadsheet.NumberFormat{}
 }
 
-func (r *sheetReader) cellName() string {
-	return fmt.Sprintf("cell %s%d", format.ColumnLetters(r.column-1), r.row)
-}
+func (r *sheetReader) cellName() string { return spreadsheet.CellName(r.row, r.column) }
 
 func (w *workbook) readTables(ctx context.Context, sheet string) ([]format.DeclaredTable, error) {
 	related, err := w.parts.relationsOf(ctx, sheet)

@@ -10,12 +10,13 @@ import (
 
 	"sluice/shared/fault"
 	"sluice/shared/format"
+	"sluice/shared/format/internal/spreadsheet"
 	"sluice/shared/format/internal/xmlscan"
 )
 
 type workbook struct {
 	parts    parts
-	styles   []numberFormat
+	styles   []spreadsheet.NumberFormat
 	strings  *sharedStrings
 	maxBytes int64
 	date1904 bool
@@ -53,8 +54,9 @@ func Open(ctx context.Context, file *io.SectionReader, tempDir string, maxBytes 
 	if err != nil {
 		return nil, err
 	}
-	w.strings = &sharedStrings{part: w.parts.find(related, "sharedStrings", "xl/sharedStrings.xml"), tempDir: tempDir, room: stringsInMemory}
-	document := &format.Document{Close: w.strings.close}
+	w.strings = &sharedStrings{part: w.parts.find(related, "sharedStrings", "xl/sharedStrings.xml")}
+	w.strings.table.TempDir = tempDir
+	document := &format.Document{Close: w.strings.table.Close}
 	document.Sheets, err = w.readSheets(ctx, main, related)
 	if err != nil {
 		return nil, err
@@ -74,8 +76,6 @@ func (w *workbook) checkKind(main string) error {
 	switch {
 	case strings.EqualFold(path.Ext(main), ".bin") || w.parts["/xl/workbook.bin"] != nil:
 		return fault.Refusalf("this is a binary .xlsb workbook, which cannot be read; save it as .xlsx")
-	case main == "" && w.parts["/mimetype"] != nil:
-		return fault.Refusalf("this is an OpenDocument (.ods) file, which cannot be read; save it as .xlsx")
 	case main == "":
 		return fault.Refusalf("this is a zip archive, not a workbook; name it .zip")
 	default:
@@ -121,14 +121,14 @@ func (w *workbook) readSheets(ctx context.Context, main string, related relation
 	for i, entry := range entries {
 		r, found := byID[entry.relation]
 		if !found && !entry.hidden {
-			return nil, damaged("the sheet %q has no content", entry.name)
+			return nil, spreadsheet.Damaged("the sheet %q has no content", entry.name)
 		}
 		if r.kind == "worksheet" {
 			sheets = append(sheets, format.Sheet{Name: entry.name, Hidden: entry.hidden, Active: i == active, Rows: w.rowsOf(r.target)})
 		}
 	}
 	if len(sheets) == 0 {
-		return nil, fault.Refusalf("the file has no worksheet; send a workbook that has one")
+		return nil, spreadsheet.NoWorksheet()
 	}
 	return sheets, nil
 }

@@ -2,13 +2,13 @@ package xlsx
 
 import (
 	"fmt"
-	"os"
 	"regexp"
 	"strings"
 	"testing"
 
 	ft "sluice/internal/formattest"
 	"sluice/shared/format"
+	"sluice/shared/format/internal/spreadsheet"
 	"sluice/shared/record"
 )
 
@@ -125,7 +125,6 @@ func TestDamageIsRefused(t *testing.T) {
 		"part twice":           {sound.with(book{"XL/workbook.xml": "<a/>"}), "twice"},
 		"charts alone":         {sound.with(book{linksPart: links("chartsheet", "c.xml")}), "no worksheet"},
 		"binary workbook":      {book{"xl/workbook.bin": "x"}, `\.xlsb`},
-		"OpenDocument":         {book{"mimetype": "x"}, `\.ods`},
 		"an archive, misnamed": {book{"a.csv": "x"}, `\.zip`},
 	} {
 		t.Run(name, func(t *testing.T) { ft.Refused(t, c.book.read(t).Err, c.want) })
@@ -168,46 +167,11 @@ func TestLimits(t *testing.T) {
 		"nesting":             {bookOf("<row><c><is>" + strings.Repeat("<r>", 1000)), "nested"},
 		"unpacked size":       {bookOf(strings.Repeat(" ", maxBytes)), "when unpacked"},
 		"one text many times": {bookOf(strings.Repeat("<row>"+cell+"</row>", 9)).with(longString), "when unpacked"},
-		"styles":              {bookOf("").with(book{stylesPart: "<s><cellXfs>" + strings.Repeat("<xf/>", maxEntries+1) + "</cellXfs></s>"}), "limit of 131072 <xf>"},
+		"styles":              {bookOf("").with(book{stylesPart: "<s><cellXfs>" + strings.Repeat("<xf/>", spreadsheet.MaxEntries+1) + "</cellXfs></s>"}), "limit of 131072 <xf>"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			packed := ft.Zip(t, c.book)
 			ft.AllocatesUnder(t, 64, func() { ft.Refused(t, readPacked(t, packed, maxBytes).Err, c.want) })
 		})
 	}
-}
-
-func TestSharedStringsPastTheirRoomGoToDisk(t *testing.T) {
-	var texts []string
-	var table strings.Builder
-	for i := range 5000 {
-		texts = append(texts, strings.Repeat(fmt.Sprint(i), []int{1, 0, 3, 2, 1, 9}[i%6]))
-		if i%1000 == 999 {
-			texts[i] = strings.Repeat("long", 3*pageSize)
-		}
-		table.WriteString("<si><t>" + texts[i] + "</t></si>")
-	}
-	archive, err := format.OpenZip(ft.File(ft.Zip(t, book{stringsPart: element("sst", table.String())})))
-	ft.Must(t, err)
-	p, err := indexParts(archive, 0)
-	ft.Must(t, err)
-	shared := &sharedStrings{part: stringsPart, tempDir: t.TempDir(), room: 100 * stringOverhead}
-	ft.Must(t, shared.load(t.Context(), p))
-	used := shared.kept.Len() + (len(shared.starts)-1)*stringOverhead
-	if used > shared.room {
-		t.Errorf("%d bytes are in memory", used)
-	}
-	reader := stringReader{table: shared}
-	ft.Equal(t, reader.count(), len(texts))
-	for i := range texts {
-		index := i * 37 % len(texts)
-		got, err := reader.at(index)
-		if got != texts[index] || err != nil {
-			t.Fatalf("text %d is %.40q (%v), want %.40q", index, got, err, texts[index])
-		}
-	}
-	ft.Must(t, shared.close())
-	left, err := os.ReadDir(shared.tempDir)
-	ft.Must(t, err)
-	ft.Equal(t, len(left), 0)
 }

@@ -84,6 +84,9 @@ func (s *Scanner) Line() int {
 // Offset returns the count of bytes scanned.
 func (s *Scanner) Offset() int64 { return s.dropped + int64(s.at) }
 
+// TokenOffset returns the count of bytes before the latest token.
+func (s *Scanner) TokenOffset() int64 { return s.dropped + int64(s.start) }
+
 // Attr returns the value of the latest Start's attribute, whatever its prefix.
 func (s *Scanner) Attr(name string) string {
 	for _, attr := range s.Attrs {

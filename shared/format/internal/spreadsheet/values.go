@@ -1,4 +1,5 @@
-package xlsx
+// Package spreadsheet is what the readers of workbooks share: number formats, dates, the table of texts, and the limits on rows.
+package spreadsheet
 
 import (
 	"errors"
@@ -23,8 +24,41 @@ const (
 	daysOfDuration = 366
 )
 
-// numberCell reads a stored number under its format. It reports false if text is no number.
-func numberCell(text string, shown numberFormat, date1904 bool) (format.Cell, bool) {
+// TextCell returns a cell that is stored as text.
+func TextCell(text string) format.Cell {
+	if text == "" {
+		return format.Cell{}
+	}
+	return format.Cell{Kind: format.String, Text: text}
+}
+
+// BoolCell returns a cell that is stored as true or false.
+func BoolCell(value bool) format.Cell {
+	return format.Cell{Kind: format.Bool, Text: strconv.FormatBool(value)}
+}
+
+// FloatCell reads a number that is stored in binary, under its format.
+func FloatCell(value float64, shown NumberFormat, date1904 bool) format.Cell {
+	if math.IsNaN(value) || math.IsInf(value, 0) {
+		return format.Cell{Kind: format.Error, Text: "#NUM!"}
+	}
+	cell, isDate := serialCell(value, shown.meaning, date1904)
+	if isDate {
+		return cell
+	}
+	const largestExactInteger = 1 << 53
+	var text string
+	if value == math.Trunc(value) && math.Abs(value) <= largestExactInteger {
+		text = strconv.FormatInt(int64(value), 10)
+	} else {
+		text = strconv.FormatFloat(value, 'g', excelDigits, 64)
+	}
+	cell, _ = NumberCell(text, shown, date1904)
+	return cell
+}
+
+// NumberCell reads a number that is stored as text, under its format. It reports false if text is no number.
+func NumberCell(text string, shown NumberFormat, date1904 bool) (format.Cell, bool) {
 	number, err := record.ParseNumber(text)
 	if errors.Is(err, record.ErrNotNumber) {
 		return format.Cell{}, false
@@ -49,20 +83,17 @@ func numberCell(text string, shown numberFormat, date1904 bool) (format.Cell, bo
 		}
 	}
 	if shown.meaning == paddedNumber && record.AllDigits(number.Text) {
-		return format.Cell{Kind: format.Padded, Text: shown.pad(number.Text)}, true
+		return shown.paddedCell(number.Text), true
 	}
 	return format.Cell{Kind: format.Number, Text: number.Text}, true
 }
 
-// pad fills the mask from the right. Digits that do not fit go in front.
-func (f numberFormat) pad(digits string) string {
-	filled := []byte(f.mask)
-	for i := len(filled) - 1; i >= 0 && digits != ""; i-- {
-		if filled[i] == '0' {
-			filled[i], digits = digits[len(digits)-1], digits[:len(digits)-1]
-		}
+// ElapsedCell reads a time that is stored as a length. Under the format of a time of day, a great length hides a date.
+func ElapsedCell(length time.Duration, shown NumberFormat) format.Cell {
+	if shown.meaning == timeOfDay {
+		return FloatCell(length.Hours()/24, shown, false)
 	}
-	return f.prefix + digits + string(filled)
+	return clockCell(length.Round(time.Millisecond).Milliseconds())
 }
 
 // serialCell reads a count of days. It reports false if that is not a date or time.
@@ -132,9 +163,10 @@ func appendPair(text []byte, number int64) []byte {
 	return strconv.AppendInt(text, number, 10)
 }
 
-// isoCell reads a cell of type d. It reports false if text is no ISO 8601 date, time or duration.
+// ISOCell reads a date that is stored as text. It reports false if text is no ISO 8601 date, time or duration.
 // A workbook has no time zones, so the clock is taken as written.
-func isoCell(text string, shown meaning) (format.Cell, bool) {
+func ISOCell(text string, numberFormat NumberFormat) (format.Cell, bool) {
+	shown := numberFormat.meaning
 	span, isSpan := strings.CutPrefix(text, "PT")
 	if isSpan {
 		length, err := time.ParseDuration(strings.ToLower(span))

@@ -1,0 +1,97 @@
+package htmltable
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"strings"
+
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+
+	"sluice/shared/fault"
+	"sluice/shared/format"
+)
+
+// tokens gives a page's tags and visible texts.
+type tokens struct {
+	tokenizer *html.Tokenizer
+	err       error
+
+	// kind is a start tag, an end tag or a text.
+	kind       html.TokenType
+	tag        atom.Atom
+	start, end int64
+}
+
+func newTokens(page io.Reader) *tokens {
+	tokenizer := html.NewTokenizer(page)
+	tokenizer.SetMaxBuf(format.MaxRowSize)
+	return &tokens{tokenizer: tokenizer}
+}
+
+func (t *tokens) next() bool {
+	for {
+		isCode := t.kind == html.StartTagToken && (t.tag == atom.Script || t.tag == atom.Style || t.tag == atom.Noscript)
+		t.kind = t.tokenizer.Next()
+		t.start = t.end
+		t.end += int64(len(t.tokenizer.Raw()))
+		switch t.kind {
+		case html.ErrorToken:
+			t.stop(t.tokenizer.Err())
+			return false
+		case html.TextToken:
+			if !isCode {
+				return true
+			}
+		case html.StartTagToken, html.SelfClosingTagToken, html.EndTagToken:
+			if t.kind == html.SelfClosingTagToken {
+				t.kind = html.StartTagToken
+			}
+			name, _ := t.tokenizer.TagName()
+			t.tag = atom.Lookup(name)
+			return true
+		default:
+		}
+	}
+}
+
+func (t *tokens) stop(err error) {
+	switch {
+	case errors.Is(err, html.ErrBufferExceeded):
+		t.err = fault.Refusalf("a tag or text in the page is larger than the limit of %d MB; shorten it", format.MaxRowSize>>20)
+	case !errors.Is(err, io.EOF):
+		t.err = err
+	}
+}
+
+// text returns the latest text, which is valid until the next token.
+func (t *tokens) text() []byte { return t.tokenizer.Text() }
+
+// attributes are those that matter, in lower case.
+type attributes struct{ kind, role, colspan, rowspan string }
+
+// attributes reads those of the latest start tag. It can be called once for each.
+func (t *tokens) attributes() attributes {
+	var found attributes
+	for more := true; more; {
+		var name, value []byte
+		name, value, more = t.tokenizer.TagAttr()
+		switch string(name) {
+		case "type":
+			found.kind = plain(value)
+		case "role":
+			found.role = plain(value)
+		case "colspan":
+			found.colspan = plain(value)
+		case "rowspan":
+			found.rowspan = plain(value)
+		}
+	}
+	return found
+}
+
+func plain(value []byte) string { return strings.ToLower(strings.TrimSpace(string(value))) }
+
+// isBlank counts a no-break space as blank, since that is how an empty cell is often written.
+func isBlank(text []byte) bool { return len(bytes.TrimSpace(text)) == 0 }
