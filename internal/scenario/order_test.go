@@ -242,5 +242,5 @@ func TestFolderOfOldFilesMakesOneHold(t *testing.T) {
 	w.pass()
 	w.approve(held.ID, "full-2.csv succeeded")
 	w.pass("full-1.csv superseded", "delta-1.csv superseded")
-	w.wantFiles()
+	w.wantFiles("given.csv")
 }
