@@ -68,6 +68,13 @@ func namedColumns(p *part, columns []sheetColumn) ([]sourceColumn, error) {
 		names = append(names, column.Name)
 		byName[record.FoldName(column.Name)] = column
 	}
+	positionOf := func(name string) int {
+		column, found := byName[record.FoldName(name)]
+		if !found {
+			return -1
+		}
+		return column.Position
+	}
 	var stored []sourceColumn
 	for _, required := range p.shaper.options.requiredColumns() {
 		column := sourceColumn{name: strings.TrimSpace(required.name)}
@@ -77,7 +84,7 @@ func namedColumns(p *part, columns []sheetColumn) ([]sourceColumn, error) {
 			stored = append(stored, column)
 			continue
 		}
-		position, err := required.positionIn(p.sheet.Source, func(name string) int { return positionAmong(columns, name) })
+		position, err := required.positionIn(p.sheet.Source, positionOf)
 		switch {
 		case err != nil:
 			return nil, err
@@ -90,16 +97,6 @@ func namedColumns(p *part, columns []sheetColumn) ([]sourceColumn, error) {
 		stored = append(stored, column)
 	}
 	return stored, nil
-}
-
-func positionAmong(columns []sheetColumn, name string) int {
-	folded := record.FoldName(name)
-	for _, column := range columns {
-		if record.FoldName(column.Name) == folded {
-			return column.Position
-		}
-	}
-	return -1
 }
 
 func errNameTaken(source layout.Source, name string, rival sourceColumn) error {

@@ -152,7 +152,12 @@ func (s *shaper) positionOf(name string) int {
 		return position
 	}
 	columns, _ := sheetColumns(found, s.part.sheet.Source, slices.Repeat([]bool{true}, len(found.Names)))
-	return positionAmong(columns, name)
+	for _, column := range columns {
+		if record.SameName(column.Name, name) {
+			return column.Position
+		}
+	}
+	return -1
 }
 
 // hasNoNames reports whether the sheet is JSON or XML without records, which cannot be said to lack a column.
