@@ -108,6 +108,9 @@ func (s *Set) UnpackedBytes() int64 {
 
 // Fetch downloads the files that are not on the local disk yet.
 func (s *Set) Fetch(ctx context.Context) error {
+	if s.Method.Format == job.Listing && s.Secrets.PGPSigners != "" {
+		return fault.Settingsf("a listing cannot check signatures; move it to a job without `pgp_signers`")
+	}
 	var size int64
 	for _, file := range s.Files {
 		size += file.Size

@@ -99,7 +99,7 @@ func withFile(ctx context.Context, local input.Local, work func(*table.File, ins
 	defer func() { err = errors.Join(err, folder.Remove()) }()
 	file, err := table.Open(ctx, table.Input{
 		Path: local.Path, Name: filepath.Base(local.Path), Reading: method.Reading, Secrets: local.Secrets,
-		Enclosing: method.EnclosingNames(), TempDir: folder.Path, MaxBytes: input.CommandLineLimits.Bytes,
+		Enclosing: method.EnclosingNames(), Positions: method.Positions(), TempDir: folder.Path, MaxBytes: input.CommandLineLimits.Bytes,
 	})
 	if err != nil {
 		return err
