@@ -76,7 +76,7 @@ func TestCSVExportImportsAgainUnchanged(t *testing.T) {
 }
 
 func TestKeyStoredBeforeItWasCleanedDoesNotDouble(t *testing.T) {
-	for _, key := range []string{"A\u200b1", "A1\x1a"} {
+	for _, key := range []string{"A\u200b1", "A1\x1a", "'@A1"} {
 		b := newFixture(t)
 		b.load("a.csv", "id,v\nB,1\n", "id_keys=id")
 		b.insert(key, record.Field{Name: "id", Value: record.StringOf(key)})
