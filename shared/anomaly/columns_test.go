@@ -58,6 +58,7 @@ func TestMovedValues(t *testing.T) {
 		{name: "few values shifted", before: []sheet{list}, after: snapshot(list.shift("country", 0)), want: []string{"moved_values country"}},
 		{name: "numbers sorted alone", before: []sheet{list}, after: snapshot(sortedAlone(list, "price")), want: price},
 		{name: "daily prices half shifted", before: []sheet{list}, after: snapshot(next.shift("price", 200)), want: price},
+		{name: "a short list of them half shifted", before: []sheet{list.between(0, 44)}, after: snapshot(next.between(0, 44).shift("price", 22)), want: price},
 		{name: "daily prices sorted alone", before: []sheet{list}, after: snapshot(sortedAlone(next, "price")), want: price},
 		{name: "steady prices shuffled", before: []sheet{list, next}, after: snapshot(third.set("price", shuffled(third.column("price")))), want: price},
 

@@ -1,6 +1,7 @@
 package anomaly
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -44,8 +45,21 @@ func losesDigits(before, after string) bool {
 	if hasExponent {
 		return isWithin(before, number.Text, math.Pow10(len(before)-kept))
 	}
-	return kept <= exactDigits && isWithin(before, number.Text, math.Pow10(len(before)-shownDigits+1)) &&
-		(kept <= shownDigits || before[:exactDigits-3] == number.Text[:exactDigits-3])
+	if kept <= shownDigits && isWithin(before, number.Text, math.Pow10(len(before)-shownDigits)) {
+		return true
+	}
+	if len(number.Text) != len(before) {
+		return false
+	}
+	isTruncated := kept <= exactDigits && number.Text[:exactDigits] == before[:exactDigits]
+	// With fewer digits, a counter that goes up to the next ten would look rounded.
+	const minRounded = exactDigits + 3
+	float, _ := strconv.ParseFloat(before, 64)
+	isRoundedTo := func(format string) bool {
+		rounded, _ := record.ParseNumber(fmt.Sprintf(format, float))
+		return rounded == number
+	}
+	return isTruncated || len(before) >= minRounded && (isRoundedTo("%.15g") || isRoundedTo("%g"))
 }
 
 // shownDigits is how many digits a spreadsheet shows before an exponent.

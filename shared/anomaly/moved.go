@@ -47,6 +47,7 @@ func shiftedCells(c *column) cells {
 		minShare      = 0.15
 		minDeviations = 4.5
 		minDistinct   = 4
+		minUnopposed  = 12
 	)
 	changed := c.sample.filled().where((*cell).isChanged)
 	jumped := changed
@@ -65,7 +66,8 @@ func shiftedCells(c *column) cells {
 		more, fewer = fewer, more
 	}
 	excess := len(more) - len(fewer)
-	isSignificant := float64(excess) > minDeviations*math.Sqrt(float64(len(more)+len(fewer)))
+	isUnopposed := len(fewer) == 0 && len(more) >= minUnopposed
+	isSignificant := isUnopposed || float64(excess) > minDeviations*math.Sqrt(float64(len(more)+len(fewer)))
 	if !isSignificant || share(excess, len(changed)) < minShare || len(more) < 3*len(fewer) || more.distinct(oldValue) < minDistinct {
 		return nil
 	}
