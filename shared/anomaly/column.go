@@ -40,7 +40,7 @@ type column struct {
 
 type valueCount struct{ lost, gained int }
 
-// chooseColumns leaves out the columns that a declaration changes, since that is no accident.
+// chooseColumns leaves out the columns that the job computes or a declaration changes, since that is no accident.
 func (e *evidence) chooseColumns() []*column {
 	t := e.in.Table
 	changes := map[string]schema.ChangeKind{}
@@ -54,7 +54,8 @@ func (e *evidence) chooseColumns() []*column {
 		if len(columns) == maxColumns || slices.Contains(t.Keys, c.Name) {
 			continue
 		}
-		if changes[c.Name] != schema.ColumnRetyped && !e.past.isRedeclared(e.in.Method, c.Name) {
+		isComputed := e.in.Method.Column(c.Name).Value != ""
+		if !isComputed && changes[c.Name] != schema.ColumnRetyped && !e.past.isRedeclared(e.in.Method, c.Name) {
 			columns = append(columns, &column{name: c.Name, dataType: c.Type, index: i, isNew: changes[c.Name] == schema.ColumnAdded})
 		}
 	}

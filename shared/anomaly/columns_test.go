@@ -22,10 +22,10 @@ func constant(s sheet, column, value string) sheet {
 	return s.rewrite(column, func(int, string) string { return value })
 }
 
-// drifted moves each number by a percent or two, as a day on the market does.
-func drifted(s sheet, column string) sheet {
+// drifted moves each price by a percent or two, as a day on the market does.
+func drifted(s sheet) sheet {
 	random := newRandom()
-	return s.rewrite(column, func(_ int, old string) string { return fmt.Sprintf("%.4f", number(old)*(1+0.015*random.NormFloat64())) })
+	return s.rewrite("price", func(_ int, old string) string { return fmt.Sprintf("%.4f", number(old)*(1+0.015*random.NormFloat64())) })
 }
 
 func sortedAlone(s sheet, column string) sheet {
@@ -36,8 +36,8 @@ func TestMovedValues(t *testing.T) {
 	list := suppliers(400)
 	large := suppliers(6000)
 	small := suppliers(6)
-	next := drifted(list, "price")
-	third := drifted(next, "price")
+	next := drifted(list)
+	third := drifted(next)
 	random := newRandom()
 	noise := func() sheet {
 		return generate(400, func(int) string { return fmt.Sprintf("%.2f", random.NormFloat64()) })
@@ -83,9 +83,9 @@ func TestSwappedColumns(t *testing.T) {
 	flags := generate(100, func(row int) string { return yesNo[row%2] }).with("w", func(row int) string { return yesNo[1-row%2] })
 	checkChanges(t, []change{
 		{name: "texts", before: []sheet{list}, after: snapshot(swapped(list, "name", "v")), want: []string{"swapped_columns name"}},
-		{name: "daily numbers", before: []sheet{prices}, after: snapshot(swapped(drifted(prices, "price"), "cost", "price")), want: []string{"swapped_columns cost"}},
+		{name: "daily numbers", before: []sheet{prices}, after: snapshot(swapped(drifted(prices), "cost", "price")), want: []string{"swapped_columns cost"}},
 		{name: "overwritten", before: []sheet{list}, after: snapshot(list.set("country", list.column("name"))), want: []string{"swapped_columns country"}},
-		{name: "the previous price", before: []sheet{prices}, after: snapshot(drifted(prices, "price").set("cost", prices.column("price")))},
+		{name: "the previous price", before: []sheet{prices}, after: snapshot(drifted(prices).set("cost", prices.column("price")))},
 		{name: "opposite flags", before: []sheet{flags}, after: snapshot(swapped(flags, "v", "w"))},
 	})
 }
@@ -115,12 +115,14 @@ func TestEmptiedColumn(t *testing.T) {
 func TestFilledDown(t *testing.T) {
 	list := suppliers(400)
 	dates := generate(400, day)
+	batches := generate(400, func(row int) string { return "export " + day(row%20) })
 	half := list.rewrite("v", func(row int, _ string) string { return list[min(row, 250)+1][1] })
 	checkChanges(t, []change{
 		{name: "all", before: []sheet{list}, after: snapshot(constant(list, "price", list[1][4])), want: []string{"filled_down price"}},
 		{name: "from the middle", before: []sheet{list}, after: snapshot(half), want: []string{"filled_down v"}},
 		{name: "an old date", before: []sheet{dates}, after: snapshot(constant(dates, "v", day(20))), want: []string{"filled_down v"}},
 		{name: "today's date", before: []sheet{dates}, after: snapshot(constant(dates, "v", day(500)))},
+		{name: "the next batch", before: []sheet{batches}, after: snapshot(constant(batches, "v", "export "+day(20)))},
 		{name: "one of a few values", before: []sheet{list}, after: snapshot(constant(list, "country", "DE"))},
 		{name: "a delta with one price", before: []sheet{list}, after: delta(constant(list, "price", "9.99").between(0, 50))},
 	})
@@ -138,8 +140,8 @@ func TestRescaledNumbers(t *testing.T) {
 		{name: "cents", before: []sheet{list}, after: snapshot(scaled(list, "price", 100)), want: rescaled},
 		{name: "hundreds", before: []sheet{list}, after: snapshot(scaled(list, "price", 0.01)), want: rescaled},
 		{name: "a few rows", before: []sheet{list}, after: delta(scaled(list, "price", 100).between(0, 5)), want: rescaled},
-		{name: "daily prices in cents", before: []sheet{list}, after: snapshot(scaled(drifted(list, "price"), "price", 100)), want: rescaled},
-		{name: "signs", before: []sheet{list}, after: snapshot(scaled(drifted(list, "price"), "price", -1)), want: []string{"changed_sign price"}},
+		{name: "daily prices in cents", before: []sheet{list}, after: snapshot(scaled(drifted(list), "price", 100)), want: rescaled},
+		{name: "signs", before: []sheet{list}, after: snapshot(scaled(drifted(list), "price", -1)), want: []string{"changed_sign price"}},
 		{name: "a rise of 3%", before: []sheet{list}, after: snapshot(scaled(list, "price", 1.03))},
 		{name: "doubled", before: []sheet{list}, after: snapshot(scaled(list, "price", 2))},
 		{name: "one correction", before: []sheet{list}, after: delta(scaled(list, "price", 100).between(0, 1))},

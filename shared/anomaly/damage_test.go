@@ -121,3 +121,10 @@ func TestDeclaredChangeIsNoDamage(t *testing.T) {
 	list := generate(200, func(row int) string { return fmt.Sprintf("%07d", row+1) })
 	newDataset(t, list).want(snapshot(list).declaring("v", job.Column{Type: "number"}))
 }
+
+func TestNewNormaliserIsNoDamage(t *testing.T) {
+	list := generate(200, func(row int) string { return fmt.Sprint("café ", row) })
+	d := newDataset(t, list)
+	d.load(snapshot(list).declaring("v", job.Column{Normalize: "text"}))
+	d.want(snapshot(list.shift("v", 0)).declaring("v", job.Column{Normalize: "text"}), "moved_values v")
+}

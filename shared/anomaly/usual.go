@@ -100,7 +100,7 @@ func filterHash(method job.Method) uint32 {
 
 // sourceHash is 0 for a column that has the values of the file's column of that name.
 func sourceHash(c job.Column) uint32 {
-	hash := func(c job.Column) uint32 { return settingsHash(c.From, c.Position, c.Format) }
+	hash := func(c job.Column) uint32 { return settingsHash(c.From, c.Position, c.Format, c.Value, c.Normalize) }
 	return hash(c) ^ hash(job.Column{})
 }
 

@@ -51,7 +51,12 @@ func filledDown(e *evidence, c *column) *finding.Finding {
 		"gets one and the same value", causeFilledDown)
 }
 
+// isLatest reports whether a new value is a date, a whole number or a batch's name that follows all the old ones.
 func isLatest(v value, cs cells) bool {
+	if !v.hasMagnitude() {
+		isEarlier := func(c *cell) bool { return c.before.text < v.text && shapeOfKey(c.before.text) == shapeOfKey(v.text) }
+		return hasDigit(v.text) && 2*cs.distinct(oldValue) <= len(cs) && len(cs.where(isEarlier)) == len(cs)
+	}
 	isWhole := v.isNumber && v.magnitude == math.Trunc(v.magnitude)
 	return (v.isDate || isWhole) && !slices.ContainsFunc(cs, func(c *cell) bool {
 		return c.before.magnitude > v.magnitude || v.isNumber && c.before.magnitude == v.magnitude
