@@ -94,7 +94,7 @@ func withListingDefaults(method job.Method) job.Method {
 }
 
 func usesPGP(secrets job.Secrets) bool {
-	return secrets.PGPPrivateKey != "" || secrets.PGPPassphrase != ""
+	return secrets.PGPPrivateKey != "" || secrets.PGPPassphrase != "" || secrets.PGPSigners != ""
 }
 
 // encodeRule returns the rule with no other method, for a retry. Which of the three places holds it does not matter.

@@ -170,8 +170,10 @@ func (r *reader) readRow() error {
 		if err != nil {
 			return err
 		}
-		if cell.Kind == format.Empty || cell.Kind == stringKind && cell.Text == "" {
-			cell = format.Cell{}
+		if cell.Kind == format.String {
+			cell = keptAsText(cell.Text)
+		}
+		if cell.Kind == format.Empty {
 			r.row.Cleared = append(r.row.Cleared, i)
 		}
 		r.row.Cells = append(r.row.Cells, cell)

@@ -61,7 +61,7 @@ func TestTypes(t *testing.T) {
 		"n:4294967295":           {node: parquet.Uint(32), value: parquet.Int32Value(-1)},
 		"n:0.1":                  {node: parquet.Leaf(parquet.FloatType), value: parquet.FloatValue(0.1)},
 		"error:NaN":              {node: parquet.Leaf(parquet.DoubleType), value: parquet.DoubleValue(math.NaN())},
-		"padded:007":             {node: parquet.String(), value: parquet.ValueOf("007")},
+		"padded:007":             {node: parquet.String(), value: parquet.ValueOf(" 007 ")},
 		"error:#BINARY":          {node: parquet.Leaf(parquet.ByteArrayType), value: parquet.ByteArrayValue([]byte{0xFF})},
 		"date:2024-03-25":        {node: parquet.Date(), value: parquet.Int32Value(19807)},
 		"error:#DATE":            {node: parquet.Date(), value: parquet.Int32Value(math.MaxInt32)},
@@ -100,7 +100,7 @@ func TestNestedValuesInEachCodec(t *testing.T) {
 	for _, codec := range codecs {
 		result := open.First(t, fileOf(t, orders, parquet.Compression(codec), parquet.MaxRowsPerRowGroup(2)))
 		result.Want(t,
-			`1: n:1|padded:a|[{"paid":true,"sizes":[1,2]},{"paid":null,"sizes":[]}]|{"EUR":5}`,
+			`1: n:1|s:a|[{"paid":true,"sizes":[1,2]},{"paid":null,"sizes":[]}]|{"EUR":5}`,
 			`2: n:2||[]|{}`,
 			`3: n:3||[{"paid":null,"sizes":[3]}]|{}`)
 		ft.Equal(t, result.ClearedNames(), [][]string{nil, {"note"}, {"note"}})

@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/big"
 	"strconv"
+	"strings"
 	"time"
 	"unicode/utf8"
 
@@ -16,11 +17,7 @@ import (
 	"sluice/shared/record"
 )
 
-const (
-	secondsInDay = 24 * 60 * 60
-	// stringKind is the kind of cell that stays text whatever it looks like. A String could be taken for a date.
-	stringKind = format.Padded
-)
+const secondsInDay = 24 * 60 * 60
 
 // converter reads a leaf's value that is not null. What Sluice cannot store becomes an error value,
 // which rejects its row only if the column is imported.
@@ -61,6 +58,20 @@ func converterOf(t parquet.Type) converter {
 	return plainCell
 }
 
+// keptAsText returns a column's string so that it is not taken for a date, as a String may be. Padded is the kind
+// that is always text. It is not cleaned later, so only plain texts get it, and only those that could be a date.
+func keptAsText(text string) format.Cell {
+	text = strings.TrimSpace(text)
+	switch {
+	case text == "":
+		return format.Cell{}
+	case record.IsPlainASCII(text) && strings.ContainsAny(text, "0123456789"):
+		return format.Cell{Kind: format.Padded, Text: text}
+	default:
+		return format.Cell{Kind: format.String, Text: text}
+	}
+}
+
 func errorCell(text string) format.Cell { return format.Cell{Kind: format.Error, Text: text} }
 
 // numberCell writes a number plainly, unless it is past DynamoDB's limits, for which its row is rejected later.
@@ -88,7 +99,7 @@ func plainCell(v parquet.Value) format.Cell {
 		if !utf8.Valid(v.ByteArray()) {
 			return errorCell("#BINARY")
 		}
-		return format.Cell{Kind: stringKind, Text: string(v.ByteArray())}
+		return format.Cell{Kind: format.String, Text: string(v.ByteArray())}
 	default:
 		return format.Cell{}
 	}
@@ -137,7 +148,7 @@ func decimalCell(v parquet.Value, scale int32) format.Cell {
 
 func uuidCell(v parquet.Value) format.Cell {
 	b := v.ByteArray()
-	return format.Cell{Kind: stringKind, Text: fmt.Sprintf("%x-%x-%x-%x-%x", b[:4], b[4:6], b[6:8], b[8:10], b[10:])}
+	return format.Cell{Kind: format.String, Text: fmt.Sprintf("%x-%x-%x-%x-%x", b[:4], b[4:6], b[6:8], b[8:10], b[10:])}
 }
 
 func dateCell(v parquet.Value) format.Cell {

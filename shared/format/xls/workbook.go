@@ -176,7 +176,7 @@ func (w *workbook) readStrings(r *records) error {
 	}
 	r.take(4) // how often they are used
 	count := r.uint32()
-	return w.strings.Load(0, func(add func(string) error) error {
+	return w.strings.Load(uint64(w.stream.Size()/2), func(add func(string) error) error {
 		// Some writers overstate the count. A cell that needs a missing text is refused.
 		for i := 0; i < count && r.hasMore(); i++ {
 			r.stop(add(unicodeText(r, r.uint16())))

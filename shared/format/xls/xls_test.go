@@ -181,3 +181,17 @@ func FuzzRecords(f *testing.F) {
 }
 
 func FuzzCompoundFile(f *testing.F) { open.Fuzz(f, table(3).XLS(), biff5(1252, "\xe9")) }
+
+func BenchmarkRead(b *testing.B) {
+	long := tf.Table{Columns: []tf.Column{{Name: "id"}, {Name: "name"}, {Name: "amount", IsNumber: true}}}
+	for i := range 60_000 {
+		long.Rows = append(long.Rows, []string{fmt.Sprint("S", i), fmt.Sprint("Supplier GmbH ", i), fmt.Sprint(float64(i) / 100)})
+	}
+	content := long.XLS()
+	ft.Time(b, func() format.Sheet {
+		document, err := openWith(Options{})(b, content, b.TempDir())
+		ft.Must(b, err)
+		b.Cleanup(func() { ft.Must(b, document.Close()) })
+		return document.Sheets[0]
+	})
+}

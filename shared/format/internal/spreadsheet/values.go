@@ -53,6 +53,9 @@ func FloatCell(value float64, shown NumberFormat, date1904 bool) format.Cell {
 	} else {
 		text = strconv.FormatFloat(value, 'g', excelDigits, 64)
 	}
+	if shown.meaning == plainNumber && !strings.Contains(text, "e") {
+		return format.Cell{Kind: format.Number, Text: text}
+	}
 	cell, _ = NumberCell(text, shown, date1904)
 	return cell
 }
