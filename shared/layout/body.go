@@ -43,7 +43,7 @@ func (d *detector) findBottom(ctx context.Context) error {
 	if err != nil || len(tail) == 0 {
 		return err
 	}
-	head, err := d.sheet.head(layout.First, min(tail[0].row.Index, layout.First+sampleRows))
+	head, err := d.sheet.head(layout.First, min(tail[0].Row.Index, layout.First+sampleRows))
 	if err != nil {
 		return err
 	}
@@ -57,9 +57,9 @@ func (d *detector) findBottom(ctx context.Context) error {
 	}
 	start := b.findFooter(tail)
 	b.leaveOutFooter(tail[start:])
-	if b.doubtful != nil && b.doubtful.row.Index < layout.End {
+	if b.doubtful != nil && b.doubtful.Row.Index < layout.End {
 		d.warnf("%s is read as a record: %s may be a total, but does not sum the rows above as one would; if it is, set `last_row`",
-			source.Place(b.doubtful.row.Number), text.Quote(b.doubtful.firstText()))
+			source.Place(b.doubtful.Row.Number), text.Quote(b.doubtful.FirstText()))
 	}
 	if err := b.findHeadings(ctx); err != nil {
 		return err
@@ -73,10 +73,11 @@ func (d *detector) findBottom(ctx context.Context) error {
 func (d *detector) newBody(sample []line) *body {
 	layout := d.layout
 	b := &body{sheet: d.sheet, layout: layout, excel: d.excel, first: sample[0], banners: map[int]bool{}, closingTotals: map[int]bool{}}
-	b.profile = profileOf(slices.DeleteFunc(slices.Clone(sample), func(l line) bool { return classify.RepeatsHeader(l.row.Cells, layout.Header) }))
+	isHeader := func(l line) bool { return classify.RepeatsHeader(l.Row.Cells, layout.Header) }
+	b.profile = profileOf(slices.DeleteFunc(slices.Clone(sample), isHeader))
 	b.left = layout.firstNamed()
 	if layout.Header == nil {
-		b.left = b.first.first
+		b.left = b.first.First
 	}
 	for _, key := range d.hints.Keys {
 		position := layout.PositionOf(key)
@@ -113,14 +114,14 @@ func (b *body) exclude(index int, reason string) {
 }
 
 func (b *body) isShort(l line) bool {
-	return b.layout.Kind == format.Delimited && len(l.row.Cells) < b.layout.Fields
+	return b.layout.Kind == format.Delimited && len(l.Row.Cells) < b.layout.Fields
 }
 
 func (b *body) leaveOutFooter(footer []line) {
 	for _, l := range footer {
-		b.layout.End = min(b.layout.End, l.row.Index)
-		if b.closingTotals[l.row.Index] {
-			b.exclude(l.row.Index, totalsRow)
+		b.layout.End = min(b.layout.End, l.Row.Index)
+		if b.closingTotals[l.Row.Index] {
+			b.exclude(l.Row.Index, totalsRow)
 		}
 	}
 	b.layout.addProperties(footer)

@@ -159,14 +159,14 @@ func (d *detector) boundExcelTable() error {
 // addProperties takes the lines that hold just a label and a value.
 func (l *Layout) addProperties(lines []line) {
 	for _, pair := range lines {
-		_, excluded := l.Excluded[pair.row.Index]
-		if excluded || !pair.isPair() || pair.first > l.firstNamed() || pair.row.Fault != "" || classify.IsComment(pair.firstText()) {
+		_, excluded := l.Excluded[pair.Row.Index]
+		if excluded || !pair.IsPair() || pair.First > l.firstNamed() || pair.Row.Fault != "" || classify.IsComment(pair.FirstText()) {
 			continue
 		}
-		field, ok := schema.Property(pair.firstText(), pair.row.Cells[pair.first+1])
+		field, ok := schema.Property(pair.FirstText(), pair.Row.Cells[pair.First+1])
 		if ok {
 			l.Properties = append(l.Properties, field)
-			l.Excluded[pair.row.Index] = "a label and its value, kept as a property"
+			l.Excluded[pair.Row.Index] = "a label and its value, kept as a property"
 		}
 	}
 }

@@ -26,13 +26,13 @@ type shapeAt struct {
 func profileOf(lines []line) profile {
 	p := profile{width: mostFilled(lines[:min(len(lines), sampleRows)]), shapes: map[shapeAt]int{}}
 	for _, l := range lines {
-		if p.isSparse(l) || l.isLabelled() || l.isRule() || classify.TotalsLabel(l.row.Cells) == l.first || classify.MayBeSubtotal(l.row.Cells) {
+		if p.isSparse(l) || l.IsLabelled() || l.IsRule() || classify.TotalsLabel(l.Row.Cells) == l.First || classify.MayBeSubtotal(l.Row.Cells) {
 			continue
 		}
 		p.rows++
-		p.classes = extend(p.classes, l.end)
-		for i, shape := range l.shapes[:l.end] {
-			p.classes[i][l.classes[i]]++
+		p.classes = extend(p.classes, l.End)
+		for i, shape := range l.Shapes[:l.End] {
+			p.classes[i][l.Classes[i]]++
 			p.shapes[shapeAt{position: i, shape: shape}]++
 			if shape == classify.YearShape {
 				p.shapes[shapeAt{position: i, shape: classify.NumberShape}]++
@@ -43,7 +43,7 @@ func profileOf(lines []line) profile {
 }
 
 // isSparse reports whether the line has at most half the cells of a record, or only two that stand side by side.
-func (p profile) isSparse(l line) bool { return l.filled*2 <= p.width || l.isPair() && p.width > 2 }
+func (p profile) isSparse(l line) bool { return l.Filled*2 <= p.width || l.IsPair() && p.width > 2 }
 
 func (p profile) at(position int) [classify.Value + 1]int {
 	if position >= len(p.classes) {
@@ -61,7 +61,7 @@ func (p profile) filled(position int) int {
 // hasGap reports whether the line leaves a column empty that most records fill.
 func (p profile) hasGap(l line) bool {
 	for position := range p.classes {
-		if l.class(position) == classify.Blank && p.filled(position)*2 > p.rows {
+		if l.Class(position) == classify.Blank && p.filled(position)*2 > p.rows {
 			return true
 		}
 	}
@@ -70,16 +70,16 @@ func (p profile) hasGap(l line) bool {
 
 // matches reports whether the cell has the shape of most in its column. Words share one by chance, so one row is too few.
 func (p profile) matches(l line, position int) bool {
-	if l.class(position) == classify.Blank || l.shapes[position] == "" {
+	if l.Class(position) == classify.Blank || l.Shapes[position] == "" {
 		return false
 	}
-	count := p.shapes[shapeAt{position: position, shape: l.shapes[position]}]
-	return count*2 > p.filled(position) && (count > 1 || l.class(position) != classify.Word)
+	count := p.shapes[shapeAt{position: position, shape: l.Shapes[position]}]
+	return count*2 > p.filled(position) && (count > 1 || l.Class(position) != classify.Word)
 }
 
 // clashes reports whether the cell is a word where no record has one, or a code where all have values.
 func (p profile) clashes(l line, position int) bool {
-	class := l.class(position)
+	class := l.Class(position)
 	counts := p.at(position)
 	return (class == classify.Word || class == classify.Code) && counts[classify.Word] == 0 && counts[class] == 0 && p.filled(position) > 0
 }
@@ -90,13 +90,13 @@ type fit struct{ matches, clashes, others int }
 // fit is the one test of whether a line is like the records.
 func (p profile) fit(l line) fit {
 	var f fit
-	for position := l.first; position < l.end; position++ {
+	for position := l.First; position < l.End; position++ {
 		switch {
 		case p.matches(l, position):
 			f.matches++
 		case p.clashes(l, position):
 			f.clashes++
-		case l.class(position) != classify.Blank && p.filled(position) > 0:
+		case l.Class(position) != classify.Blank && p.filled(position) > 0:
 			f.others++
 		}
 	}
@@ -112,7 +112,7 @@ func (f fit) isLikely() bool { return f.matches > 0 && f.matches >= f.clashes }
 func mostFilled(lines []line) int {
 	most := 0
 	for _, l := range lines {
-		most = max(most, l.filled)
+		most = max(most, l.Filled)
 	}
 	return most
 }

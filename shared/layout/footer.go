@@ -14,20 +14,21 @@ func (b *body) findFooter(lines []line) int {
 	// apart says that a blank row stands between the last record and the line.
 	apart := false
 	for i, l := range lines {
-		apart = apart || l.afterBlank
+		apart = apart || l.AfterBlank
 		inFooter := start < len(lines)
 		switch {
 		case b.isBelowExcelTable(l) && b.isSecondHeader(l, apart):
 			return min(start, i)
-		case inFooter && classify.IsSummaryWord(l.firstText()) && l.values > 0 && l.values == l.filled-1:
-			b.closingTotals[l.row.Index] = true
-		case b.isRecord(l, apart || inFooter && l.filled == 1):
+		case inFooter && classify.IsSummaryWord(l.FirstText()) && l.Values > 0 && l.Values == l.Filled-1:
+			b.closingTotals[l.Row.Index] = true
+		case b.isRecord(l, apart || inFooter && l.Filled == 1):
 			start = len(lines)
 			apart = false
 		case !inFooter && b.isNote(l, apart):
 			start = i
 			// A sentence may be spread over rows.
-			if i > 0 && !apart && classify.StartsLower(l.firstText()) && lines[i-1].filled == 1 && !b.isRecord(lines[i-1], false) {
+			continues := i > 0 && !apart && classify.StartsLower(l.FirstText()) && lines[i-1].Filled == 1
+			if continues && !b.isRecord(lines[i-1], b.isBelowExcelTable(lines[i-1])) {
 				start--
 			}
 		}
@@ -36,7 +37,7 @@ func (b *body) findFooter(lines []line) int {
 }
 
 func (b *body) isBelowExcelTable(l line) bool {
-	return b.layout.ExcelTable && l.row.Number > b.excel.Range.Bottom
+	return b.layout.ExcelTable && l.Row.Number > b.excel.Range.Bottom
 }
 
 // isRecord reports whether the line is a record even among notes.
@@ -44,69 +45,75 @@ func (b *body) isRecord(l line, apart bool) bool {
 	switch {
 	case b.isTotal(l):
 		return false
-	case l.row.Fault != "", l.row.Number <= b.excel.Range.Bottom, classify.RepeatsHeader(l.row.Cells, b.layout.Header):
+	case l.Row.Fault != "", l.Row.Number <= b.excel.Range.Bottom, classify.RepeatsHeader(l.Row.Cells, b.layout.Header):
 		return true
-	case b.declared && slices.ContainsFunc(b.keys, func(key int) bool { return l.class(key) >= classify.Code && b.profile.matches(l, key) }):
+	case b.declared && slices.ContainsFunc(b.keys, func(key int) bool { return l.Class(key) >= classify.Code && b.profile.matches(l, key) }):
 		return true
 	case b.isComment(l):
 		return false
 	default:
-		return b.hasKey(l, apart) || !b.profile.isSparse(l) && b.profile.fit(l).isPossible() && !(apart && b.isShort(l))
+		isWhole := !b.profile.isSparse(l) && (!apart || !b.isShort(l))
+		return b.hasKey(l, apart) || isWhole && b.profile.fit(l).isPossible()
 	}
 }
 
 // isNote reports whether a line that is not surely a record is surely none.
 func (b *body) isNote(l line, apart bool) bool {
-	lacksKey := !slices.ContainsFunc(b.keys, func(key int) bool { return l.class(key) != classify.Blank || b.profile.filled(key) < b.profile.rows })
+	lacksKey := !slices.ContainsFunc(b.keys, func(key int) bool {
+		return l.Class(key) != classify.Blank || b.profile.filled(key) < b.profile.rows
+	})
 	switch {
-	case b.isTotal(l), b.isComment(l), b.isBelowExcelTable(l) && (apart || l.filled == 1):
+	case b.isTotal(l), b.isComment(l), b.isBelowExcelTable(l) && (apart || l.Filled == 1):
 		return true
 	case !b.profile.fit(l).isPossible():
 		return apart || b.profile.isSparse(l)
-	case l.filled == 1 && classify.IsProse(l.firstText()):
-		return apart || lacksKey || b.first.row.Index == l.row.Index
+	case l.Filled == 1 && classify.IsProse(l.FirstText()):
+		return apart || lacksKey || b.first.Row.Index == l.Row.Index
 	default:
-		return apart && (b.isShort(l) || l.isPair() && b.profile.width > 2 || lacksKey && l.filled <= 2)
+		return apart && (b.isShort(l) || l.IsPair() && b.profile.width > 2 || lacksKey && l.Filled <= 2)
 	}
 }
 
 func (b *body) isTotal(l line) bool {
-	return b.closingTotals[l.row.Index] || b.layout.Excluded[l.row.Index] == totalsRow
+	return b.closingTotals[l.Row.Index] || b.layout.Excluded[l.Row.Index] == totalsRow
 }
 
 // isComment reports whether the line says itself that it is no record. What the first record does too says nothing.
 func (b *body) isComment(l line) bool {
-	firstIsRecord := b.first.filled > 1 && b.first.row.Index != l.row.Index
-	alone := l.filled == 1 || b.isShort(l) && l.values == 0
+	first := b.first
+	if first.Filled == 1 || first.Row.Index == l.Row.Index {
+		first = line{}
+	}
+	alone := l.Filled == 1 || b.isShort(l) && l.Values == 0
 	switch {
-	case l.isRule(), l.filled == 1 && b.banners[l.row.Number]:
+	case l.IsRule(), l.Filled == 1 && b.banners[l.Row.Number]:
 		return true
-	case l.isLabelled():
-		return (l.filled <= 2 || b.profile.isSparse(l)) && !(firstIsRecord && b.first.isLabelled())
+	case l.IsLabelled():
+		return (l.Filled <= 2 || b.profile.isSparse(l)) && !first.IsLabelled()
 	default:
-		return alone && l.isRemark() && !(firstIsRecord && b.first.isRemark())
+		return alone && l.IsRemark() && !first.IsRemark()
 	}
 }
 
 // hasKey reports whether a key column holds a key, rather than nothing or the text of a note.
 func (b *body) hasKey(l line, apart bool) bool {
 	return slices.ContainsFunc(b.keys, func(key int) bool {
-		text := l.text(key)
+		text := l.Text(key)
 		clashes := b.profile.clashes(l, key)
 		switch {
-		case l.class(key) == classify.Blank: // unless the cell above is merged down
+		case l.Class(key) == classify.Blank: // unless the cell above is merged down
 			return slices.ContainsFunc(b.sheet.Details.Merged, func(m format.Range) bool {
-				return m.Left == key+1 && m.Top < l.row.Number && m.Bottom >= l.row.Number
+				return m.Left == key+1 && m.Top < l.Row.Number && m.Bottom >= l.Row.Number
 			})
-		case l.class(key) != classify.Word:
+		case l.Class(key) != classify.Word:
 			return true
 		case apart:
-			isNote := b.isShort(l) || l.filled == 1 && classify.IsProse(text) || l.filled <= 2 && (clashes || b.isBelowExcelTable(l))
+			isNote := b.isShort(l) || l.Filled == 1 && classify.IsProse(text) || l.Filled <= 2 && (clashes || b.isBelowExcelTable(l))
 			return b.declared && !isNote
-		case l.filled == 1 && clashes:
+		case l.Filled == 1 && clashes:
 			return !strings.Contains(text, " ") && (b.declared || classify.IsUpper(text))
 		default:
-			return b.declared || l.filled > 1 && !(clashes && strings.Contains(text, " "))
+			return b.declared || l.Filled > 1 && (!clashes || !strings.Contains(text, " "))
 		}
 	})
 }
@@ -114,14 +121,15 @@ func (b *body) hasKey(l line, apart bool) bool {
 // footerOfList is findFooter for a single column. Only remarks that stand apart, or in brackets, can be told from its records.
 func (b *body) footerOfList(lines []line) int {
 	start := len(lines)
-	for start > 0 && lines[start-1].row.Number > b.excel.Range.Bottom && (lines[start-1].isRemark() || lines[start-1].isRule()) {
+	for start > 0 && lines[start-1].Row.Number > b.excel.Range.Bottom && (lines[start-1].IsRemark() || lines[start-1].IsRule()) {
 		start--
 	}
-	if slices.ContainsFunc(lines[:start], line.isRemark) {
+	if slices.ContainsFunc(lines[:start], line.IsRemark) {
 		start = len(lines)
 	}
 	for i, l := range lines {
-		if l.afterBlank && (i >= start || b.isBelowExcelTable(l) && !b.profile.fit(l).isLikely()) || i >= start && strings.HasPrefix(l.firstText(), "(") {
+		isRemark := i >= start || b.isBelowExcelTable(l) && !b.profile.fit(l).isLikely()
+		if l.AfterBlank && isRemark || i >= start && strings.HasPrefix(l.FirstText(), "(") {
 			return i
 		}
 	}

@@ -18,16 +18,16 @@ func findHeader(lines []line, expected map[string]bool) int {
 	if len(expected) == 0 {
 		return best
 	}
-	most := lines[best].countNames(expected)
+	most := lines[best].CountNames(expected)
 	for i, l := range lines {
-		mostlyValues := l.values*2 > l.filled
-		narrower := l.filled < lines[best].filled
-		if l.isLabelled() || i > best && mostlyValues || most > 0 && narrower {
+		mostlyValues := l.Values*2 > l.Filled
+		narrower := l.Filled < lines[best].Filled
+		if l.IsLabelled() || i > best && mostlyValues || most > 0 && narrower {
 			continue
 		}
-		count := l.countNames(expected)
+		count := l.CountNames(expected)
 		// Further down, a value may happen to equal a name.
-		hasMore := count > most && (most == 0 || i < best || count*2 > l.filled)
+		hasMore := count > most && (most == 0 || i < best || count*2 > l.Filled)
 		tiesHigherUp := count > 0 && count == most && i < best
 		if hasMore || tiesHigherUp {
 			best = i
@@ -48,7 +48,7 @@ func headerByAppearance(lines []line) int {
 	}
 	limit := min(len(lines), best+longestPreamble)
 	for next := best + 1; next < limit; next++ {
-		if lines[next].mayBeHeader() && isBetterHeader(lines[next], lines[best:next], rowsUnder(lines, next)) {
+		if lines[next].MayBeHeader() && isBetterHeader(lines[next], lines[best:next], rowsUnder(lines, next)) {
 			best = next
 		}
 	}
@@ -59,10 +59,10 @@ func headerByAppearance(lines []line) int {
 func rowsUnder(lines []line, header int) []line {
 	var rows []line
 	for _, l := range lines[header+1:] {
-		if len(rows) == sampleRows || l.afterBlank && len(rows) > 0 {
+		if len(rows) == sampleRows || l.AfterBlank && len(rows) > 0 {
 			break
 		}
-		if !l.isRule() && !classify.RepeatsHeader(l.row.Cells, lines[header].row.Cells) {
+		if !l.IsRule() && !classify.RepeatsHeader(l.Row.Cells, lines[header].Row.Cells) {
 			rows = append(rows, l)
 		}
 	}
@@ -72,38 +72,39 @@ func rowsUnder(lines []line, header int) []line {
 // isPreamble reports whether a line is plainly no header of several columns.
 func isPreamble(l line, below []line) bool {
 	switch {
-	case l.row.Fault != "":
-		return len(below) > 0 && below[0].afterBlank
-	case l.filled < 2 || l.isRule():
+	case l.Row.Fault != "":
+		return len(below) > 0 && below[0].AfterBlank
+	case l.Filled < 2 || l.IsRule():
 		return true
 	case len(below) == 0:
 		return false
 	}
 	next := below[0]
-	if classify.IsComment(l.firstText()) { // but "# of units" may start a header
-		nextIsHeader := next.values == 0 && next.countNameLike() > 0
-		return len(l.row.Cells) != len(next.row.Cells) || classify.IsComment(next.firstText()) || next.afterBlank || nextIsHeader
+	if classify.IsComment(l.FirstText()) { // but "# of units" may start a header
+		nextIsHeader := next.Values == 0 && next.CountNameLike() > 0
+		return len(l.Row.Cells) != len(next.Row.Cells) || classify.IsComment(next.FirstText()) || next.AfterBlank || nextIsHeader
 	}
-	return l.isLabelled() || strings.Contains(l.firstText(), ": ") && (next.afterBlank || l.filled < next.filled)
+	return l.IsLabelled() || strings.Contains(l.FirstText(), ": ") && (next.AfterBlank || l.Filled < next.Filled)
 }
 
 // isRemarkInList reports whether the first line of two cells is an entry of a one-column list with a remark beside it.
 func isRemarkInList(lines []line, i int) bool {
 	l := lines[i]
-	if i == 0 || l.afterBlank || l.filled != 2 || l.countNameLike() > 0 || lines[i-1].filled != 1 || classify.IsComment(lines[i-1].firstText()) {
+	if i == 0 || l.AfterBlank || l.Filled != 2 || l.CountNameLike() > 0 ||
+		lines[i-1].Filled != 1 || classify.IsComment(lines[i-1].FirstText()) {
 		return false
 	}
 	under := profileOf(rowsUnder(lines, i))
-	return !l.mayBeHeader() || under.width <= 1 && under.fit(l).clashes == 0
+	return !l.MayBeHeader() || under.width <= 1 && under.fit(l).clashes == 0
 }
 
 // headerOfList finds the header of a single column. A phrase is its title if a blank row, or a plain header, follows.
 func headerOfList(lines []line) int {
 	for i, l := range lines[:len(lines)-1] {
 		next := lines[i+1]
-		headerFollows := next.afterBlank || next.countNameLike() > 0 && profileOf(rowsUnder(lines, i+1)).fit(next).clashes > 0
-		isTitle := strings.Contains(l.firstText(), " ") && l.countNameLike() == 0 && next.class(next.first) == classify.Word && headerFollows
-		if !isTitle && !classify.IsComment(l.firstText()) && !l.isRule() && (l.filled == 1 || !l.isLabelled()) {
+		headerFollows := next.AfterBlank || next.CountNameLike() > 0 && profileOf(rowsUnder(lines, i+1)).fit(next).clashes > 0
+		isTitle := strings.Contains(l.FirstText(), " ") && l.CountNameLike() == 0 && next.Class(next.First) == classify.Word && headerFollows
+		if !isTitle && !classify.IsComment(l.FirstText()) && !l.IsRule() && (l.Filled == 1 || !l.IsLabelled()) {
 			return i
 		}
 	}
@@ -114,62 +115,62 @@ func headerOfList(lines []line) int {
 func isBetterHeader(candidate line, above, rows []line) bool {
 	under := profileOf(rows)
 	fit := under.fit(candidate)
-	if fit.isLikely() || len(rows) == 0 && !candidate.afterBlank {
+	if fit.isLikely() || len(rows) == 0 && !candidate.AfterBlank {
 		return false
 	}
 	current := above[0]
 	widest := mostFilled(above)
-	hasMoreNames := candidate.countNameLike() > current.countNameLike()
+	hasMoreNames := candidate.CountNameLike() > current.CountNameLike()
 	// Two columns may be only labels and values.
-	aboveIsTable := len(above) > 1 && current.mayBeHeader() &&
-		(current.countNameLike() == current.filled || (widest > 2 || len(above) > sampleRows/2) && profileOf(above[1:]).fit(current).clashes > 0)
+	aboveIsTable := len(above) > 1 && current.MayBeHeader() &&
+		(current.CountNameLike() == current.Filled || (widest > 2 || len(above) > sampleRows/2) && profileOf(above[1:]).fit(current).clashes > 0)
 	switch {
-	case candidate.filled > widest && (len(rows) == 0 || under.width > widest):
-		muchWider := widest*2 < candidate.filled && len(rows) > 1
-		return (!aboveIsTable || len(above) <= len(rows)) && (fit.clashes > 0 || hasMoreNames || candidate.afterBlank || muchWider)
-	case candidate.afterBlank:
-		isPlainer := fit.clashes > 0 && (hasMoreNames || !current.mayBeHeader()) || hasMoreNames && candidate.countNameLike() == candidate.filled
-		return isPlainer && !aboveIsTable && candidate.filled >= widest && len(rows) > 0
+	case candidate.Filled > widest && (len(rows) == 0 || under.width > widest):
+		muchWider := widest*2 < candidate.Filled && len(rows) > 1
+		return (!aboveIsTable || len(above) <= len(rows)) && (fit.clashes > 0 || hasMoreNames || candidate.AfterBlank || muchWider)
+	case candidate.AfterBlank:
+		isPlainer := fit.clashes > 0 && (hasMoreNames || !current.MayBeHeader()) || hasMoreNames && candidate.CountNameLike() == candidate.Filled
+		return isPlainer && !aboveIsTable && candidate.Filled >= widest && len(rows) > 0
 	default:
-		return len(above) == 1 && fit.clashes > 0 && (!current.mayBeHeader() || isSecondRowOfNames(current, candidate, fit))
+		return len(above) == 1 && fit.clashes > 0 && (!current.MayBeHeader() || isSecondRowOfNames(current, candidate, fit))
 	}
 }
 
 // isSecondRowOfNames tells one from a first record that has a word where the others have numbers.
 func isSecondRowOfNames(upper, lower line, f fit) bool {
-	names, upperNames := lower.countNameLike(), upper.countNameLike()
-	for i := upper.first + 1; i < lower.end; i++ {
-		fillsGap := lower.class(i) != classify.Blank && (upper.class(i) == classify.Blank || upper.text(i) == upper.text(i-1))
+	names, upperNames := lower.CountNameLike(), upper.CountNameLike()
+	for i := upper.First + 1; i < lower.End; i++ {
+		fillsGap := lower.Class(i) != classify.Blank && (upper.Class(i) == classify.Blank || upper.Text(i) == upper.Text(i-1))
 		if fillsGap && (f.clashes > 1 || names > 0) {
 			return true
 		}
 	}
 	betterNames := f.clashes > 1 && names > upperNames || f.clashes > 2 && upperNames == 0
-	return lower.filled >= upper.filled && (names*2 > lower.filled || betterNames)
+	return lower.Filled >= upper.Filled && (names*2 > lower.Filled || betterNames)
 }
 
 // isTechnicalNames reports whether a line under the header names the columns again, or their types.
 func isTechnicalNames(l, header line, rows []line) bool {
-	isTechnical := func(l line) bool { return l.count(classify.IsTechnicalName)*2 > l.filled }
+	isTechnical := func(l line) bool { return l.Count(classify.IsTechnicalName)*2 > l.Filled }
 	fit := profileOf(rows).fit(l)
 	switch {
-	case !l.mayBeHeader() || l.values > 0 || l.filled*2 <= header.filled || fit.isLikely():
+	case !l.MayBeHeader() || l.Values > 0 || l.Filled*2 <= header.Filled || fit.isLikely():
 		return false
 	case fit.clashes == 0:
 		return isTechnical(l) && len(rows) > 0 && !slices.ContainsFunc(rows, isTechnical)
 	}
-	names := l.count(func(text string) bool { return classify.IsTechnicalName(text) || words.LooksLikeColumnName(text) })
-	capitals := l.count(func(text string) bool { return classify.IsUpper(text) && !strings.Contains(text, " ") })
-	return names*2 > l.filled || capitals > 2 && capitals == header.filled
+	names := l.Count(func(text string) bool { return classify.IsTechnicalName(text) || words.LooksLikeColumnName(text) })
+	capitals := l.Count(func(text string) bool { return classify.IsUpper(text) && !strings.Contains(text, " ") })
+	return names*2 > l.Filled || capitals > 2 && capitals == header.Filled
 }
 
 // isUnits reports whether a line under the header only says in what the columns are measured.
 func isUnits(l, header line, rows []line) bool {
 	under := profileOf(rows)
-	for i, class := range l.classes {
+	for i, class := range l.Classes {
 		if class == classify.Value || class != classify.Blank && under.at(i)[classify.Value]*2 <= under.filled(i) {
 			return false
 		}
 	}
-	return l.first > header.first && under.rows > 1 && under.filled(header.first) == under.rows
+	return l.First > header.First && under.rows > 1 && under.filled(header.First) == under.rows
 }

@@ -100,14 +100,16 @@ func (l *Layout) Classify(row *spool.Row) (RowClass, string) {
 		return LeftOut, "the header again"
 	case l.Ruled && classify.AreRules(cells):
 		return LeftOut, "a rule"
-	case l.Kind == format.Delimited && (len(cells) != l.Fields || len(cells) > l.Right && slices.ContainsFunc(cells[l.Right:], classify.IsFilled)):
+	case l.Kind == format.Delimited && (len(cells) != l.Fields || len(cells) > l.Right && isFilled(cells[l.Right:])):
 		return l.classifyRagged(cells)
-	case l.ExcelTable && !slices.ContainsFunc(cells[min(l.Left, len(cells)):min(l.Right, len(cells))], classify.IsFilled):
+	case l.ExcelTable && !isFilled(cells[min(l.Left, len(cells)):min(l.Right, len(cells))]):
 		return LeftOut, "beside the Excel table"
 	default:
 		return Record, ""
 	}
 }
+
+func isFilled(cells []format.Cell) bool { return slices.ContainsFunc(cells, classify.IsFilled) }
 
 // classifyRagged takes a row of delimited text that has too few or too many fields.
 func (l *Layout) classifyRagged(cells []format.Cell) (RowClass, string) {
@@ -119,7 +121,8 @@ func (l *Layout) classifyRagged(cells []format.Cell) (RowClass, string) {
 		return LeftOut, "the title again"
 	case len(cells) < expected:
 		return Malformed, fmt.Sprintf("it has %s where the table has %d; "+
-			"quote any value that holds a line break, or set `fill_short_rows` if empty fields are left off", text.Count(len(cells), "field"), expected)
+			"quote any value that holds a line break, or set `fill_short_rows` if empty fields are left off",
+			text.Count(len(cells), "field"), expected)
 	case len(cells) == expected:
 		expected = l.Right
 	}

@@ -18,16 +18,19 @@ type Middle struct {
 	// header is a guess.
 	header []format.Cell
 	// irregular says that a row is malformed, or has the header's names.
-	irregular                     bool
-	fewestFields, mostFields      int
-	mayHaveSubtotals, hasLoneCell bool
+	irregular                bool
+	fewestFields, mostFields int
+	mayHaveSubtotals         bool
+	// hasLoneWord says that a row has one cell, which is no code; hasLoneApart that one is a label or may follow a blank row.
+	hasLoneWord, hasLoneApart bool
+	lastNumber                int
 }
 
 // NewMiddle returns a Middle that starts after a sheet's first block.
 func NewMiddle(first spool.Block, hints Hints) Middle {
-	lines := linesOf(first.Copy(0, WindowRows))
+	lines := classify.LinesOf(first.Copy(0, WindowRows))
 	header := lines[findHeader(lines, hints.Expected)]
-	return Middle{First: first.End, End: first.End, header: header.row.Cells, fewestFields: math.MaxInt}
+	return Middle{First: first.End, End: first.End, header: header.Row.Cells, fewestFields: math.MaxInt, lastNumber: first.LastNumber}
 }
 
 // Add takes the next row.
@@ -35,7 +38,12 @@ func (m *Middle) Add(row *spool.Row) {
 	m.End = row.Index + 1
 	m.irregular = m.irregular || row.Fault != "" || classify.RepeatsHeader(row.Cells, m.header) || classify.HasOnlyNames(row.Cells, m.header)
 	m.mayHaveSubtotals = m.mayHaveSubtotals || classify.MayBeSubtotal(row.Cells)
-	m.hasLoneCell = m.hasLoneCell || classify.IsLone(row.Cells)
+	lone := classify.LoneText(row.Cells)
+	if lone != "" {
+		m.hasLoneWord = m.hasLoneWord || !classify.IsCode(lone)
+		m.hasLoneApart = m.hasLoneApart || row.Number > m.lastNumber+1 || classify.EndsAsLabel(lone)
+	}
+	m.lastNumber = row.Number
 	m.fewestFields = min(m.fewestFields, len(row.Cells))
 	m.mostFields = max(m.mostFields, len(row.Cells))
 }

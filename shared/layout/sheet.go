@@ -9,6 +9,8 @@ import (
 	"sluice/shared/internal/spool"
 )
 
+type line = classify.Line
+
 // Source names a sheet and its rows in messages.
 type Source struct {
 	File string
@@ -60,9 +62,9 @@ func (s *Sheet) tail(first, end int) ([]line, error) {
 
 // linesOf takes consecutive rows, and notes the blank ones between them.
 func (s *Sheet) linesOf(rows []spool.Row) []line {
-	lines := linesOf(rows)
+	lines := classify.LinesOf(rows)
 	for i := 1; i < len(rows); i++ {
-		lines[i].afterBlank = s.isAfterBlank(&rows[i], s.lastNumber(&rows[i-1]))
+		lines[i].AfterBlank = s.isAfterBlank(&rows[i], s.lastNumber(&rows[i-1]))
 	}
 	return lines
 }
@@ -97,16 +99,16 @@ func (s *Sheet) indexOf(number int) (int, error) {
 
 // LooksLikeTable tells a table from a cover or a page of notes, by a sheet's first block.
 func LooksLikeTable(first spool.Block) bool {
-	return looksLikeTable(linesOf(first.Copy(0, WindowRows)))
+	return looksLikeTable(classify.LinesOf(first.Copy(0, WindowRows)))
 }
 
 func looksLikeTable(lines []line) bool {
 	prose := 0
 	for _, l := range lines {
 		switch {
-		case l.isLabelled(), l.filled == 1 && (classify.IsProse(l.firstText()) || l.isRemark()):
+		case l.IsLabelled(), l.Filled == 1 && (classify.IsProse(l.FirstText()) || l.IsRemark()):
 			prose++
-		case l.filled > 1:
+		case l.Filled > 1:
 			return true
 		}
 	}

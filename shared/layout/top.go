@@ -17,12 +17,12 @@ func (d *detector) findTop() error {
 	if err != nil {
 		return err
 	}
-	d.sheet.doubleSpaced = len(lines) > 3 && !slices.ContainsFunc(lines[1:], func(l line) bool { return !l.afterBlank })
+	d.sheet.doubleSpaced = len(lines) > 3 && !slices.ContainsFunc(lines[1:], func(l line) bool { return !l.AfterBlank })
 	for i := range lines {
-		lines[i].afterBlank = lines[i].afterBlank && !d.sheet.doubleSpaced
+		lines[i].AfterBlank = lines[i].AfterBlank && !d.sheet.doubleSpaced
 	}
 	switch {
-	case d.layout.Kind == format.Delimited && len(lines) > 0 && classify.IsMarkup(lines[0].firstText()):
+	case d.layout.Kind == format.Delimited && len(lines) > 0 && classify.IsMarkup(lines[0].FirstText()):
 		return fault.Refusalf("%s: this is HTML, XML or JSON and not delimited text, perhaps a sign-in or error page; "+
 			"fetch the file again, or set `file_format`", d.sheet.Source)
 	case d.layout.ExcelTable:
@@ -51,7 +51,7 @@ func (d *detector) useHeaderAt(number int) error {
 		return err
 	}
 	at := index - start
-	if at >= len(lines) || lines[at].row.Number != number && !d.sheet.countsRecords() {
+	if at >= len(lines) || lines[at].Row.Number != number && !d.sheet.countsRecords() {
 		return fault.Refusalf("%s: the header should be there, but it is blank; set `header_row` to the %s that names the columns",
 			d.sheet.Source.Place(number), d.sheet.Source.Unit())
 	}
@@ -60,12 +60,12 @@ func (d *detector) useHeaderAt(number int) error {
 
 func (d *detector) guessHeader(lines []line) error {
 	source := d.sheet.Source
-	if len(lines) == 0 || !d.hints.Chosen && !looksLikeTable(lines) && lines[0].countNames(d.hints.Expected) == 0 {
+	if len(lines) == 0 || !d.hints.Chosen && !looksLikeTable(lines) && lines[0].CountNames(d.hints.Expected) == 0 {
 		return fault.Refusalf("%s: %w: it seems to hold only notes; if it is a table, set `header_row`", source, ErrNoTable)
 	}
 	at := findHeader(lines, d.hints.Expected)
 	header := lines[at]
-	place := source.Place(header.row.Number)
+	place := source.Place(header.Row.Number)
 	if d.layout.Kind == format.Delimited && isFixedWidth(lines[at:]) {
 		return fault.Refusalf("%s: the columns are lined up with spaces; set `file_format: fixed` and each `columns.NAME.position`, "+
 			"or `header_row` to read each line as one value", place)
@@ -76,13 +76,13 @@ func (d *detector) guessHeader(lines []line) error {
 	rows := rowsUnder(lines, at)
 	under := profileOf(rows)
 	fit := under.fit(header)
-	startsLikeRecord := under.matches(header, header.first) && !words.LooksLikeColumnName(header.firstText())
+	startsLikeRecord := under.matches(header, header.First) && !words.LooksLikeColumnName(header.FirstText())
 	switch {
-	case fit.matches == 0 || header.countNames(d.hints.Expected) > 0:
-	case header.values == 0 && header.count(classify.IsUpper) == header.filled && rows[0].count(classify.IsUpper) < rows[0].filled:
-	case fit.matches > fit.clashes && (startsLikeRecord || header.countNameLike() == 0):
+	case fit.matches == 0 || header.CountNames(d.hints.Expected) > 0:
+	case header.Values == 0 && header.Count(classify.IsUpper) == header.Filled && rows[0].Count(classify.IsUpper) < rows[0].Filled:
+	case fit.matches > fit.clashes && (startsLikeRecord || header.CountNameLike() == 0):
 		return fault.Refusalf("%s: this looks like a record, not a header; "+remedy, place, source.Unit())
-	case header.values > 0:
+	case header.Values > 0:
 		d.warnf("%s is read as the header, though it holds values; "+remedy, place, source.Unit())
 	}
 	return d.useHeader(lines, at, true)
@@ -90,15 +90,15 @@ func (d *detector) guessHeader(lines []line) error {
 
 // isFixedWidth reports whether runs of spaces part the first field of most of the lines, or a rule in pieces is under the first.
 func isFixedWidth(lines []line) bool {
-	hasGaps := func(l line) bool { return strings.Contains(l.text(0), "  ") }
+	hasGaps := func(l line) bool { return strings.Contains(l.Text(0), "  ") }
 	padded := len(slices.DeleteFunc(slices.Clone(lines), func(l line) bool { return !hasGaps(l) }))
-	isRuled := len(lines) > 1 && lines[1].isRule() && strings.Contains(lines[1].firstText(), "-- -")
-	return isRuled && lines[0].filled == 1 || padded*2 > len(lines) && (lines[0].filled == 1 || hasGaps(lines[0]))
+	isRuled := len(lines) > 1 && lines[1].IsRule() && strings.Contains(lines[1].FirstText(), "-- -")
+	return isRuled && lines[0].Filled == 1 || padded*2 > len(lines) && (lines[0].Filled == 1 || hasGaps(lines[0]))
 }
 
 // useHeader makes one of the lines the header, with those that are merged to it.
 func (d *detector) useHeader(lines []line, at int, guessed bool) error {
-	row := lines[at].row
+	row := lines[at].Row
 	if row.Fault != "" {
 		return fault.Refusalf("%s: the header is malformed: %s", d.sheet.Source.Place(row.Number), row.Fault)
 	}
@@ -109,43 +109,43 @@ func (d *detector) useHeader(lines []line, at int, guessed bool) error {
 	}
 	first, end := merged.rows(lines, at)
 	header := lines[end-1]
-	layout.Header = header.row.Cells
+	layout.Header = header.Row.Cells
 	layout.Names = merged.names(lines[first:end])
-	layout.HeaderFirst = lines[first].row.Index
-	layout.HeaderEnd = header.row.Index + 1
-	layout.HeaderTop = lines[first].row.Number
-	layout.HeaderBottom = header.row.Number
+	layout.HeaderFirst = lines[first].Row.Index
+	layout.HeaderEnd = header.Row.Index + 1
+	layout.HeaderTop = lines[first].Row.Number
+	layout.HeaderBottom = header.Row.Number
 
-	if guessed && first > 0 && !lines[first].afterBlank && lines[first-1].mayBeHeader() && len(merged.ranges) == 0 {
+	if guessed && first > 0 && !lines[first].AfterBlank && lines[first-1].MayBeHeader() && len(merged.ranges) == 0 {
 		layout.fillNamesFrom(lines[first-1])
 	}
 	layout.addProperties(lines[:first])
 	for _, l := range lines[:first] {
-		if len(l.row.Cells) == 1 && strings.Contains(l.firstText(), " ") && classify.Stem(l.firstText()) != "" {
-			layout.Titles = append(layout.Titles, classify.Stem(l.firstText()))
+		if len(l.Row.Cells) == 1 && strings.Contains(l.FirstText(), " ") && classify.Stem(l.FirstText()) != "" {
+			layout.Titles = append(layout.Titles, classify.Stem(l.FirstText()))
 		}
 	}
 
 	switch {
 	case end == len(lines):
-	case lines[end].isRule():
+	case lines[end].IsRule():
 		layout.Ruled = true
-		layout.Excluded[lines[end].row.Index] = "a rule under the header"
+		layout.Excluded[lines[end].Row.Index] = "a rule under the header"
 		end++
 	case d.hints.NoFooter:
 	case guessed && isUnits(lines[end], header, rowsUnder(lines, end)):
-		layout.Excluded[lines[end].row.Index] = "units under the header; set `header_row` to read it as a record"
+		layout.Excluded[lines[end].Row.Index] = "units under the header; set `header_row` to read it as a record"
 		end++
 	case isTechnicalNames(lines[end], header, rowsUnder(lines, end)):
-		layout.Excluded[lines[end].row.Index] = "a second row of names; set `footer: none` to read it as a record"
+		layout.Excluded[lines[end].Row.Index] = "a second row of names; set `footer: none` to read it as a record"
 		end++
 	}
-	layout.First = lines[end-1].row.Index + 1
+	layout.First = lines[end-1].Row.Index + 1
 
 	if layout.Kind == format.Delimited {
 		// A trailing separator may be on the header, on the records, or on both.
 		layout.Right = len(layout.Header)
-		isRagged := func(l line) bool { return len(l.row.Cells) < header.end || l.end > layout.Right }
+		isRagged := func(l line) bool { return len(l.Row.Cells) < header.End || l.End > layout.Right }
 		layout.Fields = commonestWidth(slices.DeleteFunc(lines[end:], isRagged), layout.Right)
 	}
 	return nil
@@ -155,9 +155,9 @@ func (d *detector) useHeader(lines []line, at int, guessed bool) error {
 // Saved as text, a cell that was merged downwards leaves its name there.
 func (l *Layout) fillNamesFrom(upper line) {
 	for i, name := range l.Names {
-		if name == "" && upper.text(i) != "" {
-			l.Names[i] = record.OneLine(upper.text(i))
-			l.Excluded[upper.row.Index] = "a header row, which names only the columns that the lower one does not"
+		if name == "" && upper.Text(i) != "" {
+			l.Names[i] = record.OneLine(upper.Text(i))
+			l.Excluded[upper.Row.Index] = "a header row, which names only the columns that the lower one does not"
 		}
 	}
 }
@@ -166,14 +166,14 @@ func (l *Layout) fillNamesFrom(upper line) {
 func commonestWidth(lines []line, preferred int) int {
 	counts := map[int]int{}
 	for _, l := range lines {
-		if l.row.Fault == "" {
-			counts[len(l.row.Cells)]++
+		if l.Row.Fault == "" {
+			counts[len(l.Row.Cells)]++
 		}
 	}
 	best := preferred
 	for _, l := range lines {
-		if counts[len(l.row.Cells)] > counts[best] {
-			best = len(l.row.Cells)
+		if counts[len(l.Row.Cells)] > counts[best] {
+			best = len(l.Row.Cells)
 		}
 	}
 	return best

@@ -35,7 +35,8 @@ func (b *body) findTotals(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if row.Fault == "" && b.layout.Excluded[row.Index] == "" && !classify.RepeatsHeader(row.Cells, b.layout.Header) && !classify.AreRules(row.Cells) {
+		isPageBreak := classify.RepeatsHeader(row.Cells, b.layout.Header) || classify.AreRules(row.Cells)
+		if row.Fault == "" && b.layout.Excluded[row.Index] == "" && !isPageBreak {
 			b.addUp(row, &running)
 		}
 	}
@@ -50,10 +51,10 @@ func (b *body) mayBeTotal(row *spool.Row) bool {
 func (b *body) addUp(row *spool.Row, running *sums.Running) {
 	found := noTotal
 	if b.mayBeTotal(row) {
-		found = b.judgeTotal(lineOf(*row), running)
+		found = b.judgeTotal(classify.LineOf(*row), running)
 	}
 	if (found == doubtfulTotal || found == closingTotal) && running.Records > 1 && b.doubtful == nil {
-		b.doubtful = new(lineOf(row.Clone()))
+		b.doubtful = new(classify.LineOf(row.Clone()))
 	}
 	switch found {
 	case provedTotal:
@@ -69,29 +70,29 @@ func (b *body) addUp(row *spool.Row, running *sums.Running) {
 
 // judgeTotal asks for more proof of a total the weaker its label is.
 func (b *body) judgeTotal(l line, running *sums.Running) verdict {
-	label := classify.TotalsLabel(l.row.Cells)
-	isLoose := label < 0 && classify.MayBeSubtotal(l.row.Cells) // "North Total", "Total for Acme", or stars
+	label := classify.TotalsLabel(l.Row.Cells)
+	isLoose := label < 0 && classify.MayBeSubtotal(l.Row.Cells) // "North Total", "Total for Acme", or stars
 	if isLoose {
-		label = l.first
+		label = l.First
 	}
 	c := compare(l, label, running)
 	hasGap := b.profile.hasGap(l)
 	allSum := c.sums > 0 && c.sums == c.numbers
 	var isTotal, anywhere bool
 	switch {
-	case classify.IsStars(l.firstText()):
+	case classify.IsStars(l.FirstText()):
 		// SAP's lists have a margin or a frame. Elsewhere a star among the records is more likely a wildcard.
 		anywhere = b.left > 0
-		closesGroups := running.InGroup == 0 && running.Records > 0 && len(l.firstText()) > 1 && c.numbers > 0
-		isTotal = hasGap && (closesGroups || allSum && c.words == 0 && (l.first < b.left || running.Records > 1))
+		closesGroups := running.InGroup == 0 && running.Records > 0 && len(l.FirstText()) > 1 && c.numbers > 0
+		isTotal = hasGap && (closesGroups || allSum && c.words == 0 && (l.First < b.left || running.Records > 1))
 	case isLoose:
-		group := running.Last(l.first)
-		namesGroup := group != "" && l.firstText() != group && strings.Contains(l.firstText(), group)
+		group := running.Last(l.First)
+		namesGroup := group != "" && l.FirstText() != group && strings.Contains(l.FirstText(), group)
 		anywhere = true
 		isTotal = allSum && hasGap && c.words == 0 && (namesGroup || running.InGroup > 1 && c.sums > 1)
-	case label == l.first:
+	case label == l.First:
 		isBare := c.words == 0 && (c.repeats == 0 || running.InGroup > 1)
-		cannotBeRecord := c.words+c.repeats == 0 && (l.values == 0 || b.profile.clashes(l, label))
+		cannotBeRecord := c.words+c.repeats == 0 && (l.Values == 0 || b.profile.clashes(l, label))
 		anywhere = hasGap && isBare && c.sums > 0
 		isTotal = cannotBeRecord || c.sums > 0 && (isBare || hasGap && c.sums*2 >= c.numbers || allSum && c.sums > 1)
 	default: // there is no label, or something stands before it as a key would
@@ -101,9 +102,9 @@ func (b *body) judgeTotal(l line, running *sums.Running) verdict {
 	switch {
 	case isTotal && anywhere:
 		return provedTotal
-	case isTotal && l.row.Index >= b.layout.End-WindowRows:
+	case isTotal && l.Row.Index >= b.layout.End-WindowRows:
 		return closingTotal
-	case label >= 0 && (allSum || !isLoose && label == l.first && c.words == 0 && c.numbers > 0):
+	case label >= 0 && (allSum || !isLoose && label == l.First && c.words == 0 && c.numbers > 0):
 		return doubtfulTotal
 	default:
 		return noTotal
@@ -117,10 +118,10 @@ type comparison struct{ numbers, sums, repeats, words int }
 // compare takes the position of the label, or -1.
 func compare(l line, label int, running *sums.Running) comparison {
 	var c comparison
-	isStarred := classify.IsStars(l.firstText())
-	for i := label + 1; i < l.end; i++ {
-		cell := l.row.Cells[i]
-		isText := l.classes[i] == classify.Word || l.classes[i] == classify.Code
+	isStarred := classify.IsStars(l.FirstText())
+	for i := label + 1; i < l.End; i++ {
+		cell := l.Row.Cells[i]
+		isText := l.Classes[i] == classify.Word || l.Classes[i] == classify.Code
 		switch {
 		case running.IsSum(i, cell) || label >= 0 && running.IsCount(i, cell):
 			c.numbers++

@@ -72,7 +72,7 @@ func TestARowWithItsKeyIsARecordWhereverItStands(t *testing.T) {
 	keyStyles := [][]string{
 		{"7", "12", "19", "2024", "31", "300", "41", "5"},
 		{"V-1", "V-22", "X3", "V-4", "0005", "V-6", "MISC", "V-8"},
-		{"Acme", "Total Energies", "Bank of the West", "Max", "Legend", "Net", "3M", "Human Resources"},
+		{"Acme", "Total Energies", "Bank of the West", "Max", "Legend", "Net", "3M", "Created by Nature"},
 	}
 	others := [][]string{{"Oslo", "Le Havre", "see the other list"}, {"1", "2", "3", "5"}, {"2024-03-25", "2025-01-31"}, {"EUR", "USD"}}
 	random := rand.New(rand.NewPCG(1, 2))
@@ -136,6 +136,9 @@ func TestMergedCellsAndExcelTables(t *testing.T) {
 			}},
 		{name: "a row and a note under an Excel table", want: stockRecords + added + "left out 6", sheet: func(b *book) {
 			b.at("A1", rows...).at("A4", cells{"C3", "Cog"}, nil, cells{"Confidential"}).table("Stock", "A1:C3")
+		}},
+		{name: "a sentence under it", set: []string{"id_keys=name"}, want: stockRecords + "left out 4\nleft out 5", sheet: func(b *book) {
+			b.at("A1", rows...).at("B4", cells{"Figures"}, cells{nil, "are not yet checked"}).table("Stock", "A1:C3")
 		}},
 		{name: "a row under its totals", want: stockRecords + "left out 4\n" + added, sheet: func(b *book) {
 			b.at("A1", rows...).at("A4", cells{"Average", nil, 2.5}, cells{"C3", "Cog"}).table("Stock", "A1:C4")

@@ -27,7 +27,7 @@ const (
 	NumberShape  = "number"
 	YearShape    = "year"
 	dateShape    = "date"
-	BooleanShape = "boolean"
+	booleanShape = "boolean"
 	serialShape  = "serial"
 )
 
@@ -42,7 +42,7 @@ func Cell(cell format.Cell) (Class, string) {
 	case schema.ClassDate, schema.ClassDateTime, schema.ClassTime, schema.ClassShortYear, schema.ClassZeroDate:
 		return Value, dateShape
 	case schema.ClassBoolean:
-		return Value, BooleanShape
+		return Value, booleanShape
 	case schema.ClassError:
 		return Placeholder, ""
 	}
@@ -53,13 +53,18 @@ func Cell(cell format.Cell) (Class, string) {
 		return Value, NumberShape
 	case placeholderWords.Has(cell.Text) || isRule(cell.Text):
 		return Placeholder, ""
-	case !strings.Contains(cell.Text, " ") && strings.ContainsAny(cell.Text, "0123456789@"):
+	case IsCode(cell.Text):
 		return Code, shapeOf(cell.Text)
 	case len(cell.Text) > 1 && IsUpper(cell.Text) && capital.MatchString(cell.Text): // perhaps a country, a currency or an IBAN
 		return Word, shapeOf(cell.Text)
 	default:
 		return Word, ""
 	}
+}
+
+// IsCode reports whether text has no space, and a digit or an @.
+func IsCode(text string) bool {
+	return !strings.Contains(text, " ") && strings.ContainsAny(text, "0123456789@")
 }
 
 // shapeOf writes each capital of a code as A, and its digits as one 9: SUP-42 is AAA-9.

@@ -18,10 +18,13 @@ func AreRules(cells []format.Cell) bool {
 // IsFilled reports whether the cell is not empty.
 func IsFilled(cell format.Cell) bool { return cell.Kind != format.Empty }
 
-// IsLone reports whether just one of the cells is filled.
-func IsLone(cells []format.Cell) bool {
+// LoneText returns the text of the only cell that is filled, or "" if there are more.
+func LoneText(cells []format.Cell) string {
 	first := slices.IndexFunc(cells, IsFilled)
-	return first >= 0 && !slices.ContainsFunc(cells[first+1:], IsFilled)
+	if first < 0 || slices.ContainsFunc(cells[first+1:], IsFilled) {
+		return ""
+	}
+	return cells[first].Text
 }
 
 // RepeatsHeader reports whether a row is the header again, as on each page of a report or in files that were joined.

@@ -24,7 +24,7 @@ var (
 	// remarkStart matches the ways in which reports open a remark.
 	remarkStart = regexp.MustCompile(`(?i)^(?:\*+ ?\pL|©|\(?\d+ (?:rows?|records?|items?|lines?)(?:\(s\))?(?: \pL+ed| found)?[.)]*$|SQL> |` +
 		`no (?:rows|records|data|results)\b|(?:[-*=] *)*end of (?:the )?(?:report|file|data|list|table|export)\b|eof$|page \d+\b|` +
-		`(?:generated|printed|exported|created|prepared|extracted|updated|last updated|run) (?:on|at|by|from)\b|` +
+		`(?:generated|printed|exported|prepared|extracted|last updated) (?:on|at|by|from)\b|(?:created|updated|run) (?:on|at|by|from)\b.*[\d:]|` +
 		`(?:notes?|sources?|remarks?|contact|disclaimer|generated|printed|exported|` +
 		`rows|records|count|elapsed|completion time|quelle|hinweis|stand): +\S)`)
 	// noteHeading does so after a blank row.
@@ -68,9 +68,6 @@ func StartsLower(text string) bool { return strings.IndexFunc(text, unicode.IsLo
 func IsUpper(text string) bool { return !strings.ContainsFunc(text, unicode.IsLower) }
 
 func isDigit(c byte) bool { return c >= '0' && c <= '9' }
-
-// IsRemark reports whether text starts like a comment, or like a remark that reports often have.
-func IsRemark(text string) bool { return IsComment(text) || remarkStart.MatchString(text) }
 
 // IsSummaryWord reports whether text labels a row that follows a total, as "Average" does.
 func IsSummaryWord(text string) bool { return summaryWords.Has(text) }

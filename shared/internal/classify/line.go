@@ -1,0 +1,109 @@
+package classify
+
+import (
+	"slices"
+
+	"sluice/shared/internal/spool"
+	"sluice/shared/internal/words"
+	"sluice/shared/record"
+)
+
+// Line is a row with its cells classified. Only the few rows that may be something other than a record become lines.
+type Line struct {
+	Row     spool.Row
+	Classes []Class
+	Shapes  []string
+	// Filled counts the cells that are not empty, which stand from First up to End.
+	Filled, First, End int
+	Values             int
+	// AfterBlank says that a blank row comes before it. The caller sets it.
+	AfterBlank bool
+}
+
+// LinesOf classifies rows.
+func LinesOf(rows []spool.Row) []Line {
+	lines := make([]Line, len(rows))
+	for i, row := range rows {
+		lines[i] = LineOf(row)
+	}
+	return lines
+}
+
+// LineOf classifies a row, and keeps its cells.
+func LineOf(row spool.Row) Line {
+	l := Line{Row: row, Classes: make([]Class, len(row.Cells)), Shapes: make([]string, len(row.Cells))}
+	for i, cell := range row.Cells {
+		l.Classes[i], l.Shapes[i] = Cell(cell)
+		if l.Classes[i] == Blank {
+			continue
+		}
+		if l.Filled == 0 {
+			l.First = i
+		}
+		if l.Classes[i] == Value {
+			l.Values++
+		}
+		l.Filled++
+		l.End = i + 1
+	}
+	return l
+}
+
+// Text returns the text at a position, which may be past the row's end.
+func (l Line) Text(position int) string { return l.Row.Cell(position).Text }
+
+// FirstText returns the text of the first cell that is not empty.
+func (l Line) FirstText() string { return l.Text(l.First) }
+
+// Class returns the class at a position, which may be past the row's end.
+func (l Line) Class(position int) Class {
+	if position >= len(l.Classes) {
+		return Blank
+	}
+	return l.Classes[position]
+}
+
+// Count counts the cells that are not empty and pass the test.
+func (l Line) Count(test func(text string) bool) int {
+	count := 0
+	for _, cell := range l.Row.Cells {
+		if cell.Text != "" && test(cell.Text) {
+			count++
+		}
+	}
+	return count
+}
+
+// CountNames counts the cells that are among some folded names.
+func (l Line) CountNames(names map[string]bool) int {
+	return l.Count(func(text string) bool { return names[record.FoldName(text)] })
+}
+
+// CountNameLike counts the cells that are much like a column's name.
+func (l Line) CountNameLike() int { return l.Count(words.LooksLikeColumnName) }
+
+// IsPair reports whether the line is just a text and, next to it, one more cell.
+func (l Line) IsPair() bool {
+	return l.Filled == 2 && l.End == l.First+2 && (l.Class(l.First) == Word || l.Class(l.First) == Code)
+}
+
+// IsLabelled reports whether the line starts with a label such as "Valid from:". A row of nothing but labels is a header.
+func (l Line) IsLabelled() bool {
+	return EndsAsLabel(l.FirstText()) && (l.Filled == 1 || !EndsAsLabel(l.Text(l.End-1)))
+}
+
+// IsRemark reports whether the line starts like a comment, or like a remark that reports often have.
+func (l Line) IsRemark() bool {
+	return IsComment(l.FirstText()) || remarkStart.MatchString(l.FirstText())
+}
+
+// IsRule reports whether the line is only drawn, as ----- is.
+func (l Line) IsRule() bool { return AreRules(l.Row.Cells) }
+
+// MayBeHeader reports whether the line has several cells, and no values but for several years or dates.
+func (l Line) MayBeHeader() bool {
+	if l.Row.Fault != "" || l.Filled < 2 || l.IsLabelled() || l.IsRule() {
+		return false
+	}
+	return l.Values != 1 && !slices.Contains(l.Shapes, NumberShape) && !slices.Contains(l.Shapes, booleanShape)
+}
