@@ -37,7 +37,7 @@ func schemaWarnings(changes []schema.Change, next schema.Catalog, mode store.Tab
 			added = append(added, change.Column.Name)
 		case change.Kind == schema.ColumnRetyped && change.From == change.Column.Type && change.Column.Normalize != "" && mode != store.SharedTable:
 			warnings = append(warnings, fmt.Sprintf("column %q is normalized as %s, in the stored rows too", change.Column.Name, change.Column.Normalize))
-		case change.Kind == schema.ColumnRetyped && mode != store.SharedTable:
+		case change.Kind == schema.ColumnRetyped && change.From != change.Column.Type && mode != store.SharedTable:
 			warnings = append(warnings, fmt.Sprintf("column %q changes from %s to %s, in the stored rows too",
 				change.Column.Name, change.From, change.Column.Type))
 		}
