@@ -149,3 +149,11 @@ func TestTextOfParquetStaysText(t *testing.T) {
 	texts := Table{Columns: []Column{{Name: "amount"}, {Name: "day"}, {Name: "flag"}}, Rows: [][]string{{"1.50", "25/03/2024", "TRUE"}}}
 	ft.Equal(t, records(t, table.Input{Path: saved(t, "in.parquet", texts.Parquet(t))}), texts.records())
 }
+
+func TestParquetWithTooManyRowsIsRefusedUnread(t *testing.T) {
+	in := table.Input{Path: saved(t, "in.parquet", suppliers.Parquet(t)), Name: "in.parquet", MaxRows: len(suppliers.Rows)}
+	ft.Equal(t, records(t, in), suppliers.records())
+	in.MaxRows--
+	_, err := table.Open(t.Context(), in)
+	ft.Refused(t, err, "limit of 3 rows")
+}

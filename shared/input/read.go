@@ -134,6 +134,7 @@ func (s *Set) open(ctx context.Context, file *File) (*table.File, error) {
 		Secrets:   s.Secrets,
 		TempDir:   s.Workspace.Dir,
 		MaxBytes:  s.Workspace.Limits.Bytes,
+		MaxRows:   s.Workspace.Limits.Rows,
 	}
 	if in.Reading.Format == job.Listing {
 		in.Name = s.Name()

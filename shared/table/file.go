@@ -36,6 +36,8 @@ type Input struct {
 	TempDir string
 	// MaxBytes limits the file's unpacked size.
 	MaxBytes int64
+	// MaxRows refuses at once a file that states more rows, as Parquet does. Zero is no limit.
+	MaxRows int
 }
 
 // File is an opened input. Closing it ends the use of its sheets, but not of the tables read from them.
@@ -91,6 +93,11 @@ func Open(ctx context.Context, input Input) (*File, error) {
 	})
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", input.Name, err)
+	}
+	if input.Reading.LastRow == 0 {
+		if err := (rowLimit{max: input.MaxRows}).check(opened.StatedRows); err != nil {
+			return nil, errors.Join(fmt.Errorf("%s: %w", input.Name, err), opened.Close())
+		}
 	}
 	return &File{input: input, document: opened.Document, size: info.Size(), unpackedBytes: opened.UnpackedBytes}, nil
 }

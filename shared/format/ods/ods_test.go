@@ -96,6 +96,7 @@ func TestRefusals(t *testing.T) {
 	}
 	for want, content := range map[string]string{
 		"bytes when unpacked":         book(t, row("1000000", cell(`number-columns-repeated="16000"`, "<p>x</p>"))),
+		"repeated past the limit":     book(t, row("1048576", "")+row("2", one)),
 		"16384 columns":               book(t, row("1", cell(`number-columns-repeated="999999999"`, "<p>x</p>"))),
 		"limit of 4 MB":               book(t, row("1", cell("", `<p><s c="999999999"/></p>`))),
 		`repeated="-1"`:               book(t, row("-1", one)),

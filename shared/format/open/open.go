@@ -45,6 +45,8 @@ type File struct {
 	*format.Document
 	// UnpackedBytes is its size without its wrappers, and without the format's own compression.
 	UnpackedBytes int64
+	// StatedRows is how many records it says that it has, or 0 if its format does not say.
+	StatedRows int
 }
 
 // Document opens the file at filePath. The name is the one that the file arrived under,

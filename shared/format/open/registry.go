@@ -107,7 +107,7 @@ func openParquet(_ context.Context, file *io.SectionReader, o Options) (File, er
 	if err != nil {
 		return File{}, err
 	}
-	return File{Document: format.WithoutSheets(opened.Sheet()), UnpackedBytes: opened.UnpackedBytes()}, nil
+	return File{Document: format.WithoutSheets(opened.Sheet()), UnpackedBytes: opened.UnpackedBytes(), StatedRows: opened.Records()}, nil
 }
 
 func withoutSheets(whole format.Sheet) File { return File{Document: format.WithoutSheets(whole)} }

@@ -77,6 +77,9 @@ func decode(call func() error) (err error) {
 	return call()
 }
 
+// Records returns the count of records that the footer states.
+func (f *File) Records() int { return int(f.file.NumRows()) }
+
 // UnpackedBytes estimates the size of the values. A column that repeats itself takes almost no room in the file.
 func (f *File) UnpackedBytes() int64 {
 	const bytesInValue = 8

@@ -15,6 +15,8 @@ const (
 	maxMerged       = 1 << 21
 	// maxRowNumber is far past the limit on rows, and keeps sums of repeat counts from overflowing.
 	maxRowNumber = 1 << 30
+	// lastRepeatedRow is the last row of Excel and LibreOffice. Repeats past it are how a small file would keep a reader busy.
+	lastRepeatedRow = 1 << 20
 )
 
 // Grid gathers a sheet's cells into rows, within the limits. Rows and columns count from 1.
@@ -67,6 +69,8 @@ func (g *Grid) EndRows(first, count int) error {
 		return nil
 	case g.maxBytes > 0 && g.size > g.maxBytes:
 		return format.TooLarge(g.maxBytes)
+	case count > 1 && first+count-1 > lastRepeatedRow:
+		return fault.Refusalf("row %d is repeated past the limit of row %d; delete the repeats", first, lastRepeatedRow)
 	case first+count > maxRowNumber:
 		return Damaged("it has a value in row %d", first+count-1)
 	}
