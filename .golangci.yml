@@ -30,19 +30,19 @@ linters:
             - { pkg: sluice/shared/stack, desc: "the stack builds the engine, not the other way round" }
         # The arrows of docs/architecture.md: which of Sluice's packages each package may import.
         leaves:
-          files: ["**/shared/backoff/**", "**/shared/fault/**", "**/shared/progress/**", "**/shared/record/**", "**/shared/scratch/**", "**/shared/text/**", "!$test"]
+          files: ["**/shared/backoff/**", "**/shared/fault/**", "**/shared/filename/**", "**/shared/finding/**", "**/shared/normalize/**", "**/shared/progress/**", "**/shared/record/**", "**/shared/scratch/**", "**/shared/text/**", "!$test"]
           list-mode: lax
           deny: &arrows [{ pkg: sluice/, desc: "imports follow the data: see docs/architecture.md" }]
+        fuzzy:
+          files: ["**/shared/fuzzy/**", "!$test"]
+          list-mode: lax
+          deny: *arrows
+          allow: [sluice/shared/normalize]
         notation:
           files: ["**/shared/notation/**", "!$test"]
           list-mode: lax
           deny: *arrows
-          allow: [sluice/shared/record]
-        source:
-          files: ["**/shared/source/**", "!$test"]
-          list-mode: lax
-          deny: *arrows
-          allow: [sluice/shared/fault, sluice/shared/job, sluice/shared/source]
+          allow: [sluice/shared/internal, sluice/shared/record]
         format:
           files: ["**/shared/format/**", "!$test"]
           list-mode: lax
@@ -52,27 +52,32 @@ linters:
           files: ["**/shared/job/**", "!$test"]
           list-mode: lax
           deny: *arrows
-          allow: [sluice/shared/fault, sluice/shared/format, sluice/shared/job, sluice/shared/notation, sluice/shared/record, sluice/shared/source, sluice/shared/text]
-        jobstore:
-          files: ["**/shared/jobstore/**", "!$test"]
+          allow: [sluice/shared/fault, sluice/shared/filename, sluice/shared/format, sluice/shared/job, sluice/shared/normalize, sluice/shared/notation, sluice/shared/record, sluice/shared/source, sluice/shared/text]
+        source:
+          files: ["**/shared/source/**", "!$test"]
           list-mode: lax
           deny: *arrows
-          allow: [sluice/shared/backoff, sluice/shared/fault, sluice/shared/internal, sluice/shared/job, sluice/shared/jobstore]
+          allow: [sluice/shared/fault, sluice/shared/job, sluice/shared/source]
         store:
           files: ["**/shared/store/**", "!$test"]
           list-mode: lax
           deny: *arrows
-          allow: [sluice/shared/backoff, sluice/shared/record, sluice/shared/store]
+          allow: [sluice/shared/backoff, sluice/shared/internal, sluice/shared/record, sluice/shared/store]
+        jobstore:
+          files: ["**/shared/jobstore/**", "!$test"]
+          list-mode: lax
+          deny: *arrows
+          allow: [sluice/shared/backoff, sluice/shared/fault, sluice/shared/internal, sluice/shared/job, sluice/shared/jobstore, sluice/shared/store]
         schema:
           files: ["**/shared/schema/**", "!$test"]
           list-mode: lax
           deny: *arrows
-          allow: [sluice/shared/fault, sluice/shared/format, sluice/shared/internal, sluice/shared/job, sluice/shared/notation, sluice/shared/record, sluice/shared/store, sluice/shared/text]
+          allow: [sluice/shared/fault, sluice/shared/format, sluice/shared/internal, sluice/shared/job, sluice/shared/normalize, sluice/shared/notation, sluice/shared/record, sluice/shared/store, sluice/shared/text]
         layout:
           files: ["**/shared/layout/**", "!$test"]
           list-mode: lax
           deny: *arrows
-          allow: [sluice/shared/fault, sluice/shared/format, sluice/shared/internal, sluice/shared/notation, sluice/shared/record, sluice/shared/schema, sluice/shared/text]
+          allow: [sluice/shared/fault, sluice/shared/format, sluice/shared/internal, sluice/shared/record, sluice/shared/schema, sluice/shared/text]
         table:
           files: ["**/shared/table/**", "!$test"]
           list-mode: lax
@@ -87,12 +92,17 @@ linters:
           files: ["**/shared/plan/**", "!$test"]
           list-mode: lax
           deny: *arrows
-          allow: [sluice/shared/changeset, sluice/shared/fault, sluice/shared/job, sluice/shared/record, sluice/shared/schema, sluice/shared/scratch, sluice/shared/store, sluice/shared/table]
+          allow: [sluice/shared/changeset, sluice/shared/fault, sluice/shared/job, sluice/shared/record, sluice/shared/schema, sluice/shared/scratch, sluice/shared/store, sluice/shared/table, sluice/shared/text]
         guard:
           files: ["**/shared/guard/**", "!$test"]
           list-mode: lax
           deny: *arrows
           allow: [sluice/shared/fault, sluice/shared/job, sluice/shared/plan, sluice/shared/schema, sluice/shared/table, sluice/shared/text]
+        anomaly:
+          files: ["**/shared/anomaly/**", "!$test"]
+          list-mode: lax
+          deny: *arrows
+          allow: [sluice/shared/finding, sluice/shared/guard, sluice/shared/job, sluice/shared/plan, sluice/shared/record, sluice/shared/schema, sluice/shared/table, sluice/shared/text]
         document:
           files: ["**/shared/document/**", "!$test"]
           list-mode: lax
@@ -103,26 +113,21 @@ linters:
           list-mode: lax
           deny: *arrows
           allow: [sluice/shared/backoff, sluice/shared/document, sluice/shared/store]
-        writer:
-          files: ["**/shared/writer/**", "!$test"]
-          list-mode: lax
-          deny: *arrows
-          allow: [sluice/shared/backoff, sluice/shared/lease, sluice/shared/store]
         ledger:
           files: ["**/shared/ledger/**", "!$test"]
           list-mode: lax
           deny: *arrows
-          allow: [sluice/shared/backoff, sluice/shared/changeset, sluice/shared/document, sluice/shared/fault, sluice/shared/lease, sluice/shared/store, sluice/shared/text]
+          allow: [sluice/shared/backoff, sluice/shared/changeset, sluice/shared/document, sluice/shared/fault, sluice/shared/filename, sluice/shared/finding, sluice/shared/lease, sluice/shared/store, sluice/shared/text]
+        writer:
+          files: ["**/shared/writer/**", "!$test"]
+          list-mode: lax
+          deny: *arrows
+          allow: [sluice/shared/backoff, sluice/shared/internal, sluice/shared/lease, sluice/shared/store, sluice/shared/text]
         input:
           files: ["**/shared/input/**", "!$test"]
           list-mode: lax
           deny: *arrows
           allow: [sluice/shared/fault, sluice/shared/job, sluice/shared/ledger, sluice/shared/progress, sluice/shared/record, sluice/shared/scratch, sluice/shared/source, sluice/shared/store, sluice/shared/table]
-        dryrun:
-          files: ["**/shared/dryrun/**", "!$test"]
-          list-mode: lax
-          deny: *arrows
-          allow: [sluice/shared/changeset, sluice/shared/lease, sluice/shared/record, sluice/shared/source, sluice/shared/store]
         advice:
           files: ["**/shared/advice/**", "!$test"]
           list-mode: lax
@@ -132,17 +137,22 @@ linters:
           files: ["**/shared/notify/**", "!$test"]
           list-mode: lax
           deny: *arrows
-          allow: [sluice/shared/advice, sluice/shared/ledger]
+          allow: [sluice/shared/advice, sluice/shared/finding, sluice/shared/ledger]
+        dryrun:
+          files: ["**/shared/dryrun/**", "!$test"]
+          list-mode: lax
+          deny: *arrows
+          allow: [sluice/shared/changeset, sluice/shared/lease, sluice/shared/record, sluice/shared/source, sluice/shared/store]
         run:
           files: ["**/shared/run/**", "!$test"]
           list-mode: lax
           deny: *arrows
-          allow: [sluice/shared/advice, sluice/shared/backoff, sluice/shared/changeset, sluice/shared/dryrun, sluice/shared/fault, sluice/shared/guard, sluice/shared/input, sluice/shared/job, sluice/shared/lease, sluice/shared/ledger, sluice/shared/notify, sluice/shared/plan, sluice/shared/progress, sluice/shared/schema, sluice/shared/scratch, sluice/shared/store, sluice/shared/table, sluice/shared/writer]
+          allow: [sluice/shared/advice, sluice/shared/anomaly, sluice/shared/backoff, sluice/shared/changeset, sluice/shared/dryrun, sluice/shared/fault, sluice/shared/filename, sluice/shared/finding, sluice/shared/guard, sluice/shared/input, sluice/shared/job, sluice/shared/lease, sluice/shared/ledger, sluice/shared/notify, sluice/shared/plan, sluice/shared/progress, sluice/shared/record, sluice/shared/schema, sluice/shared/scratch, sluice/shared/store, sluice/shared/table, sluice/shared/text, sluice/shared/writer]
         inbox:
           files: ["**/shared/inbox/**", "!$test"]
           list-mode: lax
           deny: *arrows
-          allow: [sluice/shared/backoff, sluice/shared/dryrun, sluice/shared/fault, sluice/shared/input, sluice/shared/job, sluice/shared/jobstore, sluice/shared/lease, sluice/shared/ledger, sluice/shared/progress, sluice/shared/run, sluice/shared/source, sluice/shared/store]
+          allow: [sluice/shared/advice, sluice/shared/backoff, sluice/shared/dryrun, sluice/shared/fault, sluice/shared/filename, sluice/shared/finding, sluice/shared/format, sluice/shared/input, sluice/shared/job, sluice/shared/jobstore, sluice/shared/lease, sluice/shared/ledger, sluice/shared/notify, sluice/shared/progress, sluice/shared/run, sluice/shared/scratch, sluice/shared/source, sluice/shared/store, sluice/shared/text]
         scheduler:
           files: ["**/shared/scheduler/**", "!$test"]
           list-mode: lax
@@ -152,17 +162,22 @@ linters:
           files: ["**/shared/dataset/**", "!$test"]
           list-mode: lax
           deny: *arrows
-          allow: [sluice/shared/changeset, sluice/shared/fault, sluice/shared/job, sluice/shared/jobstore, sluice/shared/ledger, sluice/shared/record, sluice/shared/scheduler, sluice/shared/schema, sluice/shared/scratch, sluice/shared/store, sluice/shared/text]
-        inspect:
-          files: ["**/shared/inspect/**", "!$test"]
-          list-mode: lax
-          deny: *arrows
-          allow: [sluice/shared/changeset, sluice/shared/dataset, sluice/shared/fault, sluice/shared/guard, sluice/shared/input, sluice/shared/job, sluice/shared/plan, sluice/shared/record, sluice/shared/schema, sluice/shared/scratch, sluice/shared/table]
+          allow: [sluice/shared/changeset, sluice/shared/fault, sluice/shared/job, sluice/shared/jobstore, sluice/shared/ledger, sluice/shared/notation, sluice/shared/record, sluice/shared/scheduler, sluice/shared/schema, sluice/shared/scratch, sluice/shared/store, sluice/shared/text]
         report:
           files: ["**/shared/report/**", "!$test"]
           list-mode: lax
           deny: *arrows
           allow: [sluice/shared/advice, sluice/shared/changeset, sluice/shared/dataset, sluice/shared/job, sluice/shared/jobstore, sluice/shared/ledger, sluice/shared/notify, sluice/shared/scheduler, sluice/shared/schema, sluice/shared/store, sluice/shared/text]
+        inspect:
+          files: ["**/shared/inspect/**", "!$test"]
+          list-mode: lax
+          deny: *arrows
+          allow: [sluice/shared/changeset, sluice/shared/dataset, sluice/shared/fault, sluice/shared/guard, sluice/shared/input, sluice/shared/job, sluice/shared/plan, sluice/shared/record, sluice/shared/schema, sluice/shared/scratch, sluice/shared/table]
+        internal:
+          files: ["**/shared/internal/**", "!$test"]
+          list-mode: lax
+          deny: *arrows
+          allow: [sluice/shared/backoff, sluice/shared/format, sluice/shared/internal, sluice/shared/notation, sluice/shared/record, sluice/shared/schema]
     misspell:
       ignore-rules: [adresse, artikel]
     nolintlint:
