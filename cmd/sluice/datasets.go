@@ -17,7 +17,7 @@ import (
 )
 
 func (a *app) datasetCommands() []*cobra.Command {
-	return []*cobra.Command{a.datasetsCommand(), a.describeCommand(), a.getCommand(), a.findCommand(), a.exportCommand()}
+	return []*cobra.Command{a.datasetsCommand(), a.describeCommand(), a.getCommand(), a.findCommand(), a.matchCommand(), a.exportCommand()}
 }
 
 func (a *app) datasetsCommand() *cobra.Command {

@@ -40,6 +40,7 @@ func (p *problems) checkJob(j *Job) {
 		p.checkRule(rulePath(i), j, &j.Rules[i])
 		p.checkOneKey(rulePath(i), &j.Rules[i], keys)
 		p.checkOneTable(rulePath(i), j.Rules[i], j.Rules[:i])
+		p.checkOneMatch(rulePath(i), j.Rules[i], j.Rules[:i])
 	}
 	for i := range j.Rules {
 		p.checkKeyKnown(rulePath(i), &j.Rules[i], keys)
@@ -111,6 +112,7 @@ func (p *problems) checkTable(at settingPath, r *Rule) {
 	if len(r.Indexes) > maxIndexes {
 		p.addf(at.key("indexes"), "a table can have at most %d; remove some", maxIndexes)
 	}
+	p.checkMatch(at.key("match"), r)
 	table := at.key("table")
 	if r.Table.Name == "" {
 		if r.Table.Exclusive {

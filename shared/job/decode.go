@@ -40,6 +40,15 @@ func (d *decoder) decode(node *yaml.Node, into reflect.Value, at settingPath, ta
 	case *Condition:
 		*setting = d.decodeCondition(node, at)
 		return
+	case *Match:
+		*setting = d.decodeMatch(node, at)
+		return
+	case *ExactColumns:
+		*setting = d.decodeExact(node, at)
+		return
+	case *FuzzyColumns:
+		*setting = d.decodeFuzzy(node, at)
+		return
 	case *Literal:
 		*setting = d.decodeLiteral(node, at)
 		return
@@ -199,10 +208,7 @@ func (d *decoder) decodeMap(node *yaml.Node, into reflect.Value, at settingPath)
 }
 
 func (d *decoder) decodeList(node *yaml.Node, into reflect.Value, at settingPath) {
-	members := []*yaml.Node{node}
-	if node.Kind == yaml.SequenceNode {
-		members = node.Content
-	}
+	members := membersOf(node)
 	if into.Type().Elem().Kind() == reflect.Struct {
 		members = addBraces(members)
 	}

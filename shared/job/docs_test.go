@@ -53,6 +53,7 @@ var sections = []struct {
 	{"Credentials", reflect.TypeFor[Credentials]()},
 	{"Secrets", reflect.TypeFor[Secrets]()},
 	{"Rule", reflect.TypeFor[Rule]()},
+	{"Match step", reflect.TypeFor[MatchStep]()},
 	{"Result action", reflect.TypeFor[ResultAction]()},
 	{"Method", reflect.TypeFor[Method]()},
 	{"Method: which files", reflect.TypeFor[Selection]()},
@@ -99,6 +100,8 @@ func describeValue(s setting) (value string, hasParts bool) {
 	}
 	kind := inner.Kind()
 	switch {
+	case s.Type == reflect.TypeFor[ExactColumns](), s.Type == reflect.TypeFor[FuzzyColumns]():
+		return "[columns](matching.md#steps)", false
 	case choices[inner] != nil:
 		return "`" + strings.Join(choices[inner], "`, `") + "`", false
 	case inner == reflect.TypeFor[Criterion]():

@@ -32,6 +32,7 @@ type Rule struct {
 	Methods       Methods       `json:"import_methods" doc:"How files are taken: at least one method."`
 	ResultActions ResultActions `json:"result_actions,omitzero" doc:"What becomes of a file once it has an outcome. Default: it stays."`
 	Indexes       []string      `json:"indexes,omitzero" doc:"Columns that each get a global secondary index."`
+	Match         Match         `json:"match,omitzero" doc:"The steps by which sluice match finds a record. The first with a result answers. Default: the dataset keeps its steps; an empty list removes them."`
 	Table         Table         `json:"table,omitzero" doc:"Import into a table that you already have."`
 	MaxWriteUnits int           `json:"max_write_units,omitempty" min:"1" doc:"The most write units to use in a second. Default: no cap, or half the capacity of a table of your own."`
 	MaxReadUnits  int           `json:"max_read_units,omitempty" min:"1" doc:"The most read units to use in a second while comparing. Default: no cap, or half the capacity of a table of your own."`

@@ -57,6 +57,10 @@ func valueSchema(t reflect.Type, definitions map[string]*schema) *schema {
 		return &schema{Ref: "#/$defs/" + t.Name()}
 	case reflect.TypeFor[Literal]():
 		return &schema{Type: literalTypes}
+	case reflect.TypeFor[ExactColumns]():
+		return columnsSchema(&schema{Type: []string{"string", "null"}, Pattern: "^(text|id|vat)$"})
+	case reflect.TypeFor[FuzzyColumns]():
+		return columnsSchema(&schema{Type: []string{"number"}})
 	case reflect.TypeFor[Names]():
 		return &schema{Type: []string{"string", "array"}, Items: &schema{Type: []string{"string"}}}
 	}
@@ -79,6 +83,11 @@ func valueSchema(t reflect.Type, definitions map[string]*schema) *schema {
 	default:
 		return &schema{Type: []string{"string"}, Enum: choices[t]}
 	}
+}
+
+// columnsSchema describes a list of columns, or a setting for each.
+func columnsSchema(setting *schema) *schema {
+	return &schema{Type: []string{"array", "object"}, Items: &schema{Type: []string{"string"}}, Additional: setting}
 }
 
 var literalTypes = []string{"string", "number", "boolean", "null"}

@@ -2,6 +2,7 @@ package job
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"reflect"
 	"regexp"
@@ -15,6 +16,7 @@ import (
 type settable struct {
 	Method
 	Indexes       []string `json:"indexes,omitzero"`
+	Match         Match    `json:"match,omitzero"`
 	Table         Table    `json:"table,omitzero"`
 	MaxWriteUnits int      `json:"max_write_units,omitempty" min:"1"`
 	MaxReadUnits  int      `json:"max_read_units,omitempty" min:"1"`
@@ -47,6 +49,7 @@ func ParseSet(action Action, sets []string) (Rule, error) {
 	m.normalize()
 	rule := Rule{
 		Indexes:       given.Indexes,
+		Match:         given.Match,
 		Table:         given.Table,
 		MaxWriteUnits: given.MaxWriteUnits,
 		MaxReadUnits:  given.MaxReadUnits,
@@ -88,6 +91,10 @@ func assign(mapping *yaml.Node, t reflect.Type, name, value string) error {
 		return assignCriterion(entry(mapping, key, yaml.MappingNode), rest, value)
 	case inner == reflect.TypeFor[Condition]():
 		return assignJSON(mapping, key, value)
+	case inner == reflect.TypeFor[Match]() && nested:
+		return errors.New(`steps are set whole; write them like match=[{"exact": {"vat_id": "vat"}}, {"fuzzy": ["name"]}]`)
+	case inner == reflect.TypeFor[Match]():
+		return assignMatch(mapping, key, value)
 	case nested && (kind == reflect.Struct || kind == reflect.Map):
 		return assign(entry(mapping, key, yaml.MappingNode), inner, rest, value)
 	case nested:

@@ -6,6 +6,7 @@ import (
 
 	"sluice/shared/job"
 	"sluice/shared/ledger"
+	"sluice/shared/match/index"
 	"sluice/shared/schema"
 	"sluice/shared/store"
 	"sluice/shared/table"
@@ -51,6 +52,9 @@ func schemaWarnings(changes []schema.Change, next schema.Catalog, mode store.Tab
 			warnings = append(warnings, fmt.Sprintf("indexes names %q, which is not a column of the dataset; its index waits for it", name))
 		}
 	}
+	if err := index.Compile(next).Check(next); err != nil {
+		warnings = append(warnings, fmt.Sprintf("matching will fail: %v", err))
+	}
 	return warnings
 }
 
@@ -61,6 +65,9 @@ func (ip *importPlanner) nextCatalog(t *table.Table) schema.Catalog {
 	next.FileRows = run.Rows
 	if ip.in.Rule.Indexes != nil {
 		next.Indexes = slices.Clone(ip.in.Rule.Indexes)
+	}
+	if ip.in.Rule.Match != nil {
+		next.Match = ip.in.Rule.Match
 	}
 	return next
 }

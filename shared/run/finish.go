@@ -17,6 +17,9 @@ func finish(ctx context.Context, s *Session, lock *ledger.TableLock, own *prepar
 	if lock.Run.Ended.IsZero() {
 		status := ledger.Succeeded
 		cause := s.applier.apply(ctx, lock, own)
+		if cause == nil {
+			cause = updateIndex(ctx, s, lock, own)
+		}
 		if errors.Is(cause, errTableRecreated) {
 			status = ledger.Abandoned
 		} else if cause != nil {
@@ -26,6 +29,12 @@ func finish(ctx context.Context, s *Session, lock *ledger.TableLock, own *prepar
 		}
 		if err := endRun(ctx, lock, status, cause); err != nil {
 			return err
+		}
+	}
+	if lock.Run.Status != ledger.Succeeded {
+		// Such a run must end whatever becomes of the index. Matching can tell an outdated one, and the next run makes it again.
+		if err := updateIndex(ctx, s, lock, own); err != nil {
+			s.Runner.Log.Warn("could not update the index for matching", "dataset", lock.Run.Dataset, "error", err)
 		}
 	}
 	recreated := lock.Run.TableRecreated

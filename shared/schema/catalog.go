@@ -9,6 +9,7 @@ import (
 	"maps"
 	"slices"
 
+	"sluice/shared/job"
 	"sluice/shared/record"
 	"sluice/shared/store"
 )
@@ -31,6 +32,7 @@ type Catalog struct {
 	Padding    []Padding                  `json:"padding,omitempty"`
 	Columns    []ProfiledColumn           `json:"columns"`
 	Indexes    []string                   `json:"indexes,omitempty"`
+	Match      job.Match                  `json:"match,omitempty"`
 	Properties map[string]json.RawMessage `json:"properties"`
 	// Usual is what package anomaly has learned of the dataset's files.
 	Usual json.RawMessage `json:"usual,omitempty"`
@@ -113,7 +115,7 @@ type Description struct {
 
 // With returns the catalog once a file has been read into the dataset. A snapshot takes the place
 // of the old columns and properties, unless it has only its key; any other file adds to them.
-// Source, FileRows, Indexes and Padding are for the caller to update.
+// Source, FileRows, Indexes, Match and Padding are for the caller to update.
 func (c Catalog) With(file Description, snapshot bool) Catalog {
 	next := c
 	next.Format = catalogFormat

@@ -1,0 +1,228 @@
+package index
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+
+	"sluice/shared/changeset"
+	"sluice/shared/document"
+	"sluice/shared/ledger"
+	"sluice/shared/store"
+)
+
+// MaxChanges is the most records in a delta or in a pending segment. It bounds the time that making one takes.
+const MaxChanges = 200_000
+
+// Update brings a dataset's stored index up to date. Its caller has the table's lock, and may repeat it after any fault.
+type Update struct {
+	Store store.Store
+	// Dir takes the temporary files.
+	Dir string
+	// ConfirmLock returns nil if no other writer can have taken the table.
+	ConfirmLock func(context.Context) error
+
+	// Dataset is as it was before the run.
+	Dataset ledger.Dataset
+	// Next describes the index to make, apart from its segments.
+	Next  Manifest
+	Steps Steps
+	Table store.Table
+	Size  store.Size
+
+	// Plan is what the run has changed. It is nil if that is not known, so that only a scan will do.
+	Plan *changeset.Reader
+	// PlanIsWhole says that the plan puts every row that the table has.
+	PlanIsWhole bool
+
+	// ReadUnits counts what Run has used.
+	ReadUnits float64
+}
+
+// Run stores the new segments beside the current ones, and then switches the manifest over.
+func (u *Update) Run(ctx context.Context) error {
+	old, err := LoadManifest(ctx, u.Store.Entries, u.Dataset.Name)
+	if err != nil {
+		return err
+	}
+	next, err := u.nextManifest(ctx, old)
+	if err != nil || next == old {
+		return err
+	}
+	if err := u.switchTo(ctx, old, next); err != nil {
+		return err
+	}
+	for _, replaced := range []Ref{old.Base, old.Delta} {
+		if replaced.Blob == next.Base.Blob || replaced.Blob == next.Delta.Blob {
+			continue
+		}
+		if err := u.empty(ctx, replaced); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Remove drops the dataset's index, if it has one. It needs only Store, ConfirmLock and Dataset.
+func (u *Update) Remove(ctx context.Context) error {
+	old, err := LoadManifest(ctx, u.Store.Entries, u.Dataset.Name)
+	if err != nil || old == (Manifest{}) {
+		return err
+	}
+	if err := errors.Join(u.empty(ctx, old.Base), u.empty(ctx, old.Delta)); err != nil {
+		return err
+	}
+	return u.switchTo(ctx, old, Manifest{})
+}
+
+func (u *Update) nextManifest(ctx context.Context, old Manifest) (Manifest, error) {
+	serves := old.Serves(u.Dataset, u.Steps, u.Next.TableID)
+	if serves && old.RunNumber == u.Next.RunNumber && old.Catalog == u.Next.Catalog && u.Plan == nil {
+		return old, nil // an earlier attempt got that far
+	}
+	if !serves || u.Plan == nil || u.PlanIsWhole || u.Plan.Ref.Len() > MaxChanges {
+		return u.rebuild(ctx, old)
+	}
+	next, err := u.extend(ctx, old)
+	if errors.Is(err, ErrDamaged) || errors.Is(err, errDeltaFull) {
+		return u.rebuild(ctx, old)
+	}
+	return next, err
+}
+
+func (u *Update) rebuild(ctx context.Context, old Manifest) (Manifest, error) {
+	b := newBuilder(u.Steps)
+	var err error
+	if u.PlanIsWhole {
+		err = b.addPuts(ctx, u.Plan)
+	} else {
+		u.ReadUnits, err = b.addTable(ctx, u.Table, u.Size)
+	}
+	if err != nil {
+		return old, err
+	}
+	next := u.Next
+	next.Base, err = u.save(ctx, b, "base", old.Base)
+	return next, err
+}
+
+var errDeltaFull = errors.New("the delta is full")
+
+// extend makes the delta again, from the old one and the plan. Doing so twice gives the same records.
+func (u *Update) extend(ctx context.Context, old Manifest) (Manifest, error) {
+	if err := u.checkBase(ctx, old.Base); err != nil {
+		return old, err
+	}
+	file, err := Download(ctx, u.Store.Blobs, u.Dir, old.Delta)
+	if err != nil {
+		return old, err
+	}
+	defer file.Close()
+	next := u.Next
+	next.Base = old.Base
+	next.Delta = old.Delta
+	if u.Plan.Ref.Len() == 0 {
+		return next, nil
+	}
+	b, err := u.nextDelta(ctx, file)
+	if err != nil {
+		return old, err
+	}
+	next.Delta, err = u.save(ctx, b, "delta", old.Delta)
+	return next, err
+}
+
+func (u *Update) nextDelta(ctx context.Context, old *File) (*builder, error) {
+	b := newBuilder(u.Steps)
+	changed := map[string]bool{}
+	for planned, err := range u.Plan.All(ctx) {
+		if err != nil {
+			return nil, err
+		}
+		changed[planned.Key] = true
+		c := change{key: planned.Key, item: u.Steps.project(planned.After), deleted: planned.Op == store.Delete}
+		if err := b.addToDelta(c); err != nil {
+			return nil, err
+		}
+	}
+	if old == nil {
+		return b, nil
+	}
+	earlier, err := openSegment(old.data, u.Steps)
+	if err != nil {
+		return nil, err
+	}
+	for c := range earlier.changes() {
+		if changed[c.key] {
+			continue
+		}
+		if err := b.addToDelta(c); err != nil {
+			return nil, err
+		}
+	}
+	if b.len() > MaxChanges {
+		return nil, errDeltaFull
+	}
+	return b, nil
+}
+
+// checkBase verifies a small base whole. A large one would slow a small delta down, so that only looks for its last byte,
+// and leaves the rest to a run that changes nothing.
+func (u *Update) checkBase(ctx context.Context, base Ref) error {
+	const small = 16 << 20
+	if base.Size > small && u.Plan.Ref.Len() > 0 {
+		return copyPart(ctx, io.Discard, u.Store.Blobs, base, base.Size-1, 1)
+	}
+	file, err := Download(ctx, u.Store.Blobs, u.Dir, base)
+	file.Close()
+	return err
+}
+
+// save stores a segment under the one of its two names that is not in use. So a run that dies leaves no blob that nobody knows of.
+func (u *Update) save(ctx context.Context, b *builder, kind string, current Ref) (Ref, error) {
+	file, err := b.finish(u.Dir)
+	if err != nil {
+		return Ref{}, err
+	}
+	defer file.Close()
+	prefix := Blobs + ledger.Slug(u.Dataset.Name) + "/" + kind
+	name := prefix + "-1"
+	if name == current.Blob {
+		name = prefix + "-2"
+	}
+	if err := u.ConfirmLock(ctx); err != nil {
+		return Ref{}, err
+	}
+	return file.upload(ctx, u.Store.Blobs, name)
+}
+
+func (u *Update) switchTo(ctx context.Context, old, next Manifest) error {
+	if err := u.ConfirmLock(ctx); err != nil {
+		return err
+	}
+	_, err := manifestDocument(u.Store.Entries, u.Dataset.Name).Update(ctx, func(stored *Manifest) error {
+		switch {
+		case *stored == next:
+			return document.ErrUnchanged
+		case *stored != old:
+			return store.ErrConflict
+		case next == Manifest{}:
+			return document.ErrRemove
+		}
+		*stored = next
+		return nil
+	})
+	return err
+}
+
+// empty frees a segment's space, for which no right to delete from the bucket is needed.
+func (u *Update) empty(ctx context.Context, ref Ref) error {
+	if ref.Blob == "" {
+		return nil
+	}
+	if err := u.ConfirmLock(ctx); err != nil {
+		return err
+	}
+	return u.Store.Blobs.Put(ctx, ref.Blob, io.NewSectionReader(bytes.NewReader(nil), 0, 0))
+}

@@ -1,0 +1,113 @@
+package run
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"sluice/shared/changeset"
+	"sluice/shared/ledger"
+	"sluice/shared/match/index"
+	"sluice/shared/schema"
+	"sluice/shared/store"
+)
+
+// updateIndex lets matching see the table as the active run leaves it. The run has ended, or has written all its changes.
+// Own is nil unless this session prepared the run.
+func updateIndex(ctx context.Context, s *Session, lock *ledger.TableLock, own *prepared) error {
+	_, isDryRun := s.applier.(dryApplier)
+	neverMatched := own != nil && own.nextCatalog != nil && len(own.catalog.Match)+len(own.nextCatalog.Match) == 0
+	if isDryRun || neverMatched {
+		return nil
+	}
+	run := *lock.Run
+	dataset, err := s.Runner.Ledger.Dataset(ctx, run.Dataset)
+	if err != nil {
+		return err
+	}
+	update := &index.Update{Store: s.Runner.Store, Dir: s.Workspace.Dir, ConfirmLock: lock.Lease.Await, Dataset: dataset}
+	err = runUpdate(ctx, update, run, own)
+	if errors.Is(err, index.ErrTooLarge) {
+		if err := lock.UpdateRun(ctx, func(run *ledger.Run) { run.Warn(fmt.Sprintf("matching will fail: %v", index.ErrTooLarge)) }); err != nil {
+			return err
+		}
+		return update.Remove(ctx)
+	}
+	if err != nil {
+		return fmt.Errorf("update the index for matching: %w", err)
+	}
+	if update.ReadUnits == 0 || !run.Ended.IsZero() {
+		return nil
+	}
+	return lock.UpdateRun(ctx, func(active *ledger.Run) { active.ReadUnits = run.ReadUnits + update.ReadUnits })
+}
+
+func runUpdate(ctx context.Context, update *index.Update, run ledger.Run, own *prepared) error {
+	state := run.After
+	update.Next = index.Manifest{Run: run.ID, RunNumber: max(run.Number, update.Dataset.LastRecordedRun)}
+	if !mayHaveWritten(run) {
+		state = update.Dataset.State
+		update.Next.Run = state.Run
+	}
+	if state.HoldsRows() && state.Table != run.Table {
+		return nil // the lock is that of another table
+	}
+	catalog, err := schema.LoadCatalog(ctx, update.Store.Blobs, state.Catalog)
+	if err != nil {
+		return err
+	}
+	if len(catalog.Match) == 0 || !state.HoldsRows() || state.Shared {
+		return update.Remove(ctx)
+	}
+	if state.Rows > index.MaxRecords {
+		return index.ErrTooLarge
+	}
+	table, err := update.Store.Tables.Open(ctx, state.Table)
+	if err != nil {
+		return err
+	}
+	update.Table = table
+	maxUnits := unitCap(run.Table, run.MaxReadUnits, table.Info().ReadCapacity)
+	if maxUnits > 0 {
+		update.Table = table.LimitReads(maxUnits)
+	}
+	update.Size = state.Size
+	update.Steps = index.Compile(catalog)
+	update.Next.Catalog = state.Catalog
+	update.Next.TableID = table.Info().ID
+	update.Next.Steps = update.Steps.Digest
+	update.PlanIsWhole = isWholeTable(run, own)
+	update.Plan, err = planForIndex(ctx, update.Store.Blobs, run, own)
+	if err != nil {
+		return err
+	}
+	return update.Run(ctx)
+}
+
+func mayHaveWritten(run ledger.Run) bool {
+	return run.Ended.IsZero() || run.Status == ledger.Abandoned && !run.TableRecreated
+}
+
+// isWholeTable reports whether the run has written every row that the table has, as a first load does.
+func isWholeTable(run ledger.Run, own *prepared) bool {
+	isNewTable := run.Before.TableID != run.After.TableID && !run.Table.External && !run.After.Recount
+	isCounted := isNewTable || own != nil && own.plan != nil && own.plan.Scanned
+	return run.Ended.IsZero() && isCounted && run.Plan.Puts == run.After.Rows
+}
+
+// planForIndex returns nil if the index is to be made from a scan. A run that has compared the whole table scans it again,
+// which takes in what people have edited by hand. So does one that was abandoned, since not all of its plan is written.
+func planForIndex(ctx context.Context, blobs store.Blobs, run ledger.Run, own *prepared) (*changeset.Reader, error) {
+	hasOwnPlan := own != nil && own.plan != nil
+	comparedAll := run.Origin.Snapshot || hasOwnPlan && own.plan.Scanned
+	switch {
+	case !mayHaveWritten(run):
+		return &changeset.Reader{}, nil
+	case run.Status == ledger.Abandoned, comparedAll && !isWholeTable(run, own):
+		return nil, nil
+	case hasOwnPlan:
+		return own.plan.Changes, nil
+	default:
+		return changeset.Open(ctx, blobs, run.Plan)
+	}
+}
