@@ -17,7 +17,7 @@ func (a *app) completer(arguments []string) cobra.CompletionFunc {
 		if len(typed) > 0 || len(arguments) == 0 || a.chooseStore(command) != nil {
 			return nil, cobra.ShellCompDirectiveNoFileComp
 		}
-		if arguments[0] == "FILE" {
+		if arguments[0] == "FILE" || arguments[0] == "DIR" {
 			return nil, cobra.ShellCompDirectiveDefault
 		}
 		// A shell waits for the answer, so a store that is busy or far gives none.

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"strings"
@@ -25,7 +24,7 @@ func (a *app) jobCommand() *cobra.Command {
   sluice job check suppliers.json
   sluice job put suppliers.json`,
 	}
-	command.AddCommand(a.jobInitCommand(), a.jobCheckCommand(), a.jobPutCommand(),
+	command.AddCommand(a.jobInitCommand(), a.jobCheckCommand(), a.jobPutCommand(), a.jobApplyCommand(),
 		a.jobListCommand(), a.jobShowCommand(), a.jobRemoveCommand(), a.jobSchemaCommand())
 	return command
 }
@@ -72,13 +71,11 @@ func (a *app) jobInitCommand() *cobra.Command {
 
 // printDocument prints JSON on one line for --json, and otherwise indented.
 func (a *app) printDocument(document []byte) {
-	var laidOut bytes.Buffer
 	if a.json {
-		_ = json.Compact(&laidOut, document)
-	} else {
-		_ = json.Indent(&laidOut, bytes.TrimSpace(document), "", "  ")
+		_ = a.out.json(json.RawMessage(document))
+		return
 	}
-	_, _ = a.out.WriteString(text.EscapeJSON(laidOut.String()) + "\n")
+	_, _ = a.out.WriteString(text.EscapeJSON(strings.TrimSpace(string(indented(document)))) + "\n")
 }
 
 func (a *app) jobSchemaCommand() *cobra.Command {

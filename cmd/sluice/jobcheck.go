@@ -3,24 +3,32 @@ package main
 import (
 	"cmp"
 	"context"
+	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"sluice/shared/fault"
 	"sluice/shared/inbox"
+	"sluice/shared/job"
 	"sluice/shared/progress"
 	"sluice/shared/text"
 )
 
 func (a *app) jobCheckCommand() *cobra.Command {
-	var secrets string
+	var flags jobFlags
+	var offline bool
 	command := a.command(&cobra.Command{
 		Use:   "check JOB",
 		Short: "Connect as a stored job or a job file would, and list the files that it takes and why not the others",
 		Example: `  sluice job check nightly.json --secrets secrets.json
-  sluice --stack prod job check nightly`,
+  sluice --stack prod job check nightly
+  sluice job check --offline jobs --var ENV=prod`,
 	}, func(ctx context.Context, args []string) error {
-		backend, chosen, err := a.chooseJob(ctx, args[0], secrets, false)
+		if offline {
+			return a.checkOffline(args[0], flags)
+		}
+		backend, chosen, err := a.chooseJob(ctx, args[0], flags, false)
 		if err != nil {
 			return err
 		}
@@ -35,8 +43,38 @@ func (a *app) jobCheckCommand() *cobra.Command {
 		a.printCheck(result)
 		return nil
 	})
-	addJobSecrets(command, &secrets)
+	addJobFlags(command, &flags)
+	command.Flags().BoolVar(&offline, "offline", false, "check only the settings of a job file or a folder of them, and connect to nothing")
 	return command
+}
+
+// checkOffline opens no store, so it needs no credentials.
+func (a *app) checkOffline(path string, flags jobFlags) error {
+	if flags.secretsPath != "" {
+		return fault.Settingsf("--offline logs in nowhere, so it takes no --secrets")
+	}
+	jobs, err := readJobFileOrFolder(path, flags.variables)
+	if err != nil {
+		return err
+	}
+	for _, j := range jobs {
+		outcome := struct {
+			Job string `json:"job"`
+		}{Job: j.Name}
+		if err := a.done(outcome, "The settings of %s are valid.", j.Name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func readJobFileOrFolder(path string, variables []string) ([]*job.Job, error) {
+	info, err := os.Stat(path)
+	if err == nil && info.IsDir() {
+		return readJobFolder(path, variables)
+	}
+	j, err := readJob(path, "", variables)
+	return []*job.Job{j}, err
 }
 
 func (a *app) printCheck(result inbox.CheckResult) {
@@ -55,7 +93,11 @@ func (a *app) printCheck(result inbox.CheckResult) {
 		for _, file := range method.Files {
 			fate := "not taken: " + file.WhyNot
 			if file.WhyNot == "" {
-				fate, taken = "into "+file.Dataset, taken+1
+				fate = "into " + file.Dataset
+				taken++
+			}
+			if file.WhyNot == "" && file.StorageClass != "" {
+				fate += ", but it is archived in " + file.StorageClass + " and must be restored first"
 			}
 			rows = append(rows, []string{file.Path, text.Grouped(int(file.Size)), formatTime(file.Modified), fate})
 		}

@@ -4,11 +4,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/spf13/cobra"
 
 	"sluice/shared/dataset"
 	"sluice/shared/fault"
@@ -18,20 +21,100 @@ import (
 	"sluice/shared/stack"
 )
 
+var jobExtensions = []string{".json", ".yaml", ".yml"}
+
+// jobFlags complete a job file.
+type jobFlags struct {
+	secretsPath string
+	variables   []string
+}
+
+func addJobFlags(command *cobra.Command, flags *jobFlags) {
+	addJobSecrets(command, &flags.secretsPath)
+	addVariables(command, &flags.variables)
+}
+
+func addVariables(command *cobra.Command, variables *[]string) {
+	command.Flags().StringArrayVar(variables, "var", nil, "`NAME=VALUE` for ${NAME} in a job file (default: the environment's)")
+}
+
+// variableArguments repeats the variables for a suggested command.
+func variableArguments(variables []string) []string {
+	var arguments []string
+	for _, variable := range variables {
+		arguments = append(arguments, "--var", variable)
+	}
+	return arguments
+}
+
 // isJobFile tells a job file from a stored job's name.
 func isJobFile(argument string) bool {
 	info, err := os.Stat(argument)
 	return err == nil && !info.IsDir() || job.CheckName(argument) != nil ||
-		slices.Contains([]string{".json", ".yaml", ".yml"}, filepath.Ext(argument))
+		slices.Contains(jobExtensions, filepath.Ext(argument))
 }
 
 // readJob reads a job file. Without a name the job is named for the file.
-func readJob(path, name string) (*job.Job, error) {
+func readJob(path, name string, assignments []string) (*job.Job, error) {
+	variables, err := job.ParseVariables(assignments, os.Getenv)
+	if err != nil {
+		return nil, err
+	}
 	text, err := os.ReadFile(path)
 	if err != nil {
 		return nil, unreadable(path, err)
 	}
-	return job.Parse(cmp.Or(name, strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))), text)
+	return job.ParseFile(cmp.Or(name, strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))), text, &variables)
+}
+
+// readJobFolder returns a folder's jobs as they would be stored, or the faults of all its files.
+func readJobFolder(dir string, assignments []string) ([]*job.Job, error) {
+	if _, err := job.ParseVariables(assignments, nil); err != nil {
+		return nil, err // once, and not for each file
+	}
+	paths, err := jobFilesIn(dir)
+	if err != nil {
+		return nil, err
+	}
+	var jobs []*job.Job
+	var faults []error
+	pathOf := map[string]string{}
+	for _, path := range paths {
+		j, err := readJob(path, "", assignments)
+		if err == nil {
+			err = cmp.Or(jobstore.Check(j), jobstore.MakePathsAbsolute(j))
+		}
+		switch {
+		case err != nil:
+			faults = append(faults, fmt.Errorf("%s: %w", path, err))
+		case pathOf[j.Name] != "":
+			faults = append(faults, fault.Settingsf("%s and %s are both the job %s; keep one", pathOf[j.Name], path, j.Name))
+		default:
+			pathOf[j.Name] = path
+			jobs = append(jobs, j)
+		}
+	}
+	return jobs, errors.Join(faults...)
+}
+
+// jobFilesIn leaves out subfolders, hidden files and the schema that an editor uses. It returns at least one file.
+func jobFilesIn(dir string) ([]string, error) {
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return nil, unreadable("the folder "+dir, err)
+	}
+	var paths []string
+	for _, entry := range entries {
+		name := strings.ToLower(entry.Name())
+		isOther := entry.IsDir() || strings.HasPrefix(name, ".") || strings.HasSuffix(name, ".schema.json")
+		if !isOther && slices.Contains(jobExtensions, filepath.Ext(name)) {
+			paths = append(paths, filepath.Join(dir, entry.Name()))
+		}
+	}
+	if len(paths) == 0 {
+		return nil, fault.Settingsf("%s holds no job files (%s); subfolders are not read", dir, strings.Join(jobExtensions, ", "))
+	}
+	return paths, nil
 }
 
 // storedText returns a stored job's file, or an error that names the nearest job.
@@ -56,13 +139,15 @@ func storedJob(ctx context.Context, jobs jobstore.Reader, name string) (*job.Job
 }
 
 // chooseJob opens the store with the job that the argument names, stored or in a file, and with its secrets.
-func (a *app) chooseJob(ctx context.Context, argument, secretsPath string, writes bool) (_ *stack.Backend, chosen jobstore.Overlay, err error) {
+func (a *app) chooseJob(ctx context.Context, argument string, flags jobFlags, writes bool) (_ *stack.Backend, chosen jobstore.Overlay, err error) {
 	fromFile := isJobFile(argument)
 	if fromFile {
-		chosen.Job, err = readJob(argument, "")
-		if err != nil {
-			return nil, chosen, err
-		}
+		chosen.Job, err = readJob(argument, "", flags.variables)
+	} else if len(flags.variables) > 0 {
+		err = fault.Settingsf("--var is for a job file, and the stored job %s has its values already", argument)
+	}
+	if err != nil {
+		return nil, chosen, err
 	}
 	backend, err := a.backend(ctx, writes && fromFile)
 	if err != nil {
@@ -84,10 +169,10 @@ func (a *app) chooseJob(ctx context.Context, argument, secretsPath string, write
 		}
 		return backend.Jobs.Secrets(ctx, chosen.Job.Name)
 	}
-	if secretsPath == "" {
+	if flags.secretsPath == "" {
 		chosen.JobSecrets, err = stored()
 	} else {
-		chosen.JobSecrets, err = secretsOver(secretsPath, stored)
+		chosen.JobSecrets, err = secretsOver(flags.secretsPath, stored)
 	}
 	chosen.Base = backend.Jobs
 	backend.Poller.Jobs = chosen

@@ -17,7 +17,8 @@ import (
 )
 
 func (a *app) jobPutCommand() *cobra.Command {
-	var name, secretsPath string
+	var name string
+	var flags jobFlags
 	var accept bool
 	command := a.command(&cobra.Command{
 		Use:   "put FILE",
@@ -25,7 +26,7 @@ func (a *app) jobPutCommand() *cobra.Command {
 		Example: `  sluice --stack prod job put nightly.json --secrets secrets.json --accept-host-key
   sluice job put job.json --name suppliers`,
 	}, func(ctx context.Context, args []string) error {
-		j, err := readJob(args[0], name)
+		j, err := readJob(args[0], name, flags.variables)
 		if err != nil {
 			return err
 		}
@@ -40,8 +41,8 @@ func (a *app) jobPutCommand() *cobra.Command {
 			return err
 		}
 		var secrets *job.Secrets
-		if secretsPath != "" {
-			given, err := secretsOver(secretsPath, func() (job.Secrets, error) { return backend.Jobs.Secrets(ctx, j.Name) })
+		if flags.secretsPath != "" {
+			given, err := secretsOver(flags.secretsPath, func() (job.Secrets, error) { return backend.Jobs.Secrets(ctx, j.Name) })
 			if err != nil {
 				return err
 			}
@@ -50,18 +51,22 @@ func (a *app) jobPutCommand() *cobra.Command {
 		if err := a.resolveHostKey(ctx, backend.Jobs, j, accept); err != nil {
 			return err
 		}
-		if err := backend.Jobs.Put(ctx, j, secrets); err != nil {
+		if err := storeJob(ctx, backend, j, secrets); err != nil {
 			return err
 		}
-		if err := backend.Ledger.JobChanged(ctx, j.Name); err != nil {
-			return err
-		}
-		return a.sayStored(ctx, j, args[0])
+		return a.sayStored(ctx, j, slices.Concat([]string{"job", "put", args[0]}, variableArguments(flags.variables)))
 	})
 	command.Flags().StringVar(&name, "name", "", "the job's `name` (default: the file's, less its extension)")
-	addJobSecrets(command, &secretsPath)
+	addJobFlags(command, &flags)
 	command.Flags().BoolVar(&accept, "accept-host-key", false, "store the key that the SFTP server shows now as host_key")
 	return command
+}
+
+func storeJob(ctx context.Context, backend *stack.Backend, j *job.Job, secrets *job.Secrets) error {
+	if err := backend.Jobs.Put(ctx, j, secrets); err != nil {
+		return err
+	}
+	return backend.Ledger.JobChanged(ctx, j.Name)
 }
 
 // resolveHostKey gives an SFTP job the server's key if that is accepted. A file without one keeps the key stored for that server.
@@ -87,7 +92,8 @@ func (a *app) resolveHostKey(ctx context.Context, jobs jobstore.Reader, j *job.J
 	return nil
 }
 
-func (a *app) sayStored(ctx context.Context, j *job.Job, path string) error {
+// sayStored is given the arguments that store the job again.
+func (a *app) sayStored(ctx context.Context, j *job.Job, put []string) error {
 	outcome := struct {
 		Job     string `json:"job"`
 		HostKey string `json:"host_key,omitempty"`
@@ -98,7 +104,7 @@ func (a *app) sayStored(ctx context.Context, j *job.Job, path string) error {
 	next := j.Next(time.Now())
 	switch {
 	case j.Credentials.Type == job.SFTP && j.Credentials.HostKey == "":
-		a.askForHostKey(ctx, j, path)
+		a.askForHostKey(ctx, j, put)
 		return nil
 	case j.Paused():
 		a.console.say("It is paused until enabled is true.")
@@ -116,7 +122,7 @@ func (a *app) sayStored(ctx context.Context, j *job.Job, path string) error {
 }
 
 // askForHostKey follows the storing of the job, since a server that admits only a stack shows its keys only to a run there.
-func (a *app) askForHostKey(ctx context.Context, j *job.Job, path string) {
+func (a *app) askForHostKey(ctx context.Context, j *job.Job, put []string) {
 	ctx, cancel := context.WithTimeoutCause(ctx, 10*time.Second, errors.New("no answer in 10 seconds"))
 	defer cancel()
 	const missing = "the job cannot run until it has credentials.host_key"
@@ -126,7 +132,7 @@ func (a *app) askForHostKey(ctx context.Context, j *job.Job, path string) {
 	} else {
 		a.console.warn("%s, and the server could not be asked for its keys: %v", missing, err)
 	}
-	a.suggest(advice.New("take the key that the server shows", "job", "put", path, "--name", j.Name, "--accept-host-key"))
+	a.suggest(advice.New("take the key that the server shows", append(put, "--name", j.Name, "--accept-host-key")...))
 	if err != nil && a.stack != "" {
 		a.suggest(advice.New("see its keys from the stack's address", "run", j.Name, "--remote"))
 	}

@@ -13,7 +13,7 @@ import (
 )
 
 func (a *app) runCommand() *cobra.Command {
-	var secrets string
+	var flags jobFlags
 	var dryRun, remote bool
 	command := a.command(&cobra.Command{
 		Use:   "run JOB",
@@ -23,12 +23,12 @@ func (a *app) runCommand() *cobra.Command {
   sluice --stack prod run nightly --remote`,
 	}, func(ctx context.Context, args []string) error {
 		if remote {
-			if dryRun || secrets != "" || isJobFile(args[0]) {
-				return fault.Settingsf("--remote runs a stored job as it is, so it takes no job file, --secrets or --dry-run")
+			if dryRun || flags.secretsPath != "" || len(flags.variables) > 0 || isJobFile(args[0]) {
+				return fault.Settingsf("--remote runs a stored job as it is, so it takes no job file, --secrets, --var or --dry-run")
 			}
 			return a.runRemote(ctx, args[0])
 		}
-		backend, chosen, err := a.chooseJob(ctx, args[0], secrets, !dryRun)
+		backend, chosen, err := a.chooseJob(ctx, args[0], flags, !dryRun)
 		if err != nil {
 			return err
 		}
@@ -38,13 +38,14 @@ func (a *app) runCommand() *cobra.Command {
 			pass = backend.Poller.DryPass
 		}
 		check := []string{"job", "check", args[0]}
-		if secrets != "" {
-			check = append(check, "--secrets", secrets)
+		if flags.secretsPath != "" {
+			check = append(check, "--secrets", flags.secretsPath)
 		}
+		check = append(check, variableArguments(flags.variables)...)
 		results, err := pass(ctx, chosen.Job.Name)
 		return a.reportPass(args[0], results, err, advice.New("see what the job finds", check...))
 	})
-	addJobSecrets(command, &secrets)
+	addJobFlags(command, &flags)
 	addDryRun(command, &dryRun)
 	command.Flags().BoolVar(&remote, "remote", false, "make the pass in the stack's function, from its address, and wait for it")
 	return command

@@ -29,7 +29,7 @@ func TestSyntaxProblems(t *testing.T) {
 		"path: *csv":                         "put it in quotes",
 		"a: 1\n---\nb: 2":                    "a second document",
 		"a: \xe4":                            "save it as UTF-8",
-		strings.Repeat(" ", maxFileSize+1):   "over 256 KB",
+		strings.Repeat(" ", MaxFileSize+1):   "over 256 KB",
 		withMethod("replace", `path: !done`): "put it in quotes",
 	})
 }

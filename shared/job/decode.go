@@ -23,6 +23,8 @@ type decoder struct {
 	// secret keeps all of the file's text out of the messages.
 	secret bool
 	values int
+	// variables is nil for a text in which ${NAME} means itself.
+	variables *Variables
 }
 
 func (d *decoder) decode(node *yaml.Node, into reflect.Value, at settingPath, tag reflect.StructTag) {

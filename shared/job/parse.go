@@ -9,10 +9,15 @@ import (
 	"sluice/shared/fault"
 )
 
-// Parse reads and checks a job file. Its error is a settings fault that lists every problem.
+// Parse reads and checks a job as it is stored. Its error is a settings fault that lists every problem.
 func Parse(name string, text []byte) (*Job, error) {
+	return ParseFile(name, text, nil)
+}
+
+// ParseFile is Parse for a user's file, in which it fills in the variables unless they are nil.
+func ParseFile(name string, text []byte, variables *Variables) (*Job, error) {
 	j := &Job{Name: name}
-	d := decoder{problems: newProblems()}
+	d := decoder{problems: newProblems(), variables: variables}
 	d.decodeFile(text, reflect.ValueOf(j).Elem())
 	for i := range j.Rules {
 		j.Rules[i].Methods.complete()
@@ -31,6 +36,9 @@ func (d *decoder) decodeFile(text []byte, into reflect.Value) {
 		return
 	}
 	d.lines[""] = root.Line
+	if d.variables != nil {
+		d.fillVariables(root, "")
+	}
 	d.decode(root, into, "", "")
 }
 

@@ -15,12 +15,13 @@ import (
 	"golang.org/x/text/transform"
 )
 
-const maxFileSize = 256 << 10
+// MaxFileSize is the most bytes that a job takes, in its file and as it is stored.
+const MaxFileSize = 256 << 10
 
 // parseSyntax reads YAML or JSON. Its errors quote nothing of the text, which may hold a secret.
 func parseSyntax(text []byte) (*yaml.Node, error) {
-	if len(text) > maxFileSize {
-		return nil, fmt.Errorf("the file is over %d KB; is it the right one?", maxFileSize>>10)
+	if len(text) > MaxFileSize {
+		return nil, fmt.Errorf("the file is over %d KB; is it the right one?", MaxFileSize>>10)
 	}
 	text, _, err := transform.Bytes(unicode.BOMOverride(encoding.UTF8Validator), text)
 	if err != nil {

@@ -67,9 +67,12 @@ func (s Folder) Secrets(_ context.Context, name string) (job.Secrets, error) {
 	return job.ParseSecrets(text)
 }
 
+// Check implements Store.
+func (Folder) Check(j *job.Job) error { return Check(j) }
+
 // Put implements Store.
 func (s Folder) Put(_ context.Context, j *job.Job, secrets *job.Secrets) error {
-	if err := job.CheckName(j.Name); err != nil {
+	if err := s.Check(j); err != nil {
 		return err
 	}
 	if secrets != nil {

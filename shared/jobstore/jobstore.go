@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 
+	"sluice/shared/fault"
 	"sluice/shared/job"
 )
 
@@ -30,8 +31,20 @@ type Reader interface {
 // Store reads and changes stored jobs.
 type Store interface {
 	Reader
+	// Check returns the settings fault with which Put would refuse the job, and calls nothing.
+	Check(j *job.Job) error
 	// Put stores a job. Nil secrets keep the stored ones; the caller has resolved job.Mask.
 	Put(ctx context.Context, j *job.Job, secrets *job.Secrets) error
 	// Remove deletes a job and its secrets, or returns an error that wraps ErrNotFound.
 	Remove(ctx context.Context, name string) error
+}
+
+// Check returns a settings fault if no store can keep the job.
+func Check(j *job.Job) error {
+	size := len(j.JSON())
+	if size > job.MaxFileSize {
+		return fault.Settingsf("job %s takes %d bytes as compact JSON, and the most is %d: "+
+			"divide its rules among several jobs", j.Name, size, job.MaxFileSize)
+	}
+	return job.CheckName(j.Name)
 }

@@ -27,12 +27,15 @@ func InheritHostKey(ctx context.Context, jobs Reader, j *job.Job) (same bool, er
 	} else if err != nil {
 		return false, err
 	}
+	inheritHostKey(stored.Credentials, &j.Credentials)
+	return stored.Credentials == j.Credentials, nil
+}
+
+func inheritHostKey(was job.Credentials, now *job.Credentials) {
 	const sshPort = 22
-	was, now := stored.Credentials, &j.Credentials
 	if now.HostKey == "" && now.Host == was.Host && cmp.Or(now.Port, sshPort) == cmp.Or(was.Port, sshPort) {
 		now.HostKey = was.HostKey
 	}
-	return was == *now, nil
 }
 
 // MakePathsAbsolute makes a local job's folders absolute, so that it finds them from any working directory.

@@ -110,11 +110,8 @@ func (s Store) Secrets(ctx context.Context, name string) (job.Secrets, error) {
 
 func beingDeleted(err error) bool { return awscall.Is[*secrettypes.InvalidRequestException](err) }
 
-// Put stores the secrets first, since the schedule may run the job as soon as it is there.
-func (s Store) Put(ctx context.Context, j *job.Job, secrets *job.Secrets) error {
-	if err := job.CheckName(j.Name); err != nil {
-		return err
-	}
+// Check implements jobstore.Store.
+func (Store) Check(j *job.Job) error {
 	if j.Credentials.Type == job.Local {
 		return LocalJobError(j)
 	}
@@ -123,6 +120,15 @@ func (s Store) Put(ctx context.Context, j *job.Job, secrets *job.Secrets) error 
 		return fault.Settingsf("job %s takes %d bytes as compact JSON, and Parameter Store holds %d: "+
 			"divide its rules among several jobs", j.Name, len(text), largestJob)
 	}
+	return jobstore.Check(j)
+}
+
+// Put stores the secrets first, since the schedule may run the job as soon as it is there.
+func (s Store) Put(ctx context.Context, j *job.Job, secrets *job.Secrets) error {
+	if err := s.Check(j); err != nil {
+		return err
+	}
+	text := j.JSON()
 	if secrets != nil {
 		if err := s.putSecrets(ctx, j.Name, *secrets); err != nil {
 			return err

@@ -1,0 +1,22 @@
+package main
+
+import (
+	"bufio"
+	"strings"
+	"testing"
+
+	"sluice/shared/inbox"
+)
+
+func TestCheckSaysThatAnArchivedFileMustBeRestored(t *testing.T) {
+	var printed strings.Builder
+	a := &app{out: &output{Writer: bufio.NewWriter(&printed)}}
+	files := []inbox.Candidate{{Path: "old.csv", Dataset: "d", StorageClass: "GLACIER"}, {Path: "new.csv", Dataset: "d"}}
+	a.printCheck(inbox.CheckResult{Methods: []inbox.MethodMatches{{Files: files}}})
+	_ = a.out.Flush()
+	for _, want := range []string{"into d, but it is archived in GLACIER and must be restored first\nnew.csv", "into d\n"} {
+		if !strings.Contains(printed.String(), want) {
+			t.Errorf("got\n%s\nwant %q", &printed, want)
+		}
+	}
+}
