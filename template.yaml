@@ -50,6 +50,12 @@ Parameters:
     Default: 3008
     MinValue: 512
     MaxValue: 10240
+  MatchMemorySize:
+    Description: Megabytes for the match function. Its share of CPU grows with it.
+    Type: Number
+    Default: 512
+    MinValue: 512
+    MaxValue: 10240
   Timeout:
     Description: Seconds for one call. A file must be fetched and compared within one; writing may take any number.
     Type: Number
@@ -132,7 +138,7 @@ Resources:
       BucketEncryption: {ServerSideEncryptionConfiguration: [{ServerSideEncryptionByDefault: {SSEAlgorithm: AES256}}]}
       PublicAccessBlockConfiguration: {BlockPublicAcls: true, BlockPublicPolicy: true, IgnorePublicAcls: true, RestrictPublicBuckets: true}
       LifecycleConfiguration:
-        # An unfinished run's plan has no tag. Nothing in catalogs/ and content/ expires.
+        # An unfinished run's plan has no tag. Nothing in catalogs/ and content/ expires, and a run empties what it replaces in indexes/.
         Rules:
           - {Id: plans, Status: Enabled, Prefix: plans/, TagFilters: [{Key: retired, Value: "true"}], ExpirationInDays: !Ref PlanDays}
           - {Id: files, Status: Enabled, Prefix: files/, ExpirationInDays: !Ref FileDays}
@@ -288,6 +294,20 @@ Resources:
       Role: !GetAtt ApplyRole.Arn
       LoggingConfig: {LogGroup: !Ref ApplyLogs}
       MemorySize: !If [HasLeastMemory, 512, 1024]
+      EphemeralStorage: {Size: 4096} # for the index that ends a run
+
+  MatchFunction:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: go1.x}
+    Properties:
+      FunctionName: !Sub ${AWS::StackName}-match
+      CodeUri: functions/match
+      Role: !GetAtt MatchRole.Arn
+      LoggingConfig: {LogGroup: !Ref MatchLogs}
+      MemorySize: !Ref MatchMemorySize
+      EphemeralStorage: {Size: 4096}
+      Timeout: 60
+      FunctionUrlConfig: {AuthType: AWS_IAM}
 
   StateMachine:
     Type: AWS::Serverless::StateMachine
@@ -314,6 +334,10 @@ Resources:
   ApplyLogs:
     Type: AWS::Logs::LogGroup
     Properties: {LogGroupName: !Sub "/aws/lambda/${AWS::StackName}-apply", RetentionInDays: !Ref LogDays}
+
+  MatchLogs:
+    Type: AWS::Logs::LogGroup
+    Properties: {LogGroupName: !Sub "/aws/lambda/${AWS::StackName}-match", RetentionInDays: !Ref LogDays}
 
   # Trouble.
 
@@ -398,12 +422,12 @@ Resources:
         Version: "2012-10-17"
         Statement:
           - Effect: Allow
-            Action: [dynamodb:DescribeTable, dynamodb:BatchWriteItem]
+            Action: [dynamodb:DescribeTable, dynamodb:BatchWriteItem, dynamodb:Scan] # the index for matching may need a scan
             Resource: !Sub arn:${AWS::Partition}:dynamodb:${AWS::Region}:${AWS::AccountId}:table/${AWS::StackName}.data.*
           - !If
             - HasTables
             - Effect: Allow
-              Action: [dynamodb:DescribeTable, dynamodb:BatchWriteItem, dynamodb:GetItem, dynamodb:PutItem, dynamodb:UpdateItem, dynamodb:DeleteItem]
+              Action: [dynamodb:DescribeTable, dynamodb:BatchWriteItem, dynamodb:Scan, dynamodb:GetItem, dynamodb:PutItem, dynamodb:UpdateItem, dynamodb:DeleteItem]
               Resource: !Ref TableArns
             - !Ref AWS::NoValue
           - Effect: Allow
@@ -412,6 +436,12 @@ Resources:
           - Effect: Allow
             Action: [s3:GetObject, s3:PutObjectTagging]
             Resource: !Sub arn:${AWS::Partition}:s3:::${WorkBucketName.Value}/plans/*
+          - Effect: Allow
+            Action: s3:GetObject
+            Resource: !Sub arn:${AWS::Partition}:s3:::${WorkBucketName.Value}/catalogs/*
+          - Effect: Allow
+            Action: [s3:GetObject, s3:PutObject, s3:AbortMultipartUpload]
+            Resource: !Sub arn:${AWS::Partition}:s3:::${WorkBucketName.Value}/indexes/*
           - Effect: Allow
             Action: states:StartExecution
             Resource: !Sub arn:${AWS::Partition}:states:${AWS::Region}:${AWS::AccountId}:stateMachine:${AWS::StackName}-apply
@@ -495,6 +525,43 @@ Resources:
               Resource: "*"
             - !Ref AWS::NoValue
 
+  MatchPolicy:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      Description: Read the datasets and their indexes.
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: [dynamodb:GetItem, dynamodb:Query]
+            Resource: !If [MakesStore, !GetAtt Ledger.Arn, !Sub "arn:${AWS::Partition}:dynamodb:${AWS::Region}:${AWS::AccountId}:table/${AWS::StackName}.control"]
+            Condition: {"ForAllValues:StringEquals": {"dynamodb:LeadingKeys": [datasets, tables, indexes]}}
+          - Effect: Allow
+            Action: [dynamodb:DescribeTable, dynamodb:BatchGetItem]
+            Resource: !Sub arn:${AWS::Partition}:dynamodb:${AWS::Region}:${AWS::AccountId}:table/${AWS::StackName}.data.*
+          - !If
+            - HasTables
+            - Effect: Allow
+              Action: [dynamodb:DescribeTable, dynamodb:BatchGetItem]
+              Resource: !Ref TableArns
+            - !Ref AWS::NoValue
+          - Effect: Allow
+            Action: s3:ListBucket # without it a missing object looks forbidden
+            Resource: !Sub arn:${AWS::Partition}:s3:::${WorkBucketName.Value}
+          - Effect: Allow
+            Action: s3:GetObject
+            Resource:
+              - !Sub arn:${AWS::Partition}:s3:::${WorkBucketName.Value}/catalogs/*
+              - !Sub arn:${AWS::Partition}:s3:::${WorkBucketName.Value}/indexes/*
+              - !Sub arn:${AWS::Partition}:s3:::${WorkBucketName.Value}/plans/* # for the rows that a run is writing
+          - !If
+            - HasKeys
+            - Effect: Allow
+              Action: kms:Decrypt
+              Resource: !Ref KeyArns
+              Condition: {StringLike: {"kms:ViaService": "dynamodb.*"}}
+            - !Ref AWS::NoValue
+
   ListJobsPolicy:
     Type: AWS::IAM::ManagedPolicy
     Properties:
@@ -568,6 +635,20 @@ Resources:
             Statement:
               - {Effect: Allow, Action: ["logs:CreateLogStream", "logs:PutLogEvents"], Resource: !GetAtt ApplyLogs.Arn}
 
+  MatchRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]
+      ManagedPolicyArns: [!Ref MatchPolicy]
+      Policies:
+        - PolicyName: own
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - {Effect: Allow, Action: ["logs:CreateLogStream", "logs:PutLogEvents"], Resource: !GetAtt MatchLogs.Arn}
+
   StateMachineRole:
     Type: AWS::IAM::Role
     Properties:
@@ -585,8 +666,11 @@ Outputs:
     Description: Files put here trigger the jobs that watch their place.
     Value: !GetAtt InboxBucketName.Value
   WorkBucket:
-    Description: Plans, kept files and catalogs.
+    Description: Plans, kept files, catalogs and the indexes for matching.
     Value: !GetAtt WorkBucketName.Value
+  MatchUrl:
+    Description: Takes signed POST requests from callers with infra/match-caller-policy.json.
+    Value: !GetAtt MatchFunctionUrl.FunctionUrl
   AlertTopic:
     Value: !Ref AlertTopic
   FailureQueue:

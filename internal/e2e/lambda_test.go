@@ -90,7 +90,7 @@ func (d *deployed) invokeHandler(timeout time.Duration, function, event string) 
 	}
 	ctx, cancel := context.WithTimeout(d.t.Context(), timeout)
 	defer cancel()
-	handlers := map[string]any{"schedule": f.Schedule, "poll": f.Poll, "upload": f.Upload, "apply": f.Apply}
+	handlers := map[string]any{"schedule": f.Schedule, "poll": f.Poll, "upload": f.Upload, "apply": f.Apply, "match": f.Match}
 	return lambda.NewHandler(handlers[function]).Invoke(ctx, []byte(event))
 }
 

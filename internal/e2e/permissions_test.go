@@ -15,7 +15,7 @@ import (
 	"sluice/shared/stack"
 )
 
-var functions = []string{"schedule", "poll", "upload", "apply"}
+var functions = []string{"schedule", "poll", "upload", "apply", "match"}
 
 // policy is an IAM policy. Conditions are not looked at.
 type policy struct {
@@ -154,7 +154,7 @@ func TestRolesAllowNoMoreThanTheirWork(t *testing.T) {
 		{Action: "ssm:PutParameter", Resource: arn("ssm", "parameter/s/jobs/a")}:                          "",
 		{Action: "dynamodb:BatchWriteItem", Resource: data}:                                               "poll upload apply",
 		{Action: "dynamodb:BatchWriteItem", Resource: arn("dynamodb", "table/s-dev.data.a")}:              "",
-		{Action: "dynamodb:Scan", Resource: data}:                                                         "poll upload",
+		{Action: "dynamodb:Scan", Resource: data}:                                                         "poll upload apply",
 		{Action: "dynamodb:DeleteTable", Resource: data}:                                                  "",
 		{Action: "lambda:InvokeFunction", Resource: arn("lambda", "function:s-poll")}:                     "schedule",
 		{Action: "s3:ListBucket", Resource: "arn:aws:s3:::one"}:                                           "poll upload",

@@ -144,7 +144,7 @@ func (m *Matcher) refresh(ctx context.Context, v *view, current state) (state, e
 			return current, err
 		}
 		cause := v.openStored(ctx, m, current)
-		if !errors.Is(cause, errNoIndex) {
+		if !errors.Is(cause, ErrNoIndex) {
 			return current, cause
 		}
 		// A run may have replaced the index while it was being read.

@@ -14,8 +14,8 @@ import (
 	"sluice/shared/text"
 )
 
-// errNoIndex means that only a scan could answer.
-var errNoIndex = errors.New("has no index to match by")
+// ErrNoIndex means that only a scan could answer.
+var ErrNoIndex = errors.New("has no index to match by")
 
 // view is a dataset's steps, table and index, as of one state.
 type view struct {
@@ -93,10 +93,10 @@ func (v *view) defaultSteps(columns []string) (job.Match, error) {
 	return job.Match{step}, nil
 }
 
-// openStored fetches the segments that the view does not have yet. Its error wraps errNoIndex if the stored index cannot serve.
+// openStored fetches the segments that the view does not have yet. Its error wraps ErrNoIndex if the stored index cannot serve.
 func (v *view) openStored(ctx context.Context, m *Matcher, s state) error {
 	noIndex := func(reason string, args ...any) error {
-		return fmt.Errorf("the dataset %q %w: %s", s.dataset.Name, errNoIndex, fmt.Sprintf(reason, args...))
+		return fmt.Errorf("the dataset %q %w: %s", s.dataset.Name, ErrNoIndex, fmt.Sprintf(reason, args...))
 	}
 	serves := s.manifest.Serves(s.dataset, v.steps, v.table.Info().ID)
 	switch {

@@ -9,6 +9,7 @@ import (
 	"os"
 	"runtime/debug"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/aws/aws-lambda-go/lambdacontext"
@@ -17,6 +18,7 @@ import (
 	"sluice/shared/inbox"
 	"sluice/shared/jobstore"
 	"sluice/shared/ledger"
+	"sluice/shared/match"
 	"sluice/shared/run"
 	"sluice/shared/scheduler"
 )
@@ -27,6 +29,8 @@ type Functions struct {
 	poller    *inbox.Poller
 	uploads   *inbox.Poller
 	scheduler *scheduler.Scheduler
+	// matcher is made by the first call that needs it.
+	matcher func() (*match.Matcher, error)
 }
 
 // InLambda returns the handlers for this process, or logs why there are none and exits.
@@ -72,7 +76,8 @@ func NewFunctions(ctx context.Context, config aws.Config, getenv func(string) st
 	}
 	uploads := *backend.Poller
 	uploads.Jobs = &jobstore.Cache{Reader: backend.Jobs, Entries: backend.Store.Entries}
-	return &Functions{runner: runner, poller: backend.Poller, uploads: &uploads, scheduler: ticker}, nil
+	matcher := sync.OnceValues(func() (*match.Matcher, error) { return newMatcher(backend.Datasets()) })
+	return &Functions{runner: runner, poller: backend.Poller, uploads: &uploads, scheduler: ticker, matcher: matcher}, nil
 }
 
 // Tick is the event of the cron rule.
