@@ -74,8 +74,9 @@ type Refusal struct {
 	Run      string   `json:"run"`
 	File     string   `json:"file"`
 	Position Position `json:"position"`
-	// Status is empty in format 1.
+	// Status and Job are empty in format 1. A file that was given by hand has no Job.
 	Status Status `json:"status,omitempty"`
+	Job    string `json:"job,omitempty"`
 }
 
 // SuspectedPart is a snapshot, and the digest of the rule that took it.

@@ -23,12 +23,9 @@ func (l *Ledger) Record(ctx context.Context, run Run) error {
 	if err != nil {
 		return err
 	}
-	// Holds are closed first, since the dataset's entry is the only way to find them.
+	// Held and stalled files come first, since the dataset's entry is the only way to find them.
 	for _, entry := range dataset.Refusals {
-		if !run.closesHold(entry) {
-			continue
-		}
-		if err := l.closeHold(ctx, entry, run); err != nil {
+		if err := l.actOn(ctx, entry, run); err != nil {
 			return err
 		}
 	}

@@ -35,6 +35,18 @@ func (r *Run) supersedes(earlier Refusal) bool {
 	return r.Status == Succeeded && r.Origin.Snapshot && r.Origin.Order.Supersedes(r.Origin.Position, earlier.Position)
 }
 
+// actOn does what the ended run means for a file that is waiting for a person. It can be repeated.
+func (l *Ledger) actOn(ctx context.Context, entry Refusal, by Run) error {
+	switch {
+	case by.closesHold(entry):
+		return l.closeHold(ctx, entry, by)
+	case entry.Status == Stalled && entry.Job != "" && by.supersedes(entry):
+		return l.RequestPass(ctx, entry.Job) // for the files that were waiting behind it
+	default:
+		return nil
+	}
+}
+
 // closeHold writes into a held run, and into its files' outcomes, what the ended run has made of it. It can be repeated.
 func (l *Ledger) closeHold(ctx context.Context, entry Refusal, by Run) error {
 	slug, number, _ := parseRunID(entry.Run)
@@ -66,13 +78,16 @@ func (d *Dataset) recordRefusal(run Run) {
 			return run.closesHold(r)
 		}
 		sentAgain := run.Status == Succeeded && r.File == run.File
+		if r.Status == Stalled { // it holds back its job's later files until it has an outcome
+			return sentAgain || run.supersedes(r) || run.repeats(r)
+		}
 		isOlder := run.Status == Succeeded && run.Origin.Snapshot && run.Origin.Order.IsNewer(run.Origin.Position, r.Position)
 		return sentAgain || isOlder || run.repeats(r)
 	})
 	if run.Action == ActionRollback || run.Status != Failed && run.Status != Stalled && run.Status != Held {
 		return
 	}
-	d.Refusals = append(d.Refusals, Refusal{Run: run.ID, File: run.File, Position: run.Origin.Position, Status: run.Status})
+	d.Refusals = append(d.Refusals, Refusal{Run: run.ID, File: run.File, Position: run.Origin.Position, Status: run.Status, Job: run.Job})
 	// The entry must stay small. A held file still waits for a decision, so it goes last.
 	const refusalsKept, allKept = 20, 100
 	if len(d.Refusals) > refusalsKept {

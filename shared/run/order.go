@@ -47,9 +47,11 @@ func placementOf(state ledger.State, origin ledger.Origin) placement {
 // A folder of old files then makes one hold, and not one for each.
 var ErrBehindHold = errors.New("the file waits for the decision on a newer snapshot")
 
-func isBehindHeldSnapshot(dataset ledger.Dataset, origin ledger.Origin) bool {
+// isBehindHeldSnapshot counts only the holds of the file's own job, since a decision leads to a pass of no other.
+func isBehindHeldSnapshot(dataset ledger.Dataset, run *ledger.Run) bool {
+	origin := run.Origin
 	return slices.ContainsFunc(dataset.Refusals, func(r ledger.Refusal) bool {
-		return r.Status == ledger.Held && !r.Position.IsDelta && origin.Order.Supersedes(r.Position, origin.Position)
+		return r.Status == ledger.Held && r.Job == run.Job && !r.Position.IsDelta && origin.Order.Supersedes(r.Position, origin.Position)
 	})
 }
 

@@ -101,7 +101,7 @@ func (ip *importPlanner) fetchAndPlan(ctx context.Context) error {
 		outcome = Superseded(p.run.Before.Snapshot)
 	}
 	ip.disputed = placement != inOrder
-	if ip.disputed && outcome.Status == "" && ip.in.Retries == "" && isBehindHeldSnapshot(p.dataset, p.run.Origin) {
+	if ip.disputed && outcome.Status == "" && ip.in.Retries == "" && isBehindHeldSnapshot(p.dataset, &p.run) {
 		return ErrBehindHold
 	}
 	isNeedless := outcome.Status == ledger.Superseded
