@@ -102,6 +102,16 @@ func (a app) retry(ctx context.Context, runID string, force bool) error {
 	return err
 }
 
+func (a app) approve(ctx context.Context, runID string) error {
+	_, err := a.poller.Approve(ctx, runID, runpkg.Options{})
+	return err
+}
+
+func (a app) reject(ctx context.Context, runID string) error {
+	_, err := a.poller.Reject(ctx, runID)
+	return err
+}
+
 func (a app) resume(ctx context.Context, dataset string) error {
 	_, err := a.runner.Resume(ctx, dataset)
 	return err

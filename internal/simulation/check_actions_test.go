@@ -2,14 +2,17 @@ package simulation
 
 import (
 	"slices"
+	"time"
 
 	"sluice/shared/ledger"
 )
 
-// outcomesOf returns the file's outcome for each dataset that takes it, and whether it has them all.
+// outcomesOf returns the file's outcome for each dataset that takes it, and whether it has them all. A hold is none yet.
 func outcomesOf(f *file) (outcomes []ledger.Status, complete bool) {
 	for d := range f.contents {
 		switch {
+		case f.hasOutcome(d) && f.runs[d].Status == ledger.Held:
+			return nil, false
 		case f.hasOutcome(d):
 			outcomes = append(outcomes, f.runs[d].Status)
 		case f.mayBeAbandoned(d):
@@ -35,6 +38,10 @@ func (w *world) destinationOf(f *file, outcomes []ledger.Status) destination {
 
 func (w *world) checkResultAction(p *process, f *file, to destination) {
 	w.log("%s: %s goes to %s", p.name, f, to)
+	f.removedBySluice = true
+	if w.sftp && !f.hasEndMark() && time.Since(f.written) < pausedUploadTime {
+		w.violate("promise 5: %s went to %s while its upload may only have paused", f, to)
+	}
 	if f.retried {
 		return // a retry may change the outcome while the action of the old one is under way
 	}
@@ -42,7 +49,7 @@ func (w *world) checkResultAction(p *process, f *file, to destination) {
 	want := w.destinationOf(f, outcomes)
 	switch {
 	case !complete:
-		w.violate("promise 5: %s went to %s before every dataset had an outcome", f, to)
+		w.violate("promises 5 and 8: %s went to %s before every dataset had an outcome", f, to)
 	case to != want:
 		w.violate("promise 5: %s went to %s, and its outcomes call for %q", f, to, want)
 	case to == w.onSuccess:
@@ -81,6 +88,11 @@ func (w *world) unfinishedWork() string {
 			return d.active.ID + " is unfinished"
 		}
 	}
+	for _, d := range w.datasets {
+		for _, held := range d.openHolds() {
+			return held.ID + " is held"
+		}
+	}
 	for _, f := range w.present {
 		outcomes, complete := outcomesOf(f)
 		if !complete {
@@ -98,4 +110,27 @@ func (w *world) unfinishedWork() string {
 		}
 	}
 	return ""
+}
+
+// hasWorkInHand reports whether anything but a job's regular pass will do more: a process, the next tick or a person.
+func (w *world) hasWorkInHand() bool {
+	for _, d := range w.datasets {
+		if d.active != nil || len(d.openHolds()) > 0 {
+			return true
+		}
+	}
+	for _, j := range w.jobs {
+		state, _ := w.ledger.Job(noDeadline, j.name)
+		if w.isPending(j) || !state.WakeAt.IsZero() {
+			return true
+		}
+	}
+	return w.busy.Load() > 0 || w.showsStalledFile()
+}
+
+// checkNothingLeftToHourlyPass keeps that pass, which is there for lost events, from covering up for forgotten work.
+func (w *world) checkNothingLeftToHourlyPass(left string) {
+	if !w.sftp && !w.needsHourlyPass && left != "" && !w.hasWorkInHand() {
+		w.violate("forgotten: %s, and nothing will see to that before the hourly pass", left)
+	}
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"sluice/shared/changeset"
+	"sluice/shared/finding"
 	"sluice/shared/job"
 	"sluice/shared/ledger"
 )
@@ -17,58 +18,87 @@ var fileChecks = []func(*world, *run){
 	checkOnce,
 	checkOrder,
 	checkArrivesNow,
+	checkPlacedLast,
+	checkEvidence,
+	checkApproval,
 	checkCounts,
 	checkCopiesKept,
 }
 
 func (w *world) checkImport(r *run) {
 	d := r.dataset
-	if r.planner.given != nil {
-		w.reach("import")
-		r.file = r.planner.given
-		r.file.Modified = r.Origin.Position.Modified
-	} else {
-		r.file = w.versions[r.Origin.Files[0].Version]
-	}
-	if r.Retries != "" {
-		w.reach("retry")
-	}
+	w.identifyFiles(r)
 	switch {
 	case r.Status == ledger.Stalled: // that depends on the faults, not on the file
 		w.reach("file stalled")
 		r.want = prediction{status: ledger.Stalled}
 	case r.file.isFor(d):
-		r.want = d.predict(r.file.contents[d], r.file.orderTime(), r.planner.forced)
+		r.want = d.predict(requestOf(r))
 	default:
 		w.violate("%s takes %s, which has nothing for that dataset", r.ID, r.file)
+	}
+	if r.want.status == ledger.Applying && r.isHeldAsUnusual() {
+		r.want.hold("unusual")
 	}
 	for _, check := range fileChecks {
 		check(w, r)
 	}
-	for _, f := range r.file.members() {
-		f.retried = f.retried || r.Retries != "" || f.hasOutcome(d)
+	if r.tookLastPlace() {
+		r.at = chosenPosition(r)
+	}
+	for _, f := range r.files {
+		mayHaveAction := f.hasOutcome(d) && !f.runs[d].isOpenHold()
+		f.retried = f.retried || r.Retries != "" && !r.isApproval() || mayHaveAction
 		f.stalled = f.stalled || r.Status == ledger.Stalled
 		f.runs[d] = r
 	}
 }
 
-// filesOf returns the files that the run says it took.
-func (w *world) filesOf(r *run) []*file {
-	if r.planner.given != nil {
-		return []*file{r.planner.given}
+// identifyFiles finds the files that the run says it took, and their place in the order.
+func (w *world) identifyFiles(r *run) {
+	switch {
+	case r.Retries != "":
+		r.repeats = r.dataset.runWithID(r.Retries)
+		r.files = r.repeats.files
+		r.at = r.repeats.at
+		if !r.isApproval() {
+			w.reach("retry")
+		}
+	case r.planner.given != nil:
+		w.reach("import")
+		r.files = []*file{r.planner.given}
+		r.at = chosenPosition(r)
+	default:
+		for _, kept := range r.Origin.Files {
+			r.files = append(r.files, w.versions[kept.Version])
+		}
+		r.at = positionIn(r.Job, r.files...)
 	}
-	var files []*file
-	for _, kept := range r.Origin.Files {
-		files = append(files, w.versions[kept.Version])
+	r.file = r.files[len(r.files)-1]
+}
+
+func requestOf(r *run) request {
+	asked := request{content: r.file.contents[r.dataset], at: r.at, last: chosenPosition(r), force: r.planner.forced}
+	switch {
+	case r.isApproval():
+		asked.asNewest = r.repeats.want.datedBefore
+		asked.approvedChanges = r.repeats.want.watchedChanges
+	case r.repeats != nil:
+		asked.asNewest = r.repeats.Status == ledger.Superseded || asked.force && r.repeats.hasFinding(finding.DatedBefore)
 	}
-	return files
+	return asked
+}
+
+// tookLastPlace reports whether the run moves a delta from before the applied snapshot to the end of the order.
+func (r *run) tookLastPlace() bool {
+	return r.Status == ledger.Applying && r.want.datedBefore && r.file.action != job.Replace
 }
 
 func checkSettled(w *world, r *run) {
 	if !r.isFromPass() {
 		return
 	}
-	for _, f := range w.filesOf(r) {
+	for _, f := range r.files {
 		if f.partial || w.sftp && time.Since(f.written) < settleTime {
 			w.violate("order: %s took %s before it had settled", r.ID, f)
 		}
@@ -76,7 +106,7 @@ func checkSettled(w *world, r *run) {
 }
 
 func checkWholeSet(w *world, r *run) {
-	got := w.filesOf(r)
+	got := r.files
 	want := r.file.members()
 	lacksOne := slices.ContainsFunc(want, func(f *file) bool { return !slices.Contains(got, f) })
 	if lacksOne || len(got) != len(want) {
@@ -84,25 +114,28 @@ func checkWholeSet(w *world, r *run) {
 	}
 }
 
-// checkOnce holds whatever has been done to the jobs. Only a refusal is tried again, and only under a changed rule.
+// checkOnce holds whatever has been done to the jobs. Only a refusal or a hold is tried again, and only under a changed rule.
 func checkOnce(w *world, r *run) {
 	if !r.isFromPass() || !r.file.hasOutcome(r.dataset) {
 		return
 	}
 	previous := r.file.runs[r.dataset]
-	if previous.Status == ledger.Failed && ruleMayDiffer(previous, r) {
+	switch {
+	case previous.Status == ledger.Failed && ruleMayDiffer(previous, r):
 		w.reach("refused file tried again after its rule changed")
-		return
+	case previous.Status == ledger.Held && ruleMayDiffer(previous, r):
+		w.reach("held file tried again after its rule changed")
+	default:
+		w.violate("once: %s imports %s again, after %s", r.ID, r.file, previous.ID)
 	}
-	if overlapsEdit(previous, r) {
-		w.violate(importedByBothNames)
-	}
-	w.violate("once: %s imports %s again, after %s", r.ID, r.file, previous.ID)
 }
 
 // ruleMayDiffer reports whether two runs of one file may have had different settings.
 func ruleMayDiffer(previous, next *run) bool {
 	edited := next.file.feed.ruleFor(next.file, next.dataset).edited
+	if previous.rejects != nil {
+		previous = previous.rejects
+	}
 	if previous.Retries != "" { // a retry falls back on the settings of the run that it repeats
 		return !edited.IsZero()
 	}
@@ -118,15 +151,16 @@ func checkOrder(w *world, r *run) {
 	f := r.file
 	for _, other := range r.planner.listings[f.feed.name] {
 		waiting := other.isFor(d) && !other.hasOutcome(d) && !other.mayBeAbandoned(d)
-		if !waiting || slices.Contains(f.members(), other) || !r.planner.jobs[r.Job].feeds(other, d) {
+		if !waiting || slices.Contains(r.files, other) || !r.planner.jobs[r.Job].feeds(other, d) {
 			continue
 		}
-		older := other.Modified.Before(f.Modified)
-		superseded := d.applied.snapshot.After(other.Modified)
+		at := positionIn(r.Job, other)
+		older := r.at.after(at)
+		superseded := d.applied.snapshot.after(at)
 		switch {
 		case older && (other.partial || f.action != job.Replace && !superseded):
 			w.violate("order: %s takes %s before the older %s", r.ID, f, other)
-		case other.action == job.Replace && other.Modified.After(f.Modified) && !w.sftp: // on SFTP it may not have settled
+		case other.action == job.Replace && !older && !w.sftp: // on SFTP it may not have settled
 			w.violate("order: %s takes %s while the newer snapshot %s waits", r.ID, f, other)
 		}
 	}
@@ -136,6 +170,14 @@ func checkArrivesNow(w *world, r *run) {
 	at := r.Origin.Position.Modified
 	if r.planner.given != nil && (at.Before(r.Started.Add(-time.Second)) || at.After(time.Now())) {
 		w.violate("order: %s was given to import, and does not count as arriving now", r.File)
+	}
+}
+
+// checkPlacedLast judges the position that Sluice has chosen for a file that counts as the newest.
+func checkPlacedLast(w *world, r *run) {
+	isChosen := r.planner.given != nil || r.tookLastPlace()
+	if isChosen && !r.dataset.applied.isBefore(chosenPosition(r)) {
+		w.violate("order: %s is to count as the newest file, and is placed before an applied one", r.ID)
 	}
 }
 
@@ -152,7 +194,9 @@ func checkCounts(w *world, r *run) {
 			if err != nil {
 				w.violate("promise 6: %v", err)
 			}
-			places[note.Place] = true
+			if note.Kind != changeset.PartlySkipped { // such a row counts as updated
+				places[note.Place] = true
+			}
 		}
 	}
 	delete(places, "")
@@ -165,12 +209,13 @@ func checkCopiesKept(w *world, r *run) {
 	if r.Status == ledger.Stalled {
 		return
 	}
-	for i, f := range w.filesOf(r) {
+	for i, f := range r.files {
 		kept, err := w.readBlob(r.Origin.Files[i].Blob)
 		switch {
 		case err == nil && kept == f.text:
 			f.kept = true
 		case f.stalled && r.Status == ledger.Superseded: // it is too much to fetch
+		case r.Status == ledger.Superseded && w.onSuccess == stays: // no action will remove it
 		default:
 			w.violate("promise 5: no copy of %s was kept with %s: %v", f, r.ID, err)
 		}

@@ -17,6 +17,7 @@ var finalChecks = []func(*world, *dataset){
 	checkStoredRows,
 	checkRowCount,
 	checkNotifications,
+	checkHoldsClosed,
 }
 
 func (w *world) checkFinalState() {
@@ -65,7 +66,7 @@ func checkNotifications(w *world, d *dataset) {
 		if !w.announced[r.ID] {
 			w.violate("at the end: the end of %s was never announced", r.ID)
 		}
-		needsAlert := r.Job != "" && r.Retries == "" && (r.Status == ledger.Failed || r.Status == ledger.Stalled)
+		needsAlert := r.isFromPass() && r.Job != "" && (r.Status == ledger.Failed || r.Status == ledger.Stalled || r.wasHeld)
 		if needsAlert && !w.alerted[r.ID] {
 			w.violate("at the end: %s is %s, and nobody was alerted", r.ID, r.Status)
 		}

@@ -28,9 +28,10 @@ func (w *world) checkLock(p *process, d *dataset, state ledger.TableState) {
 	}
 	if d.active == nil {
 		d.active = &run{Run: *next, dataset: d, planner: p, rowsBefore: maps.Clone(d.rows), appliedBefore: d.applied}
-		d.runs = append(d.runs, d.active)
+		d.active.wasHeld = next.Status == ledger.Held
 		w.log("%s committed %s: %s %s, %s %s", p.name, next.ID, next.Action, next.File, next.Status, next.Error)
 		w.checkCommit(d.active)
+		d.runs = append(d.runs, d.active)
 	}
 	r := d.active
 	r.Run = *next
@@ -50,9 +51,13 @@ func (w *world) checkRecorded(r *run) {
 
 func (w *world) checkCommit(r *run) {
 	d := r.dataset
-	if r.Action == ledger.ActionRollback {
+	earlier := d.runWithID(r.ID)
+	switch {
+	case earlier != nil:
+		w.checkRejection(r, earlier)
+	case r.Action == ledger.ActionRollback:
 		w.checkRollback(r)
-	} else {
+	default:
 		w.checkImport(r)
 	}
 	if r.Status != r.want.status {
@@ -135,6 +140,10 @@ func (w *world) checkEnd(p *process, r *run) {
 	case r.Status != ledger.Succeeded && r.Status != ledger.Abandoned && wrote:
 		w.violate("promise 3: %s began to write, and ended as %s", r.ID, r.Status)
 	}
+	w.closeHolds(r)
+	if r.wasHeld {
+		w.reactToHold(r)
+	}
 	if !wrote {
 		return
 	}
@@ -170,6 +179,18 @@ func (w *world) reachEnd(p *process, r *run) {
 func (w *world) reachImported(r *run) {
 	f := r.file
 	w.reachIn(f.feed, "file imported")
+	w.reach(datedBy(f.clock))
+	if f.eventLost {
+		w.reach("file imported whose event was lost")
+	}
+	for _, earlier := range r.dataset.runs {
+		isTie := earlier != r && earlier.Status == ledger.Succeeded && earlier.at.time().Equal(r.at.time())
+		if isTie && earlier.at.isDelta != r.at.isDelta {
+			w.reach("snapshot and delta of one time imported")
+		} else if isTie && r.at.isDelta {
+			w.reach("deltas of one time imported")
+		}
+	}
 	if f.action != job.Replace {
 		w.reachIn(f.feed, "delta imported")
 	}

@@ -33,6 +33,9 @@ var commands = []command{
 	{name: "retry", prepare: retryCommand},
 	{name: "retry", prepare: retryCommand},
 	{name: "retry", prepare: retryCommand},
+	{name: "approve", prepare: approveCommand},
+	{name: "approve", prepare: approveCommand},
+	{name: "reject", prepare: rejectCommand},
 }
 
 // startCommand has a person run a command.
@@ -93,13 +96,13 @@ func abandonOf(d *dataset) work {
 }
 
 func retryCommand(_ *world, r *rand.Rand, d *dataset, _ int) work {
-	at := slices.IndexFunc(d.runs, func(old *run) bool {
-		return old.Job != "" && (old.Status == ledger.Failed || old.Status == ledger.Abandoned)
+	retriable := slices.DeleteFunc(slices.Clone(d.runs), func(old *run) bool {
+		return old.Job == "" || !slices.Contains([]ledger.Status{ledger.Failed, ledger.Abandoned, ledger.Superseded}, old.Status)
 	})
-	if at < 0 {
+	if len(retriable) == 0 {
 		return nil
 	}
-	id := d.runs[at].ID
+	id := pick(r, retriable...).ID
 	force := oneIn(r, 3)
 	return func(ctx context.Context, p *process, a app) error {
 		p.forced = force

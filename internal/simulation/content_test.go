@@ -138,6 +138,10 @@ func newContent(r *rand.Rand, key keyType, keyCount int, action job.Action) cont
 		c.rows[1].price = notAPrice
 	case flaw == 5 && action == job.Replace:
 		c.rows = append(c.rows, row{id: c.rows[0].id, code: "007", price: "1"})
+	case flaw <= 7 && action == job.Replace: // a trip through a spreadsheet, though the first row keeps the column text
+		for i := 1; i < len(c.rows); i++ {
+			c.rows[i].code = strings.TrimPrefix(c.rows[i].code, "00")
+		}
 	}
 	return c
 }

@@ -20,6 +20,8 @@ type dataset struct {
 	actions                   []job.Action
 	maxRejects, maxWriteUnits int
 	indexed                   bool
+	// allowsUnusual turns the anomaly detector off, and watchesPrice gives that column on_change: hold.
+	allowsUnusual, watchesPrice bool
 
 	rows               rows
 	applied            applied
@@ -38,6 +40,18 @@ type dataset struct {
 // needsDeclaredKey reports whether its key has a type that only a declaration can give it.
 func (d *dataset) needsDeclaredKey() bool {
 	return d.feed.key.declaration() != "" && !d.table.External
+}
+
+func (d *dataset) watches(action job.Action) bool { return d.watchesPrice && action != job.Delete }
+
+// runWithID returns the first commit of that run, or nil.
+func (d *dataset) runWithID(id string) *run {
+	for _, r := range d.runs {
+		if r.ID == id {
+			return r
+		}
+	}
+	return nil
 }
 
 // modelKey returns the model's key for a stored row. In a keyless dataset the stored key is a hash and the copy's number.
@@ -59,15 +73,29 @@ type run struct {
 	ledger.Run
 	dataset *dataset
 	planner *process
-	// file is what it imports, or the first of a set. A rollback has none.
+	// files are those that it takes, and file is the last of them. A rollback has none.
+	files         []*file
 	file          *file
+	at            position
 	want          prediction
 	rowsBefore    rows
 	appliedBefore applied
 	rolledBack    bool
+
+	// repeats is the run that it retries or approves. A rejection is a second commit of the held run that it rejects.
+	repeats, rejects *run
+	// wasHeld stays true once the hold has ended, and followedBy is the run that ended it.
+	wasHeld    bool
+	followedBy *run
+	// deciders are the commands that have set out to approve or reject it.
+	deciders []*process
 }
 
 func (r *run) hasEnded() bool { return !r.Ended.IsZero() }
 
+func (r *run) isOpenHold() bool { return r.wasHeld && r.followedBy == nil }
+
+func (r *run) isApproval() bool { return r.planner.decision.approves }
+
 // isFromPass reports whether a pass chose the file, and not a person.
-func (r *run) isFromPass() bool { return r.planner.given == nil && r.Retries == "" }
+func (r *run) isFromPass() bool { return r.planner.given == nil && r.Retries == "" && r.rejects == nil }

@@ -35,11 +35,6 @@ func (w *world) editJob(r *rand.Rand, event int) {
 		return
 	}
 	w.log("edit of %s: %s", old.name, edit.name)
-	for _, oldRule := range old.rules {
-		if !oldRule.idle && !slices.Contains(edited[old.name], oldRule) {
-			oldRule.leftJob[old.name] = time.Now()
-		}
-	}
 	if edited[old.name] == nil {
 		w.deleteJob(old.name)
 	}
@@ -49,7 +44,7 @@ func (w *world) editJob(r *rand.Rand, event int) {
 	}
 }
 
-// changeSetting raises a rule's max_write_units. It prefers a rule that has refused a file, which it may then try again.
+// changeSetting raises a rule's max_write_units. It prefers a rule that has refused or held a file, which it may then try again.
 func changeSetting(w *world, r *rand.Rand, j *jobFile) map[string][]*rule {
 	changed := pick(r, j.rules...)
 	at := slices.IndexFunc(j.rules, w.hasRefusedPresentFile)
@@ -67,7 +62,7 @@ func changeSetting(w *world, r *rand.Rand, j *jobFile) map[string][]*rule {
 func (w *world) hasRefusedPresentFile(r *rule) bool {
 	for _, f := range w.present {
 		for d, last := range f.runs {
-			if last.Status == ledger.Failed && r.feeds(f, d) {
+			if (last.Status == ledger.Failed || last.isOpenHold()) && r.feeds(f, d) {
 				return true
 			}
 		}

@@ -9,7 +9,16 @@ func requiredEvents() []string {
 		"replace succeeded", "upsert succeeded", "insert succeeded", "update succeeded", "delete succeeded", "rollback succeeded",
 		"run superseded", "run abandoned", "run stalled", "file stalled", "run finished by another process", "retry", "import",
 		"refused: garbled", "refused: rejects", "refused: empty", "refused: duplicates", "refused: deletions",
-		"refused: older than a delta", "late delta gave way", "row rejected", "delete_when",
+		"late snapshot imported", "late delta gave way", "row rejected", "delete_when",
+
+		"held: dated before the snapshot", "held: watched column", "held: unusual", "held file rejected", "approved file held again",
+		"approval killed before its commit", "approval killed after its commit", "two approvals at once", "approval beside a rejection",
+		"approval after later files", "approval of a file given by hand",
+		"approval of a file that its sender replaced", "approval of a file that its sender removed",
+		"held file superseded by a later snapshot", "held file tried again after its rule changed",
+
+		"late file superseded since it would change nothing", "imported as the newest file",
+		"snapshot and delta of one time imported", "deltas of one time imported", "file imported whose event was lost",
 
 		"content came back", "half-written file listed",
 		"changed before " + string(sourceFetch), "changed before " + string(sourceDelete), "changed before " + string(sourceMove),
@@ -25,6 +34,9 @@ func requiredEvents() []string {
 		for _, event := range append([]string{"file imported", "file refused", "rolled back"}, kind.events...) {
 			events = append(events, kind.name+": "+event)
 		}
+	}
+	for _, c := range wrongClocks {
+		events = append(events, datedBy(c))
 	}
 	for _, edit := range jobEdits {
 		events = append(events, listedAfterEdit(edit.name))

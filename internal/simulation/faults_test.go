@@ -116,7 +116,7 @@ const lambdaTimeout = 15 * time.Minute
 
 var noFaults = faultRates{timeouts: []time.Duration{lambdaTimeout}}
 
-func newFaultRates(r *rand.Rand) faultRates {
+func newFaultRates(r *rand.Rand, keyCount int) faultRates {
 	rates := faultRates{
 		odds:       map[step]float64{},
 		once:       map[step]fault{},
@@ -145,6 +145,11 @@ func newFaultRates(r *rand.Rand) faultRates {
 	}
 	if oneIn(r, 3) {
 		rates.outage = newOutage(r)
+	}
+	// An execution has several writers only if a table without a cap is so slow that most of a large plan is left.
+	if keyCount == manyKeys && oneIn(r, 2) {
+		rates.throttling = 0.9
+		rates.timeouts = []time.Duration{4 * time.Second, 3 * time.Second}
 	}
 	return rates
 }

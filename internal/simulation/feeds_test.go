@@ -5,7 +5,6 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strings"
-	"time"
 
 	"sluice/internal/memstore"
 	"sluice/shared/job"
@@ -23,6 +22,7 @@ type feed struct {
 	rules    []*rule
 	// actions are those of its files, each as often as it is to be sent.
 	actions []job.Action
+	clocks  []clock
 
 	// newFile makes a file of the feed, and send puts the next file or set of files on the server.
 	newFile func(r *rand.Rand, path string, action job.Action) *file
@@ -83,12 +83,13 @@ func (w *world) addFeed(r *rand.Rand, kind feedKind) {
 	f := &feed{
 		name:    kind.name,
 		key:     textKey,
+		clocks:  newClocks(r),
 		actions: append([]job.Action{job.Replace, job.Replace, job.Upsert, job.Upsert}, allActions...),
 	}
 	f.newFile = func(r *rand.Rand, path string, action job.Action) *file {
 		return newCSVFile(f, path, newContent(r, f.key, w.keyCount, action))
 	}
-	f.send = func(r *rand.Rand) { w.sendFile(r, f) }
+	f.send = func(r *rand.Rand) { w.sendFiles(r, f) }
 	kind.setUp(w, r, f)
 	w.feeds = append(w.feeds, f)
 	w.datasets = append(w.datasets, f.datasets...)
@@ -103,6 +104,8 @@ func (f *feed) addDataset(r *rand.Rand, name string, actions ...job.Action) *dat
 		maxRejects:    r.IntN(2),
 		maxWriteUnits: pick(r, 0, 1, 1, 3),
 		indexed:       oneIn(r, 4),
+		allowsUnusual: oneIn(r, 2),
+		watchesPrice:  oneIn(r, 6),
 		rows:          rows{},
 	}
 	f.datasets = append(f.datasets, d)
@@ -117,7 +120,6 @@ func (f *feed) addRules(d *dataset) {
 			action:      action,
 			folder:      f.name,
 			declaresKey: action == job.Replace,
-			leftJob:     map[string]time.Time{},
 		})
 	}
 }
@@ -188,6 +190,8 @@ func setUpSheets(w *world, r *rand.Rand, f *feed) {
 		d := f.addDataset(r, strings.ReplaceAll(f.wholeWorkbook.name, "{sheet}", sheet), f.actions...)
 		d.sheet = sheet
 		d.maxRejects = f.wholeWorkbook.maxRejects
+		d.allowsUnusual = f.wholeWorkbook.allowsUnusual
+		d.watchesPrice = f.wholeWorkbook.watchesPrice
 	}
 	f.newFile = func(r *rand.Rand, path string, action job.Action) *file {
 		return w.newWorkbook(r, f, path, action)
@@ -212,7 +216,7 @@ func (f *feed) pathOf(action job.Action, number int) string {
 func (f *feed) isIdle() bool {
 	for _, d := range f.datasets {
 		waiting := slices.ContainsFunc(f.sent, func(sent *file) bool { return sent.isFor(d) && !sent.hasOutcome(d) })
-		if waiting || d.active != nil {
+		if waiting || d.active != nil || len(d.openHolds()) > 0 {
 			return false
 		}
 	}

@@ -24,14 +24,20 @@ type file struct {
 	partial bool
 	// written is the true time, which Modified may not be.
 	written time.Time
+	// clock names the clock that gave Modified.
+	clock clock
 
 	// runs holds the latest run for each dataset.
 	runs                   map[*dataset]*run
 	stalled, kept, retried bool
-	// eventTaken means that a function has handled the upload's event.
-	eventTaken bool
+	// eventTaken means that a function has handled the upload's event, and eventLost that the bucket sent none.
+	eventTaken, eventLost bool
 	// listedBy holds the jobs whose passes have seen it.
 	listedBy map[string]bool
+	// seen holds when each job that has recorded it first saw it.
+	seen map[string]time.Time
+	// removedBySluice means that it has had its result action.
+	removedBySluice bool
 }
 
 func newFile(from *feed, path string, action job.Action) *file {
@@ -42,6 +48,7 @@ func newFile(from *feed, path string, action job.Action) *file {
 		contents: map[*dataset]content{},
 		runs:     map[*dataset]*run{},
 		listedBy: map[string]bool{},
+		seen:     map[string]time.Time{},
 	}
 }
 
@@ -74,17 +81,6 @@ func (f *file) members() []*file {
 	return f.set
 }
 
-// orderTime is its place in the order of files. A set has that of its last part.
-func (f *file) orderTime() time.Time {
-	var at time.Time
-	for _, member := range f.members() {
-		if !member.isReadyFile {
-			at = member.Modified
-		}
-	}
-	return at
-}
-
 func (f *file) isFor(d *dataset) bool {
 	_, found := f.contents[d]
 	return found
@@ -102,4 +98,9 @@ func (f *file) mayBeAbandoned(d *dataset) bool {
 	}
 	r := f.runs[d]
 	return d.abandonAsked && r != nil && r.Status == ledger.Stalled
+}
+
+// hasEndMark reports whether anything shows that the file is whole.
+func (f *file) hasEndMark() bool {
+	return f.feed.wholeWorkbook != nil || slices.ContainsFunc(f.set, func(member *file) bool { return member.isReadyFile })
 }

@@ -13,7 +13,7 @@ import (
 func (w *world) runHistory() {
 	r := w.random("events")
 	w.declareKeys(r)
-	w.locked(func() { w.faults = newFaultRates(r) })
+	w.locked(func() { w.faults = newFaultRates(r, w.keyCount) })
 
 	ticking, stopTicking := context.WithCancel(context.Background())
 	w.goroutines.Go(func() { w.runSchedule(ticking) })
@@ -24,6 +24,7 @@ func (w *world) runHistory() {
 	time.Sleep(upTo(r, 2*time.Minute))
 	w.locked(func() {
 		w.faults = noFaults
+		w.draining = true
 		w.log("the faults stop")
 	})
 	w.drain()
@@ -76,7 +77,7 @@ func (w *world) startEdit(r *rand.Rand, event int) {
 	})
 }
 
-// drain leaves the work to the schedule. A person steps in only for a stalled file that `sluice datasets` shows.
+// drain leaves the work to the schedule. A person steps in only for a stalled or held file that `sluice datasets` shows.
 func (w *world) drain() {
 	const maxMinutes = 150 // a failing job waits up to an hour
 	done := false
@@ -84,14 +85,16 @@ func (w *world) drain() {
 		time.Sleep(time.Minute)
 		w.locked(func() {
 			left := w.unfinishedWork()
-			if minute == maxMinutes && w.hidesStalledWorkbook() {
-				w.violate(hiddenStalledWorkbook)
-			}
+			w.checkNothingLeftToHourlyPass(left)
 			if minute == maxMinutes {
 				w.violate("forgotten: long after the faults stopped, %s, with %d processes at work", left, w.busy.Load())
 			}
 			done = w.violation != "" || left == "" && w.busy.Load() == 0
-			if done || !w.showsStalledFile() {
+			if done {
+				return
+			}
+			w.decideShownHolds(minute)
+			if !w.showsStalledFile() {
 				return
 			}
 			for _, j := range w.jobs {

@@ -43,8 +43,6 @@ type rule struct {
 	// edits counts the changes to its settings, and edited is the time of the last.
 	edits  int
 	edited time.Time
-	// leftJob holds when it was taken out of each job that once had it.
-	leftJob map[string]time.Time
 }
 
 // takes reports whether the rule imports the file, and feeds whether it does so into that dataset.
@@ -84,11 +82,17 @@ func (r *rule) methodJSON() string {
 	if key != noKey {
 		settings = append(settings, `"id_keys": ["id"]`)
 	}
+	if r.dataset.allowsUnusual {
+		settings = append(settings, `"allow_unusual": true`)
+	}
 	if r.combine != "" {
 		settings = append(settings, `"combine": `+r.combine)
 	}
 	if r.action != job.Delete {
 		columns := []string{`"price": {"type": "number"}`}
+		if r.dataset.watches(r.action) {
+			columns = []string{`"price": {"type": "number", "on_change": "hold"}`}
+		}
 		if r.declaresKey && key.declaration() != "" {
 			columns = append(columns, `"id": `+key.declaration())
 		}

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"time"
 
 	"sluice/shared/changeset"
 	"sluice/shared/job"
@@ -29,12 +28,12 @@ func keylessKey(r row, copyNumber int) string {
 // applied describes the files that a dataset is made of.
 type applied struct {
 	started  bool
-	snapshot time.Time
+	snapshot position
 	deltas   []delta
 }
 
 type delta struct {
-	at   time.Time
+	at   position
 	said map[string]said
 }
 
@@ -46,14 +45,13 @@ type said struct {
 	madeRow, wantedRow bool
 }
 
-// deltasAfter reports whether a newer delta has been applied, and returns what all such have done.
-func (a applied) deltasAfter(at time.Time) (newer map[string]said, found bool) {
-	newer = map[string]said{}
+// deltasAfter returns what the applied deltas that are newer than a file have done.
+func (a applied) deltasAfter(at position) map[string]said {
+	newer := map[string]said{}
 	for _, d := range a.deltas {
-		if !d.at.After(at) {
+		if !d.at.after(at) {
 			continue
 		}
-		found = true
 		for key, one := range d.said {
 			all := newer[key]
 			newer[key] = said{
@@ -64,7 +62,24 @@ func (a applied) deltasAfter(at time.Time) (newer map[string]said, found bool) {
 			}
 		}
 	}
-	return newer, found
+	return newer
+}
+
+// isBefore reports whether every applied file is older than that.
+func (a applied) isBefore(at position) bool {
+	return at.after(a.snapshot) && !slices.ContainsFunc(a.deltas, func(d delta) bool { return !at.after(d.at) })
+}
+
+// request is a file as a pass or a person brings it to a dataset.
+type request struct {
+	content content
+	at      position
+	// last is the place after all applied files, which a delta takes if it is imported as the newest.
+	last position
+	// asNewest means that a person has said that the file counts, though it is older than the applied snapshot.
+	force, asNewest bool
+	// approvedChanges is how many changes in the watched column a person has accepted.
+	approvedChanges int
 }
 
 // prediction is what a run must come to.
@@ -76,6 +91,11 @@ type prediction struct {
 	counts  changeset.Counts
 	// newer is what newer deltas have done, and said what this file does.
 	newer, said map[string]said
+	// datedBefore says that the file is older than the applied snapshot, and watchedChanges counts changes in a watched column.
+	datedBefore    bool
+	watchedChanges int
+	// supersededBy is the snapshot that has made the file needless. It is zero if the file would only change nothing.
+	supersededBy position
 	// events name the cases that came into play.
 	events []string
 }
@@ -84,17 +104,84 @@ func refused(reason string) prediction {
 	return prediction{status: ledger.Failed, events: []string{"refused: " + reason}}
 }
 
-func (d *dataset) predict(c content, at time.Time, force bool) prediction {
-	snapshot := c.action == job.Replace
-	newer, _ := d.applied.deltasAfter(at)
+func (d *dataset) predict(asked request) prediction {
+	before := d.applied
+	at := asked.at
+	datedBefore := before.snapshot.after(at)
 	switch {
-	case d.applied.snapshot.After(at):
-		return prediction{status: ledger.Superseded}
-	case c.garbled:
+	case !datedBefore:
+	case before.snapshot.supersedes(at) && !asked.asNewest:
+		return prediction{status: ledger.Superseded, supersededBy: before.snapshot}
+	case asked.content.action == job.Replace:
+		before.deltas = nil
+	default:
+		at = asked.last
+	}
+	newer := before.deltasAfter(at)
+	if datedBefore {
+		newer = nil
+	}
+	p := d.compare(asked, newer)
+	if p.status != ledger.Applying {
+		return p
+	}
+	p.applied = before.with(asked.content, at, p.said)
+	p.datedBefore = datedBefore
+	p.watchedChanges = d.watchedChanges(asked.content.action, p.rows)
+	inDoubt := datedBefore && !asked.asNewest
+	switch {
+	case inDoubt && maps.Equal(p.rows, d.rows):
+		return prediction{status: ledger.Superseded, events: []string{"late file superseded since it would change nothing"}}
+	case inDoubt && !asked.force:
+		p.hold("dated before the snapshot")
+	case p.watchedChanges > asked.approvedChanges && !asked.force:
+		p.hold("watched column")
+	case datedBefore:
+		p.events = append(p.events, "imported as the newest file")
+	case asked.content.action == job.Replace && len(newer) > 0:
+		p.events = append(p.events, "late snapshot imported")
+	}
+	return p
+}
+
+func (p *prediction) hold(reason string) {
+	p.status = ledger.Held
+	p.events = []string{"held: " + reason}
+}
+
+// with returns the files that the dataset is made of once it has had that one too.
+func (a applied) with(c content, at position, said map[string]said) applied {
+	a.started = true
+	a.deltas = slices.Clone(a.deltas)
+	if c.action == job.Replace {
+		a.snapshot = at
+		a.deltas = slices.DeleteFunc(a.deltas, func(d delta) bool { return !d.at.after(at) })
+	} else if len(c.rows) > 0 {
+		a.deltas = append(a.deltas, delta{at: at, said: said})
+	}
+	return a
+}
+
+// watchedChanges counts the stored rows whose price would change, if the method watches that.
+func (d *dataset) watchedChanges(action job.Action, next rows) int {
+	count := 0
+	for key, old := range d.rows {
+		now, stays := next[key]
+		if stays && now.price != old.price && d.watches(action) {
+			count++
+		}
+	}
+	return count
+}
+
+// compare returns the rows that the file would leave, or its refusal.
+func (d *dataset) compare(asked request, newer map[string]said) prediction {
+	c := asked.content
+	snapshot := c.action == job.Replace
+	if c.garbled {
 		return refused("garbled")
 	}
-
-	p := prediction{status: ledger.Applying, rows: maps.Clone(d.rows), applied: d.applied, counts: changeset.Counts{Rows: len(c.rows)}}
+	p := prediction{status: ledger.Applying, rows: maps.Clone(d.rows), counts: changeset.Counts{Rows: len(c.rows)}}
 	p.newer = newer
 	p.said = map[string]said{}
 	var accepted, rejected []string
@@ -124,17 +211,11 @@ func (d *dataset) predict(c content, at time.Time, force bool) prediction {
 	switch {
 	case len(rejected) > d.maxRejects:
 		return refused("rejects")
-	case snapshot && len(accepted) == 0 && !force:
+	case snapshot && len(accepted) == 0 && !asked.force:
 		return refused("empty")
-	case d.losesTooMany(p.counts) && !force:
+	case d.losesTooMany(p.counts) && !asked.force:
 		return refused("deletions")
-	case snapshot:
-		p.applied.snapshot = at
-		p.applied.deltas = slices.DeleteFunc(slices.Clone(p.applied.deltas), func(d delta) bool { return !d.at.After(at) })
-	case len(c.rows) > 0:
-		p.applied.deltas = append(slices.Clone(p.applied.deltas), delta{at: at, said: p.said})
 	}
-	p.applied.started = true
 	return p
 }
 

@@ -26,7 +26,7 @@ type process struct {
 	started time.Time
 	cancel  context.CancelFunc
 
-	dead        bool
+	dead, ended bool
 	frozenUntil time.Time
 	// calls counts its calls by step and subject.
 	calls map[string]int
@@ -38,6 +38,8 @@ type process struct {
 	// given is the file of an import by hand, and forced means --force.
 	given  *file
 	forced bool
+	// decision is that of approve or reject.
+	decision decision
 	// worker marks a call that writes for an execution, and abandons the command of that name.
 	worker, abandons bool
 }
@@ -94,6 +96,7 @@ func (p *process) run(ctx context.Context, a app, do work) error {
 	defer p.cancel()
 	err := do(ctx, p, a)
 	p.world.locked(func() {
+		p.ended = true
 		if p.dead {
 			err = errDead
 		} else if err != nil {
@@ -235,6 +238,23 @@ func (p *process) crash() error {
 	p.world.locked(func() { p.dead = true })
 	p.cancel()
 	return errDead
+}
+
+// mayKillSoon kills the process within seconds, now and then, for work too seldom done to meet enough other faults.
+func (p *process) mayKillSoon() {
+	w := p.world
+	r := w.random("kill " + p.name)
+	if !oneIn(r, 3) {
+		return
+	}
+	w.spawn(func() {
+		time.Sleep(upTo(r, 2*time.Second))
+		var spared bool
+		w.locked(func() { spared = w.draining || p.ended })
+		if !spared {
+			_ = p.crash()
+		}
+	})
 }
 
 // freeze stops all of the process. If it is writing, another may come at once to wait for its table.

@@ -7,8 +7,19 @@ import (
 	"time"
 )
 
-// settleTime is the default of settle_seconds on SFTP.
-const settleTime = 30 * time.Second
+const (
+	// settleTime is the default of settle_seconds on SFTP.
+	settleTime = 30 * time.Second
+	// pausedUploadTime is how long a file with no end mark must stay unchanged before it is removed from there.
+	pausedUploadTime = 20 * settleTime
+)
+
+// sendFiles has the sender write a file, or now and then a few in one instant.
+func (w *world) sendFiles(r *rand.Rand, from *feed) {
+	for range pick(r, 1, 1, 1, 1, 1, 1, 1, 3) {
+		w.sendFile(r, from)
+	}
+}
 
 // sendFile has the sender write a file: a new one, one over an old one, or one that it has sent before.
 func (w *world) sendFile(r *rand.Rand, from *feed) {
@@ -60,15 +71,15 @@ func (w *world) overwrite(r *rand.Rand, f *file) {
 		return
 	}
 	next := f.feed.newFile(r, f.Path, f.action)
-	next.Modified = time.Now().Add(-upTo(r, time.Millisecond)) // the model knows no ties
 	w.put(r, next)
 }
 
-// put makes the file the one at its path. A bucket sends an event, sometimes twice.
+// put makes the file the one at its path. A bucket sends an event, sometimes twice and seldom not at all.
 func (w *world) put(r *rand.Rand, f *file) {
 	f.written = time.Now()
 	if f.Modified.IsZero() {
-		f.Modified = f.written
+		f.clock = pick(r, f.feed.clocks...)
+		f.Modified = f.clock.date(f.written)
 	}
 	f.Size = int64(len(f.text))
 	f.Version = fmt.Sprint(len(w.versions))
@@ -81,7 +92,12 @@ func (w *world) put(r *rand.Rand, f *file) {
 	if w.verbose {
 		w.logContents(f)
 	}
-	if !w.sftp {
+	switch {
+	case w.sftp:
+	case !f.feed.oneAtATime && oneIn(r, 200):
+		f.eventLost = true
+		w.needsHourlyPass = true
+	default:
 		for event := range pick(r, 1, 1, 2) {
 			w.invokeUpload(fmt.Sprintf("upload %s event %d", f.Version, event), f)
 		}
@@ -110,6 +126,7 @@ func (w *world) sendOneAtATime(r *rand.Rand, f *feed, newSnapshot func(*rand.Ran
 	sender := &snapshotSender{world: w, feed: f, newSnapshot: newSnapshot, reusesNames: oneIn(r, 2)}
 	f.send = sender.send
 	f.oneAtATime = true
+	f.clocks = []clock{trueClock}
 }
 
 func (s *snapshotSender) send(r *rand.Rand) {

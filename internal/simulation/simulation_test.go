@@ -53,9 +53,7 @@ func TestHistories(t *testing.T) {
 	// A change to the importer moves the faults, so a rare event may take some more histories.
 	for ; seed <= count || len(missing) > 0 && seed <= 3*fullHistories; seed++ {
 		w := simulate(t, seed, false)
-		if isKnownBug(w.violation) {
-			t.Logf("-seed %d: %s", seed, w.violation)
-		} else if w.violation != "" {
+		if w.violation != "" {
 			if failures == 0 {
 				t.Log(w.transcript())
 			}

@@ -72,6 +72,12 @@ func (e faultyEntries) CompareAndSwap(ctx context.Context, entry store.Entry, ol
 			e.p.markedJobs = append(e.p.markedJobs, entry.Key)
 			w.checkEventsRemembered()
 		}
+	case "files":
+		var stored struct{ Data ledger.File }
+		if err := json.Unmarshal(entry.Body, &stored); err != nil {
+			return err
+		}
+		afterSwap = func() { w.checkSeen(strings.TrimPrefix(entry.Partition, "files#"), stored.Data) }
 	case "tables":
 		var stored struct{ Data ledger.TableState }
 		if entry.Version != "" { // or the entry is being removed

@@ -18,6 +18,7 @@ import (
 
 const (
 	bucket      = "inbox"
+	manyKeys    = 70
 	clockFormat = "15:04:05.000000"
 )
 
@@ -45,7 +46,9 @@ type world struct {
 	// mutex guards the rest, and the feeds, datasets and processes. Nobody sleeps while holding it.
 	mutex  sync.Mutex
 	faults faultRates
-	jobs   []*jobFile
+	// draining means that the faults have stopped, and needsHourlyPass that some work has no other trigger.
+	draining, needsHourlyPass bool
+	jobs                      []*jobFile
 	// jobNames counts the names that jobs have been given.
 	jobNames int
 	// present holds the server's files by path, and versions all that it ever had.
@@ -76,7 +79,7 @@ func newWorld(seed uint64, dir string, verbose bool) *world {
 	w.ledger = ledger.New(w.store.Entries)
 	r := w.random("world")
 	w.sftp = oneIn(r, 3)
-	w.keyCount = pick(r, 6, 15, 15, 15, 15, 70)
+	w.keyCount = pick(r, 6, 15, 15, 15, 15, manyKeys)
 	w.editsJobs = oneIn(r, 3)
 	w.onSuccess = pick(r, stays, deleted, deleted, "done")
 	w.onFailure = pick(r, stays, "failed", "failed")
