@@ -14,6 +14,7 @@ type column struct {
 	exact      lists  // a hash table of ids, by the word's text
 	near       lists  // a hash table of ids, by the word's nearKeys
 	words      lists  // by position: the ids of the document's words
+	signatures packed // by position: the signatureBit of each of those
 	postings   lists  // by id: the positions of the documents with the word, ascending
 }
 
@@ -24,6 +25,7 @@ func readColumn(in *sectionReader) column {
 	c.exact = in.lists()
 	c.near = in.lists()
 	c.words = in.lists()
+	c.signatures = in.integers()
 	c.postings = in.lists()
 	return c
 }
@@ -52,6 +54,9 @@ func (c *column) postingsWithin(id int, partition interval) interval {
 	}
 	return interval{start: c.postings.items.search(all, partition.start), end: c.postings.items.search(all, partition.end)}
 }
+
+// signatureBit returns a word's bit in a signature, which is a small Bloom filter of a document's words.
+func signatureBit(id int) uint32 { return 1 << (uint(id) % 32) }
 
 func bucketOf(hash uint64, buckets int) uint32 { return uint32(hash >> 32 * uint64(buckets) >> 32) }
 
@@ -91,6 +96,7 @@ func (b *columnBuilder) write(out *sectionWriter, order []uint32) {
 	out.lists(b.exactTable())
 	out.lists(nearTable(b.vocabulary))
 	out.lists(b.wordsByPosition(order))
+	out.integers(b.signatures(order))
 	out.lists(b.postings(order))
 }
 
@@ -122,6 +128,16 @@ func (b *columnBuilder) wordsByPosition(order []uint32) (starts, ids []uint32) {
 		starts = append(starts, uint32(len(ids)))
 	}
 	return starts, ids
+}
+
+func (b *columnBuilder) signatures(order []uint32) []uint32 {
+	signatures := make([]uint32, len(order))
+	for position, document := range order {
+		for _, id := range b.wordsOf(document) {
+			signatures[position] |= signatureBit(int(id))
+		}
+	}
+	return signatures
 }
 
 func (b *columnBuilder) postings(order []uint32) (starts, positions []uint32) {

@@ -16,8 +16,15 @@ type Thresholds struct {
 	Margin   float64 // its least lead over the runner-up, for One
 }
 
+const (
+	defaultMinScore = 0.55
+	defaultMargin   = 0.1
+)
+
 // DefaultThresholds returns the thresholds that scores are scaled for.
-func DefaultThresholds() Thresholds { return Thresholds{MinScore: P[20], Margin: P[21]} }
+func DefaultThresholds() Thresholds {
+	return Thresholds{MinScore: defaultMinScore, Margin: defaultMargin}
+}
 
 // Decide takes scores, best first, and returns the result and how many of the first records belong in the answer.
 // Give it the runner-up even if that is below MinScore: a close one still makes the best doubtful. A tie is never One.

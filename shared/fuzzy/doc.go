@@ -20,7 +20,8 @@
 //	words.go, lexicon.go       split a value into words, and know legal forms, abbreviations and numbers
 //	builder.go, segment.go     write and read a segment, whose parts are in column.go, near.go and packed.go
 //	query.go                   reads a query, and mends its spacing from the words of the index
-//	terms.go, search.go        choose the few documents that are worth scoring
-//	align.go, similarity.go    pair a query's words with a record's
-//	score.go, decide.go        turn the pairs into a score, and the scores into an answer
+//	search.go                  chooses the few documents worth scoring, with terms.go, estimate.go and candidates.go
+//	align.go                   pairs a query's words with a record's, with similarity.go and abbreviation.go
+//	score.go, difference.go    turn the pairs into a score, by the weights of index.go
+//	decide.go                  turns scores into an answer
 package fuzzy

@@ -1,130 +1,187 @@
 package fuzzy
 
 import (
+	"math"
+	"math/bits"
 	"slices"
 )
 
-// estimator guesses a document's score from its words' ids alone, many times faster than scoring it.
+// estimator guesses a document's score from the ids of its words alone, many times faster than scoring it.
 type estimator struct {
 	columns []columnEstimator // those that the query has
-	order   []queryWord       // the words with the fewest postings first
 }
 
 type columnEstimator struct {
-	termSet
-	weight  float64   // of the column
-	weights []float64 // of the query's words, as shares of their sum
-	total   float64   // that sum
-	unread  float64   // the share of the words whose postings have not been read
-	credits []float64 // reused for each document
+	column  *column
+	weight  float64
+	terms   []term
+	words   []queryWord
+	total   float64   // the weight of the query's words
+	credits []float64 // by word, reused for each document
 }
 
+// queryWord is a word of the query, as one partition of one segment has it.
 type queryWord struct {
-	column, word int
-	postings     int
+	column    *column
+	share     float64    // of the weight of its column's words
+	postings  []interval // of its terms
+	documents int        // in those postings
+	signature uint32     // of its terms, until their postings have been read
 }
+
+// markRead says that every document with the word has been considered.
+func (w *queryWord) markRead() { w.signature = 0 }
 
 func newEstimator(q *Query, segment *Segment, partition interval) *estimator {
 	e := &estimator{}
-	for n, column := range q.columns {
-		if len(column.words) == 0 {
-			continue
+	for n, words := range q.columns {
+		if len(words) > 0 {
+			c := newColumnEstimator(&segment.columns[n], words, partition)
+			c.weight = q.index.weights[n]
+			e.columns = append(e.columns, c)
 		}
-		c := columnEstimator{
-			termSet: findTerms(&segment.columns[n], column.words),
-			weight:  q.index.weights[n],
-			weights: make([]float64, len(column.words)),
-			credits: make([]float64, len(column.words)),
-		}
-		postings := make([]int, len(column.words))
-		for _, t := range c.terms {
-			for i := t.words.start; i < t.words.end; i++ {
-				postings[i] += c.column.postingsWithin(t.id, partition).len()
-			}
-		}
-		for i, w := range column.words {
-			c.weights[i] = w.weight
-			if w.aside {
-				c.weights[i] *= 0.5
-			}
-			c.total += c.weights[i]
-		}
-		for i := range column.words {
-			c.weights[i] /= c.total
-			if postings[i] > 0 {
-				c.unread += c.weights[i]
-				e.order = append(e.order, queryWord{column: len(e.columns), word: i, postings: postings[i]})
-			}
-		}
-		e.columns = append(e.columns, c)
 	}
-	slices.SortStableFunc(e.order, func(a, b queryWord) int { return a.postings - b.postings })
 	return e
 }
 
-// bound returns the highest estimate of a document that is in none of the postings read so far.
-func (e *estimator) bound() float64 {
-	var sum, weights float64
+func newColumnEstimator(column *column, words []word, partition interval) columnEstimator {
+	c := columnEstimator{
+		column:  column,
+		terms:   findTerms(column, words),
+		words:   make([]queryWord, len(words)),
+		credits: make([]float64, len(words)),
+	}
+	for i := range words {
+		w := &c.words[i]
+		w.column = column
+		likeliest := 0 // the frequency of the word that a mistyped one most likely stands for
+		for _, t := range c.terms {
+			if i < t.words.start || i >= t.words.end {
+				continue
+			}
+			postings := column.postingsWithin(t.id, partition)
+			w.postings = append(w.postings, postings)
+			w.documents += postings.len()
+			w.signature |= signatureBit(t.id)
+			if t.credit > partCredit && !words[i].known() {
+				likeliest = max(likeliest, column.frequency(t.id))
+			}
+		}
+		w.share = min(words[i].weight, column.roughRarity(likeliest))
+		if words[i].aside {
+			w.share *= asideLoss
+		}
+		c.total += w.share
+	}
+	for i := range c.words {
+		c.words[i].share /= c.total
+	}
+	return c
+}
+
+// roughRarity is about rarity, without its logarithms.
+func (c *column) roughRarity(frequency int) float64 {
+	all := bits.Len(uint(c.words.len()))
+	return float64(all-bits.Len(uint(frequency))+1) / float64(all)
+}
+
+func (e *estimator) rarestFirst() []*queryWord {
+	words := make([]*queryWord, 0, len(e.columns[0].words))
+	for _, c := range e.columns {
+		for i := range c.words {
+			words = append(words, &c.words[i])
+		}
+	}
+	slices.SortStableFunc(words, func(a, b *queryWord) int { return a.documents - b.documents })
+	return words
+}
+
+// unreadShare returns the share of the query that a document with this signature may have among the unread words.
+func (c *columnEstimator) unreadShare(signature uint32) float64 {
+	share := 0.0
+	for i := range c.words {
+		if c.words[i].signature&signature != 0 {
+			share += c.words[i].share
+		}
+	}
+	return share
+}
+
+// boundOfAny returns the highest estimate of any document that is in none of the postings read so far.
+func (e *estimator) boundOfAny() float64 {
+	first := e.columns[0].unreadShare(math.MaxUint32)
+	if first == 0 {
+		return 0
+	}
+	var score mean
 	for n := range e.columns {
 		c := &e.columns[n]
 		// A column that would lower the mean may be empty in the document.
-		if n == 0 || c.unread > e.columns[0].unread {
-			sum += c.weight * c.unread
-			weights += c.weight
+		share := c.unreadShare(math.MaxUint32)
+		if share >= first {
+			score.add(share, c.weight)
 		}
 	}
-	return sum / weights
+	return score.value()
 }
 
-// estimate returns the estimate of a document, or 0 if it is plainly below bar.
-func (e *estimator) estimate(position int, bar float64) float64 {
-	var sum, weights float64
+// bound is boundOfAny for one document. It reads only the document's signatures.
+func (e *estimator) bound(position int) float64 {
+	var score mean
+	for n := range e.columns {
+		c := &e.columns[n]
+		signature := uint32(c.column.signatures.at(position))
+		share := c.unreadShare(signature)
+		if n == 0 && (share == 0 || len(e.columns) == 1) {
+			return share
+		}
+		if signature != 0 {
+			score.add(share, c.weight)
+		}
+	}
+	return score.value()
+}
+
+func (e *estimator) estimate(position int) float64 {
+	var score mean
 	for n := range e.columns {
 		c := &e.columns[n]
 		ids := c.column.words.bounds(position)
-		covered := c.covered(ids)
-		if n == 0 && (ids.len() == 0 || len(e.columns) == 1 && covered < bar) {
-			return 0
-		}
 		if ids.len() > 0 {
-			sum += c.weight * covered / (1 + 0.5*c.extra(ids)/c.total)
-			weights += c.weight
+			score.add(c.estimate(ids), c.weight)
 		}
 	}
-	return sum / weights
+	return score.value()
 }
 
-// covered returns the share of the query's weight that a document's words account for.
-func (c *columnEstimator) covered(ids interval) float64 {
+// estimate returns the share of the query that a document's words account for, less for each other word it has.
+func (c *columnEstimator) estimate(ids interval) float64 {
 	clear(c.credits)
-	covered := 0.0
+	var covered, extra float64
 	for at := ids.start; at < ids.end; at++ {
 		id := c.column.words.items.at(at)
-		if !c.mayHave(id) {
-			continue
-		}
+		isTerm := false
 		for _, t := range c.terms {
-			if t.id != id {
-				continue
+			if t.id == id {
+				isTerm = true
+				covered += c.credit(t)
 			}
-			for i := t.words.start; i < t.words.end; i++ {
-				credit := min(t.credit, 1-c.credits[i])
-				c.credits[i] += credit
-				covered += credit * c.weights[i]
-			}
+		}
+		if !isTerm {
+			extra += c.column.roughRarity(c.column.frequency(id))
 		}
 	}
-	return covered
+	const extraLoss = 0.3 // below missingLoss, since the document may have the word in a form that is no term
+	return covered / (1 + extraLoss*extra/c.total)
 }
 
-// extra returns about the weight of a document's words that are no terms.
-func (c *columnEstimator) extra(ids interval) float64 {
-	extra := 0.0
-	for at := ids.start; at < ids.end; at++ {
-		id := c.column.words.items.at(at)
-		if !c.mayHave(id) || !slices.ContainsFunc(c.terms, func(t term) bool { return t.id == id }) {
-			extra += rarity(c.column.frequency(id), c.column.words.len())
-		}
+// credit returns the share of the query that a term accounts for, beyond the document's earlier terms.
+func (c *columnEstimator) credit(t term) float64 {
+	share := 0.0
+	for i := t.words.start; i < t.words.end; i++ {
+		credit := min(t.credit, 1-c.credits[i])
+		c.credits[i] += credit
+		share += credit * c.words[i].share
 	}
-	return extra
+	return share
 }

@@ -35,12 +35,19 @@ func (x *Index) frequency(column int, text string) int {
 	total := 0
 	for _, s := range x.segments {
 		c := &s.columns[column]
-		if id, found := c.find(text); found {
+		id, found := c.find(text)
+		if found {
 			total += c.frequency(id)
 		}
 	}
 	return total
 }
+
+// The most that a word of these kinds weighs. A small dataset cannot show how common they are.
+const (
+	lightWeight  = 0.1
+	commonWeight = 0.5
+)
 
 // describe fills in what the lexicon and the index know of a value's words.
 func (x *Index) describe(column int, words []word) {
@@ -64,10 +71,10 @@ func (x *Index) describe(column int, words []word) {
 func (x *Index) weigh(w *word) float64 {
 	weight := rarity(w.frequency, x.documents)
 	switch {
-	case w.kind == form, w.kind == filler:
-		return min(weight, P[0])
+	case w.isLight():
+		return min(weight, lightWeight)
 	case w.kind == common, w.kind == plain && len(w.text) == 1:
-		return min(weight, P[1])
+		return min(weight, commonWeight)
 	default:
 		return weight
 	}

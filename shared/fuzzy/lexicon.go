@@ -100,7 +100,7 @@ func (l *lexicon) addList(k kind, list string) {
 func (l *lexicon) addSpelling(s *sense, text string) {
 	s.spellings = append(s.spellings, text)
 	l.senses[text] = s
-	if s.kind != number && (len(text) >= 7 || s.kind == form && len(text) >= 3) {
+	if s.kind != number && (len(text) >= 4 || s.kind == form && len(text) >= 3) {
 		l.mendable = append(l.mendable, word{text: text, sense: s, kind: s.kind, letters: letterSet(text)})
 	}
 }

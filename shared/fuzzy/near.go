@@ -38,7 +38,7 @@ func appendOutline(outline []rune, text string) []rune {
 		case len(outline) == nearPrefix:
 			return outline
 		case spellsAccent(letters, i):
-		case r == 'n' && i > 0 && letters[i-1] == 'r':
+		case endsLikeM(letters, i):
 			outline[len(outline)-1] = 'm'
 		default:
 			outline = append(outline, shapeOf(r))

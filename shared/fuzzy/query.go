@@ -3,36 +3,27 @@ package fuzzy
 import (
 	"slices"
 	"strings"
-	"unicode/utf8"
 )
 
 // Query is a query's values, prepared for one index. It is not safe for concurrent use.
 type Query struct {
 	index   *Index
-	columns []queryColumn
+	columns [][]word
 
 	record    []word // reused for each value that is scored
 	alignment alignment
 }
 
-type queryColumn struct {
-	words []word
-	long  bool // long enough to have been cut by the width of a field
-}
-
-// shortestField is the fewest characters to which names are commonly cut.
-const shortestField = 20
-
 // Query prepares a query, which has a value, perhaps empty, for each column.
 func (x *Index) Query(values []string) *Query {
-	q := &Query{index: x, columns: make([]queryColumn, len(x.weights))}
+	q := &Query{index: x, columns: make([][]word, len(x.weights))}
 	for n := range q.columns {
 		words := simplify(markedWords(values[n]))
 		x.describe(n, words)
 		words = x.mendSpacing(n, words)
 		x.mendSpelling(words)
 		markAsides(words)
-		q.columns[n] = queryColumn{words: words, long: len(values[n]) >= shortestField}
+		q.columns[n] = words
 	}
 	return q
 }
@@ -72,7 +63,8 @@ var marks = []string{".", ":", "(", ")", "[", "]", " - ", " – ", " | ", "\n", 
 func cutAtMark(value string) (before, mark, after string) {
 	before = value
 	for _, m := range marks {
-		if i := strings.Index(before, m); i >= 0 {
+		i := strings.Index(before, m)
+		if i >= 0 {
 			before = value[:i]
 			mark = m
 		}
@@ -86,35 +78,53 @@ func setAside(words []word, aside bool) {
 	}
 }
 
-// markAsides marks what follows a legal form, and the labels of an invoice at either end.
+// markAsides marks the labels of an invoice at either end, and lets a legal form say where the name ends.
 func markAsides(words []word) {
-	if i := slices.IndexFunc(words, func(w word) bool { return w.kind == form }); i >= 0 {
-		setAside(words[i+1:], true)
-	}
 	for i := 0; i < len(words) && builtIn.labels[words[i].text]; i++ {
 		words[i].aside = true
 	}
 	for i := len(words) - 1; i > 0 && builtIn.labels[words[i].text]; i-- {
 		words[i].aside = true
 	}
+	start := slices.IndexFunc(words, func(w word) bool { return !w.aside })
+	end := nameEnd(words)
+	if start < 0 || end <= start {
+		return
+	}
+	for i := start; i < len(words); i++ {
+		words[i].aside = i >= end
+	}
 }
 
-func (w *word) known() bool { return w.frequency > 0 || w.sense != nil }
+// nameEnd returns how many words reach up to the first legal form, or 0 if there is none.
+// The number in "Acme Corp II" is part of the name; that in "Acme Corp, 2 High Street" is not.
+func nameEnd(words []word) int {
+	end := slices.IndexFunc(words, func(w word) bool { return w.kind == form }) + 1
+	if end == 0 || end == len(words) {
+		return end
+	}
+	next := &words[end]
+	if next.kind == number && next.sense != nil && (end == len(words)-1 || !isCode(next.text)) {
+		return end + 1
+	}
+	return end
+}
 
-// mendSpacing joins and splits unknown words where that gives known ones: "Corpo ration", "AcmeInc".
+// mendSpacing joins and splits words where that gives known ones: "Corpo ration", "AcmeInc".
+// A mistake here costs little, since words are also compared without their spaces.
 func (x *Index) mendSpacing(column int, words []word) []word {
 	for i := 0; i < len(words); i++ {
-		if i+1 < len(words) && builtIn.senses[words[i].text+words[i+1].text] != nil && isBroken(&words[i], &words[i+1]) {
+		if i+1 < len(words) && x.areHalves(column, &words[i], &words[i+1]) {
 			words[i].text += words[i+1].text
 			words = slices.Delete(words, i+1, i+2)
 			x.describe(column, words)
-			continue
 		}
 		if words[i].known() || words[i].kind == number || len(words) == MaxWords {
 			continue
 		}
 		text := words[i].text
-		if at := x.splitPoint(column, text); at > 0 {
+		at := x.splitPoint(column, text)
+		if at > 0 {
 			words = slices.Insert(words, i, word{text: text[:at], aside: words[i].aside})
 			words[i+1].text = text[at:]
 			x.describe(column, words)
@@ -123,19 +133,28 @@ func (x *Index) mendSpacing(column int, words []word) []word {
 	return words
 }
 
-// isBroken reports whether two neighbours may be halves of one word.
-func isBroken(a, b *word) bool {
-	return a.kind != number && !a.known() || b.kind != number && !b.known()
+func (x *Index) areHalves(column int, a, b *word) bool {
+	if !a.isFragment() && !b.isFragment() {
+		return false
+	}
+	whole := a.text + b.text
+	return builtIn.senses[whole] != nil || x.frequency(column, whole) > 0
 }
 
-// splitPoint returns where text splits into a word of the index and a word of the lexicon, or 0.
+// splitPoint returns where a word of the lexicon begins at the end of text, or 0.
 func (x *Index) splitPoint(column int, text string) int {
-	for at := 2; at <= min(len(text)-2, maxLetters); at++ {
-		if builtIn.senses[text[at:]] == nil || !utf8.RuneStart(text[at]) {
+	for at := max(2, len(text)-maxLetters); at <= len(text)-2; at++ {
+		ending := builtIn.senses[text[at:]]
+		if ending == nil {
 			continue
 		}
-		// Two letters are as likely to be the end of another name: Nova and Novasa.
-		if len(text)-at > 2 && x.frequency(column, text[:at]) > 0 {
+		isForm := ending.kind == form
+		length := len(text) - at
+		if length >= 6 || isForm && length >= 3 && !strings.ContainsAny(text[at:], "aeiou") {
+			return at
+		}
+		// Other endings may be chance, as in Arkansas, so the rest must be a word too.
+		if (length >= 3 || isForm && at >= 5) && x.frequency(column, text[:at]) > 0 {
 			return at
 		}
 	}
@@ -164,7 +183,7 @@ func (x *Index) mendSpelling(words []word) {
 
 func isSlipOf(text, listed string) bool {
 	if len(listed) < 7 {
-		return len(text) == len(listed) && distance(text, listed) < 1
+		return len(text) == len(listed) && distance(text, listed) < letterCost
 	}
-	return distance(text, listed) <= 1
+	return distance(text, listed) <= letterCost
 }

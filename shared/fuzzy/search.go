@@ -11,6 +11,8 @@ type Search struct {
 	Partition string
 	// Limit is the most hits to return. Less than 2 counts as 2, since a decision needs the runner-up.
 	Limit int
+	// Thresholds, if set, are those that will decide. Wider ones than the defaults make the search look further.
+	Thresholds Thresholds
 	// Keep, if set, leaves out the documents for which it returns false. It is only asked about likely hits.
 	Keep func(segment, document int) bool
 }
@@ -22,15 +24,13 @@ type Hit struct {
 	Score    float64
 }
 
-const (
-	scoreAllUpTo     = 16 // a partition of this many documents is scored whole
-	spareOnShortlist = 16
-)
+// scoreAllUpTo is the size of a partition that is scored whole.
+const scoreAllUpTo = 16
 
 // Search returns the best documents, best first, and equals in the order of their segments and numbers.
 // It may leave out those that are far behind the best, or have little in common with the query.
 func (q *Query) Search(search Search) []Hit {
-	if len(q.columns[0].words) == 0 {
+	if len(q.columns[0]) == 0 {
 		return nil
 	}
 	limit := max(search.Limit, 2)
@@ -39,7 +39,8 @@ func (q *Query) Search(search Search) []Hit {
 		keep := func(position int) bool {
 			return search.Keep == nil || search.Keep(n, segment.documents.at(position))
 		}
-		for _, position := range q.shortlist(segment, segment.partition(search.Partition), limit+spareOnShortlist, keep) {
+		best := newCandidates(limit, cmp.Or(search.Thresholds, DefaultThresholds()))
+		for _, position := range q.shortlist(segment, segment.partition(search.Partition), best, keep) {
 			score := q.score(func(column int) []word { return segment.columns[column].wordsAt(q.record, position) })
 			if score > 0 {
 				hits = append(hits, Hit{Segment: n, Document: segment.documents.at(position), Score: score})
@@ -63,9 +64,9 @@ func (c *column) wordsAt(buffer []word, position int) []word {
 }
 
 // shortlist returns the positions of the documents that are worth scoring.
-func (q *Query) shortlist(segment *Segment, partition interval, size int, keep func(position int) bool) []int {
+func (q *Query) shortlist(segment *Segment, partition interval, best candidates, keep func(position int) bool) []int {
 	var positions []int
-	if partition.len() <= scoreAllUpTo || P[27] > 0 {
+	if partition.len() <= scoreAllUpTo {
 		for position := partition.start; position < partition.end; position++ {
 			if keep(position) {
 				positions = append(positions, position)
@@ -74,70 +75,30 @@ func (q *Query) shortlist(segment *Segment, partition interval, size int, keep f
 		return positions
 	}
 	e := newEstimator(q, segment, partition)
-	best := candidates{size: size}
 	// This is the MaxScore method: read the postings of the rarest words first, and stop once a document with only
 	// the other words could not get on the list.
-	for _, w := range e.order {
-		if e.bound() < best.bar() {
+	for _, w := range e.rarestFirst() {
+		if e.boundOfAny() <= best.bar {
 			break
 		}
-		set := &e.columns[w.column].termSet
-		for _, t := range set.terms {
-			if t.words.start > w.word || t.words.end <= w.word {
-				continue
-			}
-			postings := set.column.postingsWithin(t.id, partition)
+		for _, postings := range w.postings {
 			for i := postings.start; i < postings.end; i++ {
-				position := set.column.postings.items.at(i)
-				bar := best.bar()
-				estimate := e.estimate(position, bar)
-				if estimate > bar && !best.has(position) && keep(position) {
+				position := w.column.postings.items.at(i)
+				if e.bound(position) <= best.bar {
+					continue
+				}
+				estimate := e.estimate(position)
+				if estimate > best.bar && !best.has(position) && keep(position) {
 					best.add(candidate{position: position, estimate: estimate})
 				}
 			}
 		}
-		e.columns[w.column].unread -= e.columns[w.column].weights[w.word]
+		w.markRead()
 	}
 	for _, c := range best.list {
-		if c.estimate >= best.bar() {
+		if c.estimate >= best.bar {
 			positions = append(positions, c.position)
 		}
 	}
 	return positions
-}
-
-type candidate struct {
-	position int
-	estimate float64
-}
-
-// candidates keeps the best so far, best first.
-type candidates struct {
-	size int
-	list []candidate
-}
-
-// bar returns the estimate that a document must beat.
-func (c *candidates) bar() float64 {
-	if len(c.list) == 0 {
-		return P[22]
-	}
-	bar := max(P[22], P[23]*c.list[0].estimate)
-	if len(c.list) == c.size {
-		return max(bar, c.list[c.size-1].estimate)
-	}
-	return bar
-}
-
-func (c *candidates) has(position int) bool {
-	return slices.ContainsFunc(c.list, func(other candidate) bool { return other.position == position })
-}
-
-func (c *candidates) add(added candidate) {
-	at := len(c.list)
-	for at > 0 && c.list[at-1].estimate < added.estimate {
-		at--
-	}
-	c.list = slices.Insert(c.list, at, added)
-	c.list = c.list[:min(len(c.list), c.size)]
 }

@@ -1,44 +1,34 @@
 package fuzzy
 
 import (
-	"math"
 	"math/bits"
 	"strings"
-	"unicode/utf8"
 )
 
 // maxLetters is the length of the longest word in which slips are looked for.
 const maxLetters = 48
 
-// The costs of slips, where a wrong, missing or extra letter costs 1.
+// The costs of slips.
 const (
-	scanCost   = 0.3 // a letter for one that looks like it: 0 for O, rn for m
-	swapCost   = 0.7 // two neighbours swapped
-	doubleCost = 0.7 // a letter doubled
-	maxCost    = 3
-	tooFar     = math.MaxFloat32
+	letterCost = 10 // a wrong, missing or extra letter
+	swapCost   = 7  // two neighbours swapped
+	doubleCost = 7  // a letter doubled
+	scanCost   = 3  // a letter for one that looks like it: 0 for O, rn for m
+
+	maxSlips = 3
+	tooFar   = maxSlips*letterCost + 1
 )
 
-// spellingSimilarity returns 1 for the same spelling, less for each slip, and 0 if slips are an unlikely cause.
-func spellingSimilarity(a, b string) float64 {
-	cost := distance(a, b)
-	if cost == tooFar {
-		return 0
-	}
-	length := float64(max(utf8.RuneCountInString(a), utf8.RuneCountInString(b)))
-	if cost > min(maxCost, length*P[2]) {
-		return 0
-	}
-	return 1 - cost/length
-}
+// allowedCost returns the most that slips may cost in a word of this length: one in four letters.
+func allowedCost(length int) int { return min(length*letterCost/4, maxSlips*letterCost) }
 
-// distance is the Damerau-Levenshtein distance, with the costs above. No library has them.
-// The spelling of an accent is free, and one digit is never a slip for another.
-func distance(textA, textB string) float64 {
+// distance is the Damerau-Levenshtein distance with the costs above, which no library has. The spelling of an accent
+// is free, and a digit is never a slip for another. Past maxSlips, it returns tooFar or more.
+func distance(textA, textB string) int {
 	if textA == textB {
 		return 0
 	}
-	if max(len(textA), len(textB)) > 2*maxLetters || abs(len(textA)-len(textB)) > maxCost {
+	if abs(len(textA)-len(textB)) > maxSlips {
 		return tooFar
 	}
 	var bufferA, bufferB [maxLetters]rune
@@ -48,47 +38,54 @@ func distance(textA, textB string) float64 {
 		return tooFar
 	}
 
-	var rows [3][maxLetters]float32
-	var gapsB [maxLetters]float32
-	twoBack, previous, row := &rows[0], &rows[1], &rows[2]
-	for j := range b {
+	start, endA, endB := differingPart(a, b)
+
+	// The costs of turning the letters of a so far into each beginning of b, and the same for one and two letters fewer.
+	row := new([maxLetters]int16)
+	oneBack := new([maxLetters]int16)
+	twoBack := new([maxLetters]int16)
+	var gapsB [maxLetters]int16
+	for j := start; j < endB; j++ {
 		gapsB[j] = gapCost(b, j)
 		row[j+1] = row[j] + gapsB[j]
 	}
-	for i := range a {
-		twoBack, previous, row = previous, row, twoBack
-		gap := gapCost(a, i)
-		row[0] = previous[0] + gap
-		least := row[0]
-		for j := range b {
-			cost := lesser(previous[j+1]+gap, row[j]+gapsB[j])
-			cost = lesser(cost, previous[j]+changeCost(a[i], b[j]))
-			if i > 0 && j > 0 && a[i] == b[j-1] && a[i-1] == b[j] && !(isDigit(a[i]) && isDigit(b[j])) {
-				cost = lesser(cost, twoBack[j-1]+swapCost)
-			}
-			if b[j] == 'm' && i > 0 && a[i-1] == 'r' && a[i] == 'n' {
-				cost = lesser(cost, twoBack[j]+scanCost)
-			}
-			if a[i] == 'm' && j > 0 && b[j-1] == 'r' && b[j] == 'n' {
-				cost = lesser(cost, previous[j-1]+scanCost)
+	for i := start; i < endA; i++ {
+		twoBack, oneBack = oneBack, twoBack
+		oneBack, row = row, oneBack
+		gapA := gapCost(a, i)
+		row[start] = oneBack[start] + gapA
+		for j := start; j < endB; j++ {
+			cost := min(oneBack[j+1]+gapA, row[j]+gapsB[j], oneBack[j]+changeCost(a[i], b[j]))
+			switch {
+			case i > start && j > start && a[i] == b[j-1] && a[i-1] == b[j] && !(isDigit(a[i]) && isDigit(b[j])):
+				cost = min(cost, twoBack[j-1]+swapCost)
+			case i > start && b[j] == 'm' && endsLikeM(a, i):
+				cost = min(cost, twoBack[j]+scanCost)
+			case j > start && a[i] == 'm' && endsLikeM(b, j):
+				cost = min(cost, oneBack[j-1]+scanCost)
 			}
 			row[j+1] = cost
-			least = lesser(least, cost)
-		}
-		if least > maxCost {
-			return tooFar
 		}
 	}
-	return float64(row[len(b)])
+	return int(row[endB])
 }
 
-// lesser is faster than min, which must handle NaN.
-func lesser(a, b float32) float32 {
-	if a < b {
-		return a
+// differingPart leaves out the equal beginning and end of two words, but for a letter, since a slip may involve two.
+func differingPart(a, b []rune) (start, endA, endB int) {
+	shorter := min(len(a), len(b))
+	for start < shorter && a[start] == b[start] {
+		start++
 	}
-	return b
+	equalEnd := 0
+	for start+equalEnd < shorter && a[len(a)-1-equalEnd] == b[len(b)-1-equalEnd] {
+		equalEnd++
+	}
+	equalEnd = max(0, equalEnd-1)
+	return max(0, start-1), len(a) - equalEnd, len(b) - equalEnd
 }
+
+// endsLikeM reports whether letter i is the n of an rn.
+func endsLikeM(letters []rune, i int) bool { return i > 0 && letters[i] == 'n' && letters[i-1] == 'r' }
 
 func abs(n int) int { return max(n, -n) }
 
@@ -104,29 +101,29 @@ func appendLetters(letters []rune, text string) []rune {
 }
 
 // gapCost is the cost of the other word's lacking letter i.
-func gapCost(letters []rune, i int) float32 {
+func gapCost(letters []rune, i int) int16 {
 	switch {
 	case isDigit(letters[i]):
-		return maxCost + 1
+		return tooFar
 	case spellsAccent(letters, i):
 		return 0
 	case i > 0 && letters[i] == letters[i-1]:
 		return doubleCost
 	default:
-		return 1
+		return letterCost
 	}
 }
 
-func changeCost(a, b rune) float32 {
+func changeCost(a, b rune) int16 {
 	switch {
 	case a == b:
 		return 0
 	case shapeOf(a) == shapeOf(b):
 		return scanCost
 	case isDigit(a) || isDigit(b):
-		return maxCost + 1
+		return tooFar
 	default:
-		return 1
+		return letterCost
 	}
 }
 
@@ -174,19 +171,3 @@ func letterSet(text string) uint32 {
 }
 
 func mayBeSlip(a, b uint32) bool { return bits.OnesCount32(a^b) <= 3 }
-
-// isContraction reports whether short is long without some letters, as Mktg is of Marketing: it has the same first
-// letter, and no vowel after it.
-func isContraction(short, long string) bool {
-	if len(short) < 3 || short[0] != long[0] || strings.ContainsAny(short[1:], "aeiou"+digits) {
-		return false
-	}
-	for _, r := range short {
-		_, rest, found := strings.Cut(long, string(r))
-		if !found {
-			return false
-		}
-		long = rest
-	}
-	return true
-}

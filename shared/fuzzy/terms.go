@@ -23,10 +23,9 @@ type termSet struct {
 	column *column
 	query  []word
 	terms  []term
-	filter [8]uint64 // a bit for each term's id, to pass over other ids quickly
 }
 
-func findTerms(c *column, query []word) termSet {
+func findTerms(c *column, query []word) []term {
 	s := termSet{column: c, query: query, terms: make([]term, 0, 16)}
 	for i := range query {
 		w := &query[i]
@@ -39,12 +38,12 @@ func findTerms(c *column, query []word) termSet {
 		if w.kind == plain || w.kind == common {
 			s.addNear(w.text, single(i))
 		}
-		if !w.known() {
+		if !w.known() && w.kind != number {
 			s.addParts(i)
 		}
 		s.addJoined(i)
 	}
-	return s
+	return s.terms
 }
 
 func (s *termSet) add(t term) {
@@ -54,10 +53,7 @@ func (s *termSet) add(t term) {
 		}
 	}
 	s.terms = append(s.terms, t)
-	s.filter[t.id/64%len(s.filter)] |= 1 << (t.id % 64)
 }
-
-func (s *termSet) mayHave(id int) bool { return s.filter[uint(id)/64%8]&(1<<(uint(id)%64)) != 0 }
 
 func (s *termSet) addExact(text string, words interval, credit float64) bool {
 	id, found := s.column.find(text)
@@ -75,7 +71,7 @@ func (s *termSet) addNear(text string, words interval) {
 		other := string(s.column.textOf(id))
 		switch {
 		case other == text:
-		case mayBeSlip(letters, letterSet(other)) && spellingSimilarity(text, other) > 0:
+		case mayBeSlip(letters, letterSet(other)) && distance(text, other) <= allowedCost(max(len(text), len(other))):
 			s.add(term{id: id, words: words, credit: nearCredit})
 		case strings.HasPrefix(other, text):
 			s.add(term{id: id, words: words, credit: partCredit})

@@ -26,6 +26,13 @@ type word struct {
 	weight    float64 // how well it tells records apart, up to 1
 }
 
+func (w *word) known() bool { return w.frequency > 0 || w.sense != nil }
+
+// isFragment reports whether w may be a piece of a word that a stray space has broken.
+func (w *word) isFragment() bool { return w.kind != number && (!w.known() || len(w.text) == 1) }
+
+func (w *word) isLight() bool { return w.kind == form || w.kind == filler }
+
 // splitWords returns the words of a record's value. It reuses the memory of buffer.
 func splitWords(buffer []word, value string) []word {
 	return simplify(appendWords(buffer[:0], value))

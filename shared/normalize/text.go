@@ -46,7 +46,8 @@ func appendPlain(dst []byte, r rune) []byte {
 	if r < utf8.RuneSelf {
 		return append(dst, byte(r))
 	}
-	if plain, ok := plainLetters[r]; ok {
+	plain, ok := plainLetters[r]
+	if ok {
 		return append(dst, plain...)
 	}
 	return utf8.AppendRune(dst, r)

@@ -29,7 +29,8 @@ func splitVAT(id string) (country, number string) {
 		}
 	}
 	for length := min(3, len(id)); length >= 2; length-- {
-		if country, ok := vatCountries[id[:length]]; ok {
+		country, ok := vatCountries[id[:length]]
+		if ok {
 			return country, id[length:]
 		}
 	}
