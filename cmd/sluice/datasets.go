@@ -110,7 +110,9 @@ func (a *app) describeCommand() *cobra.Command {
 		a.out.fact("Rows", text.Grouped(d.Rows))
 		a.out.fact("Table", cmp.Or(d.Table, "none"))
 		a.out.fact("Key", cmp.Or(strings.Join(d.Key, ", "), "none"))
-		a.out.fact("Indexes", strings.Join(d.Indexes, ", "))
+		for _, index := range d.TableIndexes {
+			a.out.fact("Index", indexLine(index))
+		}
 		if d.Source != "" {
 			a.out.fact("Source", d.Source+" ("+text.Count(d.FileRows, "row")+")")
 		}
@@ -123,6 +125,21 @@ func (a *app) describeCommand() *cobra.Command {
 		a.printProperties(d.Properties)
 		return nil
 	})
+}
+
+func indexLine(index dataset.Index) string {
+	columns := strings.Join(index.Columns, ", sorted by ")
+	line := index.Name + " on " + columns
+	switch {
+	case index.Status == dataset.IndexWaiting:
+		return "on " + columns + " (not made yet)"
+	case index.Status == dataset.IndexChanging:
+		return line + " (not ready)"
+	case index.Omitted != nil && *index.Omitted > 0:
+		return line + " (lacks " + text.Count(*index.Omitted, "record") + " with nothing to sort by)"
+	default:
+		return line
+	}
 }
 
 func (a *app) reportCommand() *cobra.Command {

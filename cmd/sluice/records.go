@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -24,13 +23,17 @@ func (a *app) records(ctx context.Context, name string) (*dataset.Dataset, error
 func (a *app) getCommand() *cobra.Command {
 	return a.command(&cobra.Command{
 		Use:   "get DATASET KEY...",
-		Short: "Print the record with a key, given as one value for each key column",
+		Short: "Print the record with a key, or the records whose key starts with some values",
 		Example: `  sluice get suppliers 1001
-  sluice get lines PO-7731 20`,
+  sluice get lines PO-7731 20
+  sluice get lines PO-7731     # all of its lines, given an index on the order`,
 	}, func(ctx context.Context, args []string) error {
 		opened, err := a.records(ctx, args[0])
 		if err != nil {
 			return err
+		}
+		if opened.IsKeyPrefix(args[1:]) {
+			return opened.GetByPrefix(ctx, args[1:], a.sayScanning(opened), opened.Lines(a.out).Item)
 		}
 		item, err := opened.Get(ctx, args[1:])
 		if err != nil {
@@ -60,7 +63,7 @@ func (a *app) findCommand() *cobra.Command {
 			return err
 		}
 		lines, found := opened.Lines(a.out), false
-		err = opened.Find(ctx, conditions, func() { a.sayScanning(opened, conditions) }, func(item record.Item) error {
+		err = opened.Find(ctx, conditions, a.sayScanning(opened), func(item record.Item) error {
 			found = true
 			return lines.Item(item)
 		})
@@ -71,10 +74,18 @@ func (a *app) findCommand() *cobra.Command {
 	})
 }
 
-func (a *app) sayScanning(opened *dataset.Dataset, conditions []dataset.Condition) {
-	indexed := slices.ContainsFunc(conditions, func(c dataset.Condition) bool { return c.Value != "" && opened.Catalog.Indexed(c.Column) })
-	if indexed && a.stack == "" {
-		return // the embedded store has no use for indexes, and a stack would use this one
+// sayScanning returns what tells the user that a lookup reads the whole dataset.
+func (a *app) sayScanning(opened *dataset.Dataset) func(dataset.ScanReason) {
+	name := opened.Stored.Name
+	return func(reason dataset.ScanReason) {
+		switch {
+		case reason == dataset.NoIndex:
+			a.console.say("Scanning all of %s, since neither its key nor an index (the rule's `indexes`) finds these records.", name)
+		case reason == dataset.IndexIncomplete:
+			a.console.say("Scanning all of %s, since its index may lack records with nothing to sort by; "+
+				"an index on the first column alone would hold them.", name)
+		case a.stack != "": // the embedded store has no use for indexes, and a stack would use this one
+			a.console.say("Scanning all of %s, since its index is not ready.", name)
+		}
 	}
-	a.console.say("Scanning all of %s, since neither its key nor an index (the rule's `indexes`) finds these records.", opened.Stored.Name)
 }

@@ -1,13 +1,16 @@
 package dynamosim
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"iter"
 	"slices"
+	"strings"
 
 	"sluice/shared/record"
+	"sluice/shared/store"
 	"sluice/shared/store/dynamo/wire"
 )
 
@@ -71,7 +74,7 @@ func (t *table) scan(r *Request) ([]byte, error) {
 			return nil, errors.New("the start key is not of this segment")
 		}
 	}
-	return t.page(r, t.rows.after(start, end))
+	return t.page(r, t.rows.after(start, end), nil)
 }
 
 func (t *table) query(r *Request) ([]byte, error) {
@@ -104,11 +107,11 @@ func (t *table) query(r *Request) ([]byte, error) {
 			}
 		}
 	}
+	order := t.orderOf(index)
+	slices.SortFunc(matches, order)
 	descending := r.ScanIndexForward != nil && !*r.ScanIndexForward
 	if r.ExclusiveStartKey != "" {
-		i, found := slices.BinarySearchFunc(matches, t.positionOf(record.Item(r.ExclusiveStartKey)), func(item record.Item, at position) int {
-			return t.positionOf(item).compare(at)
-		})
+		i, found := slices.BinarySearchFunc(matches, record.Item(r.ExclusiveStartKey), order)
 		switch {
 		case descending:
 			matches = matches[:i]
@@ -121,12 +124,26 @@ func (t *table) query(r *Request) ([]byte, error) {
 	if descending {
 		slices.Reverse(matches)
 	}
-	return t.page(r, slices.Values(matches))
+	return t.page(r, slices.Values(matches), index.KeySchema)
 }
 
-// project returns the item as the index holds it, or nothing if it lacks one of the index's keys.
+// orderOf orders the items of one partition of an index: by any sort key, numbers by value, and then by position.
+func (t *table) orderOf(index Index) func(a, b record.Item) int {
+	key := t.definition.attributes(index.KeySchema)
+	last := key[len(key)-1]
+	compare := strings.Compare
+	if last.Kind == record.Number {
+		compare = record.CompareNumbers
+	}
+	return func(a, b record.Item) int {
+		return cmp.Or(compare(a.Get(last.Name).Text, b.Get(last.Name).Text), t.positionOf(a).compare(t.positionOf(b)))
+	}
+}
+
+// project returns the item as the index holds it, or nothing if one of the index's keys is absent or not valid.
 func (t *table) project(index Index, item record.Item) record.Item {
-	if slices.ContainsFunc(index.KeySchema, func(key keyElement) bool { return item.Get(key.AttributeName).Kind == record.Absent }) {
+	violates := func(key store.Attribute) bool { return key.Check(item.Get(key.Name)) != nil }
+	if slices.ContainsFunc(t.definition.attributes(index.KeySchema), violates) {
 		return ""
 	}
 	if index.Projection.ProjectionType == "ALL" {
@@ -142,7 +159,7 @@ func selectAttributes(item record.Item, keys []keyElement, others ...string) rec
 }
 
 // page answers with items until it is full. It then gives a key to go on from, even if no item is left.
-func (t *table) page(r *Request, items iter.Seq[record.Item]) ([]byte, error) {
+func (t *table) page(r *Request, items iter.Seq[record.Item], indexKey []keyElement) ([]byte, error) {
 	if r.FilterExpression != "" || r.ProjectionExpression != "" {
 		return nil, errors.New("dynamosim does not know filters and projections")
 	}
@@ -157,7 +174,8 @@ func (t *table) page(r *Request, items iter.Seq[record.Item]) ([]byte, error) {
 		size += item.Size()
 		encoded += len(item)
 		if size >= maxPage || len(page) == r.Limit {
-			answer = append(wire.AppendItem(append(answer, `"LastEvaluatedKey":`...), selectAttributes(item, t.definition.KeySchema)), ',')
+			lastKey := selectAttributes(item, slices.Concat(t.definition.KeySchema, indexKey))
+			answer = append(wire.AppendItem(append(answer, `"LastEvaluatedKey":`...), lastKey), ',')
 			break
 		}
 	}

@@ -19,7 +19,6 @@ import (
 	"sluice/internal/awstest"
 	"sluice/internal/sftptest"
 	"sluice/shared/job"
-	"sluice/shared/store/dynamo"
 )
 
 func TestReplaceAndUpsertWithOnlyTheStacksName(t *testing.T) {
@@ -126,7 +125,7 @@ func TestAnIndexAddedLaterAnswersQueries(t *testing.T) {
 
 	var names []string
 	for _, found := range must(dynamodb.NewFromConfig(d.config(reader)).Query(t.Context(), &dynamodb.QueryInput{
-		TableName: d.table("suppliers"), IndexName: new(dynamo.IndexName("vat")), KeyConditionExpression: new("#v = :v"),
+		TableName: d.table("suppliers"), IndexName: new("sluice.vat"), KeyConditionExpression: new("#v = :v"),
 		ExpressionAttributeNames: map[string]string{"#v": "vat"}, ExpressionAttributeValues: item{":v": &types.AttributeValueMemberS{Value: "GB2"}},
 	})).Items {
 		names = append(names, attributeTexts(found)["name"])

@@ -19,8 +19,8 @@ type tables struct {
 }
 
 type contents struct {
-	info    store.TableInfo // with the user's index keys only
-	indexes []store.Attribute
+	info    store.TableInfo // with the user's indexes only
+	indexes []store.Index
 	rows    map[string]record.Item
 }
 
@@ -30,6 +30,9 @@ func AddExternal(s store.Store, info store.TableInfo) {
 	t := s.Tables.(*tables)
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	for _, attribute := range info.IndexKeys {
+		info.AddIndex(store.TableIndex{Name: "by-" + attribute.Name, Key: []store.Attribute{attribute}, Ready: true})
+	}
 	t.add(store.TableName{Name: info.Name, External: true}, info, nil)
 }
 
@@ -41,13 +44,13 @@ func DeleteTable(s store.Store, name store.TableName) {
 	delete(t.byName, name)
 }
 
-func (t *tables) add(name store.TableName, info store.TableInfo, indexes []store.Attribute) {
+func (t *tables) add(name store.TableName, info store.TableInfo, indexes []store.Index) {
 	t.made++
 	info.ID, info.External = strconv.Itoa(t.made), name.External
 	t.byName[name] = &contents{info: info, indexes: slices.Clone(indexes), rows: map[string]record.Item{}}
 }
 
-func (t *tables) Create(ctx context.Context, name store.TableName, indexes []store.Attribute) (store.Table, error) {
+func (t *tables) Create(ctx context.Context, name store.TableName, indexes []store.Index) (store.Table, error) {
 	t.mu.Lock()
 	if t.byName[name] == nil && !name.External && ctx.Err() == nil {
 		t.add(name, store.TableInfo{Name: name.Name, Key: store.OwnKey()}, indexes)
@@ -59,8 +62,7 @@ func (t *tables) Create(ctx context.Context, name store.TableName, indexes []sto
 func (t *tables) Open(ctx context.Context, name store.TableName) (store.Table, error) {
 	opened := &table{tables: t, name: name}
 	err := opened.locked(ctx, func(c *contents) error {
-		opened.info = c.info
-		opened.info.IndexKeys = c.indexKeys()
+		opened.info = c.describe()
 		for key, item := range c.rows {
 			opened.info.Rows++
 			opened.info.Bytes += int64(c.info.Size(store.Row{Key: key, Item: item}))
@@ -73,7 +75,7 @@ func (t *tables) Open(ctx context.Context, name store.TableName) (store.Table, e
 	return opened, nil
 }
 
-func (c *contents) indexKeys() []store.Attribute { return slices.Concat(c.info.IndexKeys, c.indexes) }
+func (c *contents) describe() store.TableInfo { return c.info.WithIndexes(c.indexes) }
 
 // table finds its rows by name at each call, so that it reaches a table that was made again, as in DynamoDB.
 type table struct {
@@ -133,17 +135,18 @@ func (t *table) Get(ctx context.Context, keys []string, each func(store.Row) err
 	return units, err
 }
 
-func (t *table) Find(ctx context.Context, where record.Field, each func(store.Row) error) (float64, error) {
+func (t *table) Find(ctx context.Context, query store.Query, each func(store.Row) error) (float64, error) {
+	where, want := query.Where, query.Index()
 	size, err := t.read(ctx, func(c *contents) (keys []string, err error) {
-		indexed := c.indexKeys()
+		indexes := c.describe().Indexes
 		if t.name.External {
-			indexed = append(indexed, c.info.Key[0])
+			indexes = append(slices.Clip(indexes), store.TableIndex{Key: c.info.Key})
 		}
-		if !slices.Contains(indexed, store.Attribute{Name: where.Name, Kind: where.Value.Kind}) {
+		if !slices.ContainsFunc(indexes, func(x store.TableIndex) bool { return x.Serves(want, c.info.Key) }) {
 			return nil, fmt.Errorf("index on %q: %w", where.Name, store.ErrNotFound)
 		}
 		for key, item := range c.rows {
-			if item.Get(where.Name) == where.Value {
+			if item.Get(where.Name) == where.Value && !want.Omits(item) {
 				keys = append(keys, key)
 			}
 		}
@@ -174,8 +177,7 @@ func (t *table) Patch(ctx context.Context, change store.Change) (written store.W
 }
 
 func (t *table) write(c *contents, changes ...store.Change) (units float64, err error) {
-	info := c.info
-	info.IndexKeys = c.indexKeys()
+	info := c.describe()
 	if err := info.CheckChanges(changes...); err != nil {
 		return 0, err
 	}
@@ -191,7 +193,7 @@ func (t *table) write(c *contents, changes ...store.Change) (units float64, err 
 	return units, nil
 }
 
-func (t *table) SetIndexes(ctx context.Context, want []store.Attribute) ([]store.Attribute, error) {
+func (t *table) SetIndexes(ctx context.Context, want []store.Index) ([]store.Index, error) {
 	return nil, t.locked(ctx, func(c *contents) error {
 		c.indexes = slices.Clone(want)
 		return nil

@@ -78,7 +78,7 @@ type unfinishedTables struct {
 	creations int
 }
 
-func (u *unfinishedTables) Create(ctx context.Context, name store.TableName, indexes []store.Attribute) (store.Table, error) {
+func (u *unfinishedTables) Create(ctx context.Context, name store.TableName, indexes []store.Index) (store.Table, error) {
 	table, err := u.Tables.Create(ctx, name, indexes)
 	u.creations++
 	if u.creations == 1 {

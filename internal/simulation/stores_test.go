@@ -153,7 +153,7 @@ func (t faultyTables) Open(ctx context.Context, name store.TableName) (store.Tab
 }
 
 // Create has two effects, as in DynamoDB: the table, and then its point-in-time recovery.
-func (t faultyTables) Create(ctx context.Context, name store.TableName, indexes []store.Attribute) (store.Table, error) {
+func (t faultyTables) Create(ctx context.Context, name store.TableName, indexes []store.Index) (store.Table, error) {
 	w := t.p.world
 	d := w.datasetIn(name.Name)
 	created, err := query(ctx, t.p, tableCreate, name.Name, func() (store.Table, error) {
@@ -185,8 +185,8 @@ func (t faultyTable) Get(ctx context.Context, keys []string, each func(store.Row
 	return query(ctx, t.p, tableGet, t.dataset.name, func() (float64, error) { return t.Table.Get(noDeadline, keys, each) })
 }
 
-func (t faultyTable) SetIndexes(ctx context.Context, want []store.Attribute) ([]store.Attribute, error) {
-	return query(ctx, t.p, tableIndex, t.dataset.name, func() ([]store.Attribute, error) { return t.Table.SetIndexes(noDeadline, want) })
+func (t faultyTable) SetIndexes(ctx context.Context, want []store.Index) ([]store.Index, error) {
+	return query(ctx, t.p, tableIndex, t.dataset.name, func() ([]store.Index, error) { return t.Table.SetIndexes(noDeadline, want) })
 }
 
 func (t faultyTable) Write(ctx context.Context, changes []store.Change) (store.Written, error) {

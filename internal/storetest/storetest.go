@@ -34,6 +34,7 @@ func Run(t *testing.T, s Subject, skip ...string) {
 		{"blobs", blobs}, {"short blob", shortBlob}, {"retire", retire},
 		{"create", create}, {"values", values}, {"write", write}, {"refused writes", refusedWrites}, {"many rows", manyRows},
 		{"patch", patch}, {"wide update", wideUpdate}, {"wide delete", wideDelete}, {"find", find}, {"changing indexes", changingIndexes},
+		{"sorted index", sortedIndex}, {"sparse index", sparseIndex}, {"changing sort keys", changingSortKeys},
 		{"external keys", externalKeys}, {"binary keys", binaryKeys}, {"cancelled", cancelled},
 	} {
 		if !slices.Contains(skip, c.name) {
@@ -131,7 +132,7 @@ func Put(t *testing.T, table store.Table, rows Rows) {
 }
 
 // Create makes one of Sluice's own tables.
-func Create(t *testing.T, s store.Store, name string, indexes ...store.Attribute) store.Table {
+func Create(t *testing.T, s store.Store, name string, indexes ...store.Index) store.Table {
 	t.Helper()
 	table, err := s.Tables.Create(t.Context(), store.TableName{Name: name}, indexes)
 	must(t, err)

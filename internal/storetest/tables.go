@@ -81,7 +81,7 @@ func write(t *testing.T, s Subject) {
 }
 
 func refusedWrites(t *testing.T, s Subject) {
-	table := Create(t, s.Store, "refused", store.Attribute{Name: "city", Kind: record.String})
+	table := Create(t, s.Store, "refused", indexOn("city", record.String))
 	filling := func(size int) record.Item { return Item("a", strings.Repeat("x", size-len("_id"+"k"+"a"))) }
 	var many []store.Change
 	for i := range store.MaxBatch {
@@ -135,20 +135,20 @@ func manyRows(t *testing.T, s Subject) {
 func findRows(t *testing.T, table store.Table, where record.Item) Rows {
 	t.Helper()
 	rows, _ := collect(t, func(each func(store.Row) error) (float64, error) {
-		return table.Find(t.Context(), where.Fields()[0], each)
+		return table.Find(t.Context(), store.Query{Where: where.Fields()[0]}, each)
 	})
 	return rows
 }
 
 func wantNoIndex(t *testing.T, table store.Table, where record.Item) {
 	t.Helper()
-	_, err := table.Find(t.Context(), where.Fields()[0], func(store.Row) error { return errors.New("a row came") })
+	_, err := table.Find(t.Context(), store.Query{Where: where.Fields()[0]}, func(store.Row) error { return errors.New("a row came") })
 	wantError(t, "Find without an index", err, store.ErrNotFound)
 }
 
 func find(t *testing.T, s Subject) {
 	indexes := []store.Attribute{{Name: "city", Kind: record.String}, {Name: "n", Kind: record.Number}}
-	table := Create(t, s.Store, "find", indexes...)
+	table := Create(t, s.Store, "find", store.Index{Attribute: indexes[0]}, store.Index{Attribute: indexes[1]})
 	got := slices.SortedFunc(slices.Values(table.Info().IndexKeys), func(a, b store.Attribute) int { return strings.Compare(a.Name, b.Name) })
 	equal(t, "index keys", got, indexes)
 	a, b := Item("city", "Köln", "n", "1.5", "other", "x"), Item("city", "Köln", "n", "2")
@@ -165,20 +165,10 @@ func find(t *testing.T, s Subject) {
 }
 
 func changingIndexes(t *testing.T, s Subject) {
-	table := Create(t, s.Store, "indexes", store.Attribute{Name: "zip", Kind: record.Number}, store.Attribute{Name: "gone", Kind: record.Number})
+	table := Create(t, s.Store, "indexes", indexOn("zip", record.Number), indexOn("gone", record.Number))
 	want := []store.Attribute{{Name: "Ort / Städte", Kind: record.String}, {Name: "zip", Kind: record.String}}
 	rows := Rows{"a": Item("zip", "D-50667", "gone", "text", "Ort / Städte", "Köln")}
-	for calls := 0; ; calls++ {
-		waiting, err := table.SetIndexes(t.Context(), want)
-		must(t, err)
-		Put(t, table, rows) // the old indexes would refuse it
-		if len(waiting) == 0 {
-			break
-		}
-		if calls == 10 {
-			t.Fatalf("still waiting for %v", waiting)
-		}
-	}
+	setIndexes(t, table, rows, store.Index{Attribute: want[0]}, store.Index{Attribute: want[1]})
 	table = Create(t, s.Store, "indexes")
 	equal(t, "index keys", table.Info().IndexKeys, want)
 	if !s.NoIndexes {

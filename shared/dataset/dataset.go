@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"sluice/shared/job"
 	"sluice/shared/ledger"
 	"sluice/shared/record"
 	"sluice/shared/schema"
@@ -121,10 +122,12 @@ type Description struct {
 	FileRows int      `json:"file_rows"`
 	Key      []string `json:"key"`
 	// Table is the name by which applications know the table. It is empty if there is none.
-	Table      string                     `json:"table"`
-	Indexes    []string                   `json:"indexes"`
-	Columns    []Column                   `json:"columns"`
-	Properties map[string]json.RawMessage `json:"properties"`
+	Table   string      `json:"table"`
+	Indexes []job.Index `json:"indexes"`
+	Columns []Column    `json:"columns"`
+	// TableIndexes are the Indexes as the table has them, and any others of the table's.
+	TableIndexes []Index                    `json:"table_indexes"`
+	Properties   map[string]json.RawMessage `json:"properties"`
 }
 
 // Describe returns what the catalog knows of the dataset.
@@ -132,7 +135,8 @@ func (d *Dataset) Describe(ctx context.Context) (Description, error) {
 	c := d.Catalog
 	description := Description{
 		Dataset: d.Stored.Name, Rows: d.Stored.Rows, Source: c.Source, Sheet: c.Sheet, Range: c.Range, FileRows: c.FileRows,
-		Key: append([]string{}, c.Keys...), Indexes: append([]string{}, c.Indexes...), Columns: Columns(c), Properties: c.Properties,
+		Key: append([]string{}, c.Keys...), Indexes: append([]job.Index{}, c.Indexes...), Columns: Columns(c), Properties: c.Properties,
+		TableIndexes: d.describeIndexes(store.TableInfo{}),
 	}
 	if c.Properties == nil {
 		description.Properties = map[string]json.RawMessage{}
@@ -143,6 +147,7 @@ func (d *Dataset) Describe(ctx context.Context) (Description, error) {
 	opened, err := d.store.Tables.Open(ctx, d.Stored.Table)
 	if err == nil {
 		description.Table = opened.Info().Name
+		description.TableIndexes = d.describeIndexes(opened.Info())
 	} else if !errors.Is(err, store.ErrNotFound) {
 		return description, err
 	}

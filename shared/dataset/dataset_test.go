@@ -125,7 +125,7 @@ func TestFind(t *testing.T) {
 			conditions = append(conditions, dataset.Condition{Column: column, Value: value})
 		}
 		got, scanned := "", false
-		err := b.open().Find(t.Context(), conditions, func() { scanned = true }, func(item record.Item) error { got += item.Get("id").Text; return nil })
+		err := b.open().Find(t.Context(), conditions, func(dataset.ScanReason) { scanned = true }, func(item record.Item) error { got += item.Get("id").Text; return nil })
 		if err != nil || got != c.want || scanned != c.scans {
 			t.Errorf("%s: got %q, scanned %v, %v; want %q, scanned %v", c.conditions, got, scanned, err, c.want, c.scans)
 		}

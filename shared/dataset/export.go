@@ -33,7 +33,7 @@ func (d *Dataset) Export(ctx context.Context, out io.Writer, format job.Format, 
 		return exported, err
 	}
 	records := func(each func(record.Item) error) error {
-		return inKeyOrder(func(yield func(store.Row) error) error {
+		return inOrder(compareKeys, func(yield func(store.Row) error) error {
 			_, err := stored.Scan(ctx, d.Stored.Bytes, func(row store.Row) error {
 				exported.Records++
 				if exported.Records%1024 == 0 {

@@ -2,12 +2,12 @@ package dataset
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"sluice/shared/fault"
+	"sluice/shared/job"
 	"sluice/shared/record"
 	"sluice/shared/schema"
 	"sluice/shared/store"
@@ -28,6 +28,61 @@ func (d *Dataset) Get(ctx context.Context, values []string) (record.Item, error)
 		return found, err
 	}
 	return "", fmt.Errorf("the dataset %q has no record with the key %q%s", d.Stored.Name, strings.Join(parts, ", "), d.paddingHint(parts))
+}
+
+// IsKeyPrefix reports whether the values are for some of the key columns, but not all.
+func (d *Dataset) IsKeyPrefix(values []string) bool {
+	return len(values) > 0 && len(values) < len(d.Catalog.Keys)
+}
+
+// GetByPrefix yields the records whose first key columns have those values, for which IsKeyPrefix holds.
+// One of those columns must be the first of an index. It calls scanning as Find does.
+func (d *Dataset) GetByPrefix(ctx context.Context, values []string, scanning func(ScanReason), each func(record.Item) error) error {
+	stored, err := d.openTable(ctx)
+	if err != nil {
+		return err
+	}
+	if err := d.checkPrefix(stored.Info(), len(values)); err != nil {
+		return err
+	}
+	wanted := make([]record.Field, len(values))
+	parts := make([]string, len(values))
+	for i, text := range values {
+		wanted[i], err = d.field(d.Catalog.Keys[i], text)
+		if err != nil {
+			return err
+		}
+		parts[i] = wanted[i].Value.Text
+	}
+	found, err := d.newSearch(stored, wanted)
+	if err != nil {
+		return err
+	}
+	found.preferSortKey(d.Catalog.Keys[len(values)])
+	records := 0
+	err = found.run(ctx, scanning, func(item record.Item) error {
+		records++
+		return each(item)
+	})
+	if err != nil || records > 0 {
+		return err
+	}
+	return fmt.Errorf("the dataset %q has no record whose key starts with %q%s", d.Stored.Name, strings.Join(parts, ", "), d.paddingHint(parts))
+}
+
+// checkPrefix says which index to add, unless one serves that many of the key's columns.
+func (d *Dataset) checkPrefix(info store.TableInfo, parts int) error {
+	if info.External {
+		return nil // the first part is the table's partition key
+	}
+	keys := d.Catalog.Keys
+	for _, key := range keys[:parts] {
+		if slices.ContainsFunc(d.Catalog.Indexes, func(index job.Index) bool { return record.SameName(index[0], key) }) {
+			return nil
+		}
+	}
+	return fault.Settingsf("the dataset %q has the key %q; give one value for each of those columns, in that order, "+
+		"or add the pair [%q, %q] to the rule's `indexes`", d.Stored.Name, keys, keys[0], keys[parts])
 }
 
 // keyParts reads what a person typed for the key columns as their stored texts.
@@ -104,8 +159,9 @@ func (d *Dataset) field(name, text string) (record.Field, error) {
 // Condition asks that a column has a value, as a person typed it. An empty one asks for an empty cell.
 type Condition struct{ Column, Value string }
 
-// Find yields the records that meet every condition. It calls scanning first if neither the key nor an index can find them.
-func (d *Dataset) Find(ctx context.Context, conditions []Condition, scanning func(), each func(record.Item) error) error {
+// Find yields the records that meet every condition, in the order of an index on one of them, or else of their keys.
+// It calls scanning first if neither the key nor an index can find them.
+func (d *Dataset) Find(ctx context.Context, conditions []Condition, scanning func(ScanReason), each func(record.Item) error) error {
 	stored, err := d.openTable(ctx)
 	if err != nil || d.Stored.Catalog == "" {
 		return err
@@ -117,50 +173,18 @@ func (d *Dataset) Find(ctx context.Context, conditions []Condition, scanning fun
 			return err
 		}
 	}
-	return inKeyOrder(func(yield func(store.Row) error) error {
-		return d.candidates(ctx, stored, wanted, scanning, func(row store.Row) error {
-			// Texts are compared, since a column may have no type yet.
-			if slices.ContainsFunc(wanted, func(f record.Field) bool { return row.Item.Get(f.Name).Text != f.Value.Text }) {
-				return nil
-			}
-			return yield(row)
-		})
-	}, each)
-}
-
-// candidates yields, in the cheapest way, rows among which all the wanted ones are.
-func (d *Dataset) candidates(ctx context.Context, stored store.Table, wanted []record.Field, scanning func(), each func(store.Row) error) error {
-	var parts []string
-	for _, key := range d.Catalog.Keys {
-		at := slices.IndexFunc(wanted, func(f record.Field) bool { return f.Name == key })
-		if at >= 0 {
-			parts = append(parts, wanted[at].Value.Text)
-		}
+	found, err := d.newSearch(stored, wanted)
+	if err != nil {
+		return err
 	}
-	if len(parts) > 0 && len(parts) == len(d.Catalog.Keys) {
-		return byKey(ctx, stored, parts, each)
-	}
-	for _, field := range wanted {
-		indexed := slices.ContainsFunc(stored.Info().IndexKeys, func(key store.Attribute) bool {
-			return key.Name == field.Name && key.Check(field.Value) == nil
-		})
-		if !indexed {
-			continue
-		}
-		if _, err := stored.Find(ctx, field, each); !errors.Is(err, store.ErrNotFound) {
-			return err
-		}
-	}
-	scanning()
-	_, err := stored.Scan(ctx, d.Stored.Bytes, each)
-	return err
+	return found.run(ctx, scanning, each)
 }
 
 // sortedBytes is how much is kept in memory for the sake of order.
 const sortedBytes = 64 << 20
 
-// inKeyOrder passes on the rows that read yields: sorted if they fit in sortedBytes, and otherwise as they come.
-func inKeyOrder(read func(yield func(store.Row) error) error, each func(record.Item) error) error {
+// inOrder passes on the rows that read yields: sorted if they fit in sortedBytes, and otherwise as they come.
+func inOrder(order func(a, b store.Row) int, read func(yield func(store.Row) error) error, each func(record.Item) error) error {
 	const rowOverhead = 64
 	var buffered []store.Row
 	flush := func() error {
@@ -187,6 +211,6 @@ func inKeyOrder(read func(yield func(store.Row) error) error, each func(record.I
 	if err != nil {
 		return err
 	}
-	slices.SortFunc(buffered, func(a, b store.Row) int { return strings.Compare(a.Key, b.Key) })
+	slices.SortFunc(buffered, order)
 	return flush()
 }

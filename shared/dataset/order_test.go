@@ -11,7 +11,7 @@ import (
 func TestRowsAreSortedOnlyWhileTheyFit(t *testing.T) {
 	for size, want := range map[int]struct{ order, beforeTheEnd string }{1: {"abcd", ""}, sortedBytes / 2: {"dcba", "dcba"}} {
 		filler, order := strings.Repeat("x", size), ""
-		err := inKeyOrder(func(yield func(store.Row) error) error {
+		err := inOrder(compareKeys, func(yield func(store.Row) error) error {
 			for _, key := range []string{"d", "c", "b", "a"} {
 				_ = yield(store.Row{Key: key + filler, Item: record.Item(key)})
 			}

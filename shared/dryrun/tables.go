@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"sluice/shared/changeset"
-	"sluice/shared/record"
 	"sluice/shared/store"
 )
 
@@ -36,10 +35,10 @@ func (t *Tables) Open(ctx context.Context, name store.TableName) (store.Table, e
 }
 
 // Create implements store.Tables.
-func (t *Tables) Create(ctx context.Context, name store.TableName, indexes []store.Attribute) (store.Table, error) {
+func (t *Tables) Create(ctx context.Context, name store.TableName, indexes []store.Index) (store.Table, error) {
 	_, err := t.Open(ctx, name)
 	if errors.Is(err, store.ErrNotFound) {
-		t.tables[name] = &table{info: store.TableInfo{Name: name.Name, ID: "dry run", Key: store.OwnKey(), IndexKeys: indexes}}
+		t.tables[name] = &table{info: store.TableInfo{Name: name.Name, ID: "dry run", Key: store.OwnKey()}.WithIndexes(indexes)}
 	} else if err != nil {
 		return nil, err
 	}
@@ -121,7 +120,7 @@ func (t *table) readPlans(ctx context.Context, each func(store.Row) error) (map[
 	return changed, nil
 }
 
-func (*table) Find(context.Context, record.Field, func(store.Row) error) (float64, error) {
+func (*table) Find(context.Context, store.Query, func(store.Row) error) (float64, error) {
 	return 0, errOnlyPlans
 }
 
@@ -133,6 +132,6 @@ func (*table) Patch(context.Context, store.Change) (store.Written, error) {
 	return store.Written{}, errOnlyPlans
 }
 
-func (*table) SetIndexes(context.Context, []store.Attribute) ([]store.Attribute, error) {
+func (*table) SetIndexes(context.Context, []store.Index) ([]store.Index, error) {
 	return nil, errOnlyPlans
 }

@@ -19,9 +19,6 @@ var (
 	notJustHost     = regexp.MustCompile(`[/@\s]|^[^:]*:\d*$`)
 )
 
-// maxIndexes is DynamoDB's limit on a table's global secondary indexes.
-const maxIndexes = 20
-
 func (p *problems) checkJob(j *Job) {
 	if j.Schedule != "" {
 		if _, err := cron.Parse(j.Schedule); err != nil {
@@ -108,10 +105,7 @@ func (p *problems) checkTable(at settingPath, r *Rule) {
 	if _, err := parseExpectation(r.ExpectEvery); r.ExpectEvery != "" && err != nil {
 		p.addf(at.key("expect_every"), "%v", err)
 	}
-	p.checkColumnNames(at.key("indexes"), r.Indexes)
-	if len(r.Indexes) > maxIndexes {
-		p.addf(at.key("indexes"), "a table can have at most %d; remove some", maxIndexes)
-	}
+	p.checkIndexes(at.key("indexes"), r.Indexes)
 	p.checkMatch(at.key("match"), r)
 	table := at.key("table")
 	if r.Table.Name == "" {

@@ -125,7 +125,7 @@ func TestNumbersCompareAsFractionsDo(t *testing.T) {
 	for range 5000 {
 		a, aFraction := draw()
 		b, bFraction := draw()
-		got := max(-1, min(1, compareNumbers(a, b)))
+		got := max(-1, min(1, record.CompareNumbers(a, b)))
 		if got != aFraction.Cmp(bFraction) {
 			t.Fatalf("%s against %s: got %d", a, b, got)
 		}

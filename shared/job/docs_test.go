@@ -106,6 +106,8 @@ func describeValue(s setting) (value string, hasParts bool) {
 		return "`" + strings.Join(choices[inner], "`, `") + "`", false
 	case inner == reflect.TypeFor[Criterion]():
 		return "[condition](shaping.md#conditions)", false
+	case inner == reflect.TypeFor[Index]():
+		return "list of columns or [pairs](applications.md#indexes)", false
 	case kind == reflect.Struct:
 		return "object", true
 	case kind == reflect.Bool:
@@ -131,9 +133,11 @@ func TestAValidatorAgreesWithParse(t *testing.T) {
 	}
 	validator := compiler.MustCompile("job.schema.json")
 	changed := func(from, to string) string { return strings.Replace(suppliersJSON, from, to, 1) }
+	withIndexes := func(list string) string { return changed(`"dataset_name"`, `"indexes": `+list+`, "dataset_name"`) }
 	for text, valid := range map[string]bool{
 		suppliersJSON: true, everything: true, changed("22", `"22"`): true,
 		changed("22", `"ssh"`): false, changed("22", "0"): false, changed(`"xlsx"`, `"xlsb"`): false,
+		withIndexes(`["a", ["b", "c"]]`): true, withIndexes(`[["a", "b", "c"]]`): false,
 		changed("file_format", "format"): false, changed(`"dataset_name": "suppliers",`, ""): false,
 	} {
 		_, parseErr := Parse("feed", []byte(text))

@@ -31,7 +31,7 @@ type Rule struct {
 	Dataset       string        `json:"dataset_name" doc:"The dataset. It may hold {file} (the file's name without extension), {folder} (its folder's name) and {sheet}."`
 	Methods       Methods       `json:"import_methods" doc:"How files are taken: at least one method."`
 	ResultActions ResultActions `json:"result_actions,omitzero" doc:"What becomes of a file once it has an outcome. Default: it stays."`
-	Indexes       []string      `json:"indexes,omitzero" doc:"Columns that each get a global secondary index."`
+	Indexes       []Index       `json:"indexes,omitzero" doc:"Columns that each get a global secondary index. An entry may be a pair, such as [order_id, line], whose second column sorts."`
 	Match         Match         `json:"match,omitzero" doc:"The steps by which sluice match finds a record. The first with a result answers. Default: the dataset keeps its steps; an empty list removes them."`
 	Table         Table         `json:"table,omitzero" doc:"Import into a table that you already have."`
 	MaxWriteUnits int           `json:"max_write_units,omitempty" min:"1" doc:"The most write units to use in a second. Default: no cap, or half the capacity of a table of your own."`

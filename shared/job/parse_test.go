@@ -3,6 +3,7 @@ package job
 import (
 	"bytes"
 	"encoding/json"
+	"slices"
 	"strings"
 	"testing"
 
@@ -140,7 +141,7 @@ func TestSeveralBracelessRules(t *testing.T) {
 		{"dataset_name": "c", "import_methods": {"replace_method": {"path": "c"}}}]}`)
 	var got []string
 	for _, r := range j.Rules {
-		got = append(got, r.Dataset+r.Methods.Replace.Path+strings.Join(r.Indexes, ""))
+		got = append(got, r.Dataset+r.Methods.Replace.Path+strings.Join(slices.Concat(r.Indexes...), ""))
 	}
 	wantEqual(t, got, []string{"aa", "bbx", "cc"})
 }

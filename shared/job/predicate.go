@@ -1,7 +1,6 @@
 package job
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -198,32 +197,13 @@ func (o *operand) compare(value record.Value) (order int, comparable bool) {
 		return strings.Compare(strings.ToLower(value.Text), o.canonical), value.Kind == record.String
 	case record.TypeNumber:
 		number, err := record.ParseNumber(value.Text)
-		return compareNumbers(number.Text, o.canonical), err == nil
+		return record.CompareNumbers(number.Text, o.canonical), err == nil
 	default:
 		kind, iso := readDateOrTime(value.Text)
 		if kind != o.kind {
 			return 0, false
 		}
 		return compareTimes(iso, o.canonical), true
-	}
-}
-
-// compareNumbers takes the texts of two number values.
-func compareNumbers(a, b string) int {
-	a, aIsNegative := strings.CutPrefix(a, "-")
-	b, bIsNegative := strings.CutPrefix(b, "-")
-	aWhole, _, _ := strings.Cut(a, ".")
-	bWhole, _, _ := strings.Cut(b, ".")
-	bySize := cmp.Or(len(aWhole)-len(bWhole), strings.Compare(a, b))
-	switch {
-	case aIsNegative && bIsNegative:
-		return -bySize
-	case aIsNegative:
-		return -1
-	case bIsNegative:
-		return 1
-	default:
-		return bySize
 	}
 }
 

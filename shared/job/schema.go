@@ -17,6 +17,8 @@ type schema struct {
 	Minimum     json.Number        `json:"minimum,omitempty"`
 	Maximum     json.Number        `json:"maximum,omitempty"`
 	Items       *schema            `json:"items,omitempty"`
+	MinItems    int                `json:"minItems,omitempty"`
+	MaxItems    int                `json:"maxItems,omitempty"`
 	Required    []string           `json:"required,omitempty"`
 	Properties  map[string]*schema `json:"properties,omitempty"`
 	// Additional is false for a struct, and a *schema for a map.
@@ -63,6 +65,8 @@ func valueSchema(t reflect.Type, definitions map[string]*schema) *schema {
 		return columnsSchema(&schema{Type: []string{"number"}})
 	case reflect.TypeFor[Names]():
 		return &schema{Type: []string{"string", "array"}, Items: &schema{Type: []string{"string"}}}
+	case reflect.TypeFor[Index]():
+		return &schema{Type: []string{"string", "array"}, Items: &schema{Type: []string{"string"}}, MinItems: 1, MaxItems: 2}
 	}
 	switch t.Kind() {
 	case reflect.Pointer:

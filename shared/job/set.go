@@ -15,12 +15,12 @@ import (
 // settable is what --set can set: a method, and the part of a rule that concerns its table.
 type settable struct {
 	Method
-	Indexes       []string `json:"indexes,omitzero"`
-	Match         Match    `json:"match,omitzero"`
-	Table         Table    `json:"table,omitzero"`
-	MaxWriteUnits int      `json:"max_write_units,omitempty" min:"1"`
-	MaxReadUnits  int      `json:"max_read_units,omitempty" min:"1"`
-	ExpectEvery   string   `json:"expect_every,omitempty"`
+	Indexes       []Index `json:"indexes,omitzero"`
+	Match         Match   `json:"match,omitzero"`
+	Table         Table   `json:"table,omitzero"`
+	MaxWriteUnits int     `json:"max_write_units,omitempty" min:"1"`
+	MaxReadUnits  int     `json:"max_read_units,omitempty" min:"1"`
+	ExpectEvery   string  `json:"expect_every,omitempty"`
 }
 
 // ParseSet makes a rule of one method from the command line's name=value settings.
@@ -99,6 +99,8 @@ func assign(mapping *yaml.Node, t reflect.Type, name, value string) error {
 		return assign(entry(mapping, key, yaml.MappingNode), inner, rest, value)
 	case nested:
 		*entry(mapping, name, yaml.ScalarNode) = *textNode(value)
+	case inner == reflect.TypeFor[[]Index]():
+		assignIndexes(entry(mapping, key, yaml.SequenceNode), value)
 	case kind == reflect.Slice && inner != reflect.TypeFor[Names]():
 		list := entry(mapping, key, yaml.SequenceNode)
 		for _, member := range splitList(value) {

@@ -43,7 +43,9 @@ type State struct {
 	// Shared means that others write to the table too.
 	Shared bool `json:"shared,omitempty"`
 	store.Size
-	// Recount means that Size is not to be trusted.
+	// Omitted has, by name, the number of rows that each index with a sort key lacks. It has no entry where that is not known.
+	Omitted map[string]int `json:"omitted,omitempty"`
+	// Recount means that Size and Omitted are not to be trusted.
 	Recount bool `json:"recount,omitempty"`
 	// Snapshot is the applied snapshot, and Delta the newest delta applied on top of it.
 	Snapshot Position `json:"snapshot,omitzero"`

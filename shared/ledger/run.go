@@ -114,8 +114,8 @@ type Run struct {
 	MaxWriteUnits int `json:"max_write_units,omitempty"`
 	MaxReadUnits  int `json:"max_read_units,omitempty"`
 	// WriteCapacity is the table's when the run was planned.
-	WriteCapacity int               `json:"write_capacity,omitempty"`
-	Indexes       []store.Attribute `json:"indexes,omitempty"`
+	WriteCapacity int           `json:"write_capacity,omitempty"`
+	Indexes       []store.Index `json:"indexes,omitempty"`
 	// Reindex means that the table's indexes may not be as Indexes says.
 	Reindex bool `json:"reindex,omitempty"`
 

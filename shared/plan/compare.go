@@ -15,9 +15,10 @@ const notInTable = "the key is not in the table"
 
 // comparison joins the file and the table on the key, and fills a plan.
 type comparison struct {
-	plan   *Plan
-	target Target
-	rules  rules
+	plan    *Plan
+	target  Target
+	rules   rules
+	omitted omissions
 }
 
 func (c *comparison) join(ctx context.Context, rows, stored *spill) error {
@@ -259,6 +260,7 @@ func (c *comparison) addChange(change changeset.Entry) error {
 	}
 	size.Rows = max(size.Rows, 0)
 	size.Bytes = max(size.Bytes+int64(after-before), 0)
+	c.omitted.change(change.Before, change.After)
 	c.plan.AddChanges(change.Op, 1)
 	c.plan.WriteUnits += record.WriteUnits(max(before, after))
 	return c.plan.writer.Add(change)

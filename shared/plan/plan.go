@@ -25,6 +25,9 @@ type Target struct {
 	ScanLimit store.Size
 	// Constraints are the attributes that key the table or an index.
 	Constraints []store.Attribute
+	// Indexes are those that the dataset asks for. Omitted has, by name, how many rows each is known to lack.
+	Indexes []store.Index
+	Omitted map[string]int
 }
 
 // File is a file's table and what is to be done with it.
@@ -48,6 +51,8 @@ type Result struct {
 	// Before and After are the table's size around the changes. Scanned says that they were counted, not believed.
 	Before, After store.Size
 	Scanned       bool
+	// Omitted is as in Target, after the changes.
+	Omitted map[string]int
 	// WriteUnits is what the changes will cost, indexes aside. ReadUnits have been spent.
 	WriteUnits int
 	ReadUnits  float64
@@ -139,7 +144,8 @@ type rules struct {
 func (p *Plan) build(ctx context.Context, dir string, target Target, rules rules, needsScan bool, stage stageFunc) error {
 	rows := &spill{dir: dir, keyless: rules.keyless}
 	defer rows.close()
-	stored := &storedRows{target: target, spill: &spill{dir: dir, keyless: rules.keyless}, size: target.Size}
+	omitted := newOmissions(target)
+	stored := &storedRows{target: target, spill: &spill{dir: dir, keyless: rules.keyless}, size: target.Size, omitted: omitted}
 	defer stored.spill.close()
 	err := stored.readBeside(ctx, rows, stage, needsScan)
 	p.ReadUnits = stored.readUnits
@@ -153,10 +159,11 @@ func (p *Plan) build(ctx context.Context, dir string, target Target, rules rules
 	if err != nil {
 		return err
 	}
-	c := comparison{plan: p, target: target, rules: rules}
+	c := comparison{plan: p, target: target, rules: rules, omitted: omitted}
 	if err := c.join(ctx, rows, stored.spill); err != nil {
 		return err
 	}
+	p.Omitted = omitted.byIndexName()
 	p.Changes, err = p.writer.Finish(changeset.Header{Columns: rules.attributes, GroupColumns: rules.scope.groups.columns})
 	return err
 }

@@ -16,6 +16,7 @@ type storedRows struct {
 	spill  *spill
 
 	size      store.Size
+	omitted   omissions
 	scanned   bool
 	readUnits float64
 }
@@ -25,13 +26,15 @@ type storedRows struct {
 func (s *storedRows) readBeside(ctx context.Context, rows *spill, stage stageFunc, needsScan bool) error {
 	if s.target.Table == nil {
 		s.scanned = true
+		s.omitted.reset()
 		return stage(ctx, rows)
 	}
 	tooLarge := s.checkSize(s.target.Size)
 	if needsScan && tooLarge != nil {
 		return tooLarge
 	}
-	if needsScan || s.target.Recount && tooLarge == nil {
+	needsCount := s.target.Recount || s.omitted.anyUnknown()
+	if needsScan || needsCount && tooLarge == nil {
 		both, ctx := errgroup.WithContext(ctx)
 		both.Go(func() error { return s.scan(ctx) })
 		both.Go(func() error { return stage(ctx, rows) })
@@ -66,8 +69,10 @@ func (s *storedRows) add(row store.Row) error {
 func (s *storedRows) scan(ctx context.Context) error {
 	info := s.target.Table.Info()
 	s.size = store.Size{}
+	s.omitted.reset()
 	s.scanned = true
 	units, err := s.target.Table.Scan(ctx, s.target.Size.Bytes, func(row store.Row) error {
+		s.omitted.change("", row.Item)
 		s.size.Rows++
 		s.size.Bytes += int64(info.Size(row))
 		if err := s.checkSize(s.size); err != nil {

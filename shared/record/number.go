@@ -1,6 +1,7 @@
 package record
 
 import (
+	"cmp"
 	"errors"
 	"strconv"
 	"strings"
@@ -81,4 +82,23 @@ func AllDigits(text string) bool {
 		}
 	}
 	return true
+}
+
+// CompareNumbers orders the texts of two number values by value.
+func CompareNumbers(a, b string) int {
+	a, aIsNegative := strings.CutPrefix(a, "-")
+	b, bIsNegative := strings.CutPrefix(b, "-")
+	aWhole, _, _ := strings.Cut(a, ".")
+	bWhole, _, _ := strings.Cut(b, ".")
+	bySize := cmp.Or(len(aWhole)-len(bWhole), strings.Compare(a, b))
+	switch {
+	case aIsNegative && bIsNegative:
+		return -bySize
+	case aIsNegative:
+		return -1
+	case bIsNegative:
+		return 1
+	default:
+		return bySize
+	}
 }

@@ -111,7 +111,7 @@ type hookedTables struct {
 	hook func() error
 }
 
-func (h hookedTables) Create(ctx context.Context, name store.TableName, indexes []store.Attribute) (store.Table, error) {
+func (h hookedTables) Create(ctx context.Context, name store.TableName, indexes []store.Index) (store.Table, error) {
 	table, err := h.Tables.Create(ctx, name, indexes)
 	return hookedTable{table, h.hook}, err
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -97,7 +98,8 @@ func reindex(ctx context.Context, lock *ledger.TableLock, table store.Table) err
 	}
 	return lock.UpdateRun(ctx, func(run *ledger.Run) {
 		for _, index := range waiting {
-			run.Warn(fmt.Sprintf("DynamoDB builds one index at a time, so a later run makes the index on %q", index.Name))
+			columns := strings.Join(store.AttributeNames(index.Key()), ", ")
+			run.Warn(fmt.Sprintf("DynamoDB builds one index at a time, so a later run makes the index on %q", columns))
 		}
 		run.Reindex = false
 	})

@@ -46,12 +46,6 @@ func schemaWarnings(changes []schema.Change, next schema.Catalog, mode store.Tab
 	if len(added) > 0 {
 		warnings = append(warnings, fmt.Sprintf("new columns: %q", added))
 	}
-	for _, name := range next.Indexes {
-		_, known := next.Column(name)
-		if !known {
-			warnings = append(warnings, fmt.Sprintf("indexes names %q, which is not a column of the dataset; its index waits for it", name))
-		}
-	}
 	if err := index.Compile(next).Check(next); err != nil {
 		warnings = append(warnings, fmt.Sprintf("matching will fail: %v", err))
 	}

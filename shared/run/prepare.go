@@ -238,6 +238,7 @@ func (ip *importPlanner) compare(ctx context.Context, t *table.Table, newer []*c
 	p.nextCatalog = &next
 	run.Warn(guard.Warnings(checks)...)
 	run.Warn(schemaWarnings(t.Changes, next, target.Mode)...)
+	run.Warn(indexWarnings(run, p.catalog, next)...)
 	if run.Rows == 0 && !run.Origin.Snapshot {
 		run.After.Delta = run.Before.Delta // an empty delta makes no other file late
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"sluice/shared/changeset"
@@ -117,7 +116,7 @@ func (p *prepared) isKnownTable() bool {
 // configureTable gives the run the indexes of that catalog, and the table's capacity.
 func (p *prepared) configureTable(catalog schema.Catalog) error {
 	run, info := &p.run, p.tableInfo()
-	indexes, err := catalog.IndexKeys()
+	indexes, err := catalog.TypedIndexes()
 	if err != nil {
 		return fault.Settingsf("%w", err)
 	}
@@ -137,10 +136,13 @@ func (p *prepared) target(catalog schema.Catalog, limits input.Limits) plan.Targ
 	const growth = 3
 	before, info := p.run.Before, p.tableInfo()
 	target := plan.Target{
-		Table:       p.table,
-		Mode:        p.run.After.Mode(),
-		ScanLimit:   store.Size{Rows: limits.Rows, Bytes: growth * limits.Bytes},
-		Constraints: slices.Clone(p.run.Indexes),
+		Table:     p.table,
+		Mode:      p.run.After.Mode(),
+		ScanLimit: store.Size{Rows: limits.Rows, Bytes: growth * limits.Bytes},
+		Indexes:   p.run.Indexes,
+	}
+	for _, index := range p.run.Indexes {
+		target.Constraints = append(target.Constraints, index.Key()...)
 	}
 	for _, key := range info.IndexKeys {
 		// Indexes that Sluice did not make stay as they are.
@@ -158,6 +160,7 @@ func (p *prepared) target(catalog schema.Catalog, limits input.Limits) plan.Targ
 		target.Size = store.Size{Rows: int(info.Rows), Bytes: info.Bytes}
 	case p.isKnownTable():
 		target.Size = before.Size
+		target.Omitted = before.Omitted
 		target.Recount = before.Recount && !shared
 	default:
 		target.Recount = true
@@ -171,6 +174,7 @@ func (p *prepared) setPlan(made *plan.Plan, target plan.Target) {
 	p.run.Counts = made.Counts
 	p.run.ReadUnits += made.ReadUnits
 	p.run.After.Size = made.After
+	p.run.After.Omitted = made.Omitted
 	p.run.After.Recount = target.Recount && !made.Scanned
 	warnOfSlowWrites(&p.run, made.WriteUnits)
 }

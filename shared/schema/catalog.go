@@ -31,7 +31,7 @@ type Catalog struct {
 	Keys       []string                   `json:"id_keys"`
 	Padding    []Padding                  `json:"padding,omitempty"`
 	Columns    []ProfiledColumn           `json:"columns"`
-	Indexes    []string                   `json:"indexes,omitempty"`
+	Indexes    []job.Index                `json:"indexes,omitempty"`
 	Match      job.Match                  `json:"match,omitempty"`
 	Properties map[string]json.RawMessage `json:"properties"`
 	// Usual is what package anomaly has learned of the dataset's files.
@@ -150,25 +150,4 @@ func (c Catalog) With(file Description, snapshot bool) Catalog {
 		next.Properties[property.Name] = property.Value.AppendJSON(nil)
 	}
 	return next
-}
-
-// Indexed reports whether the dataset asks for an index on that column.
-func (c Catalog) Indexed(name string) bool { return indexOfName(c.Indexes, name) >= 0 }
-
-// IndexKeys returns the attributes to index. A column that has no type yet waits for one.
-func (c Catalog) IndexKeys() ([]store.Attribute, error) {
-	var keys []store.Attribute
-	for _, name := range c.Indexes {
-		column, _ := c.Column(name)
-		kind := column.Type.Kind()
-		switch kind {
-		case record.Absent:
-		case record.String, record.Number:
-			keys = append(keys, store.Attribute{Name: column.Name, Kind: kind})
-		default:
-			return nil, fmt.Errorf("indexes: DynamoDB cannot index %q, a %s column; "+
-				"declare columns.%[1]s.type as string, or index another", name, column.Type)
-		}
-	}
-	return keys, nil
 }

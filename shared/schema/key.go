@@ -53,7 +53,7 @@ func pairWithAttributes(keys []string, info store.TableInfo) ([]string, error) {
 				"use a table with string or number keys", attribute.Name, info.Name)
 		}
 	}
-	attributes := attributeNames(info.Key)
+	attributes := store.AttributeNames(info.Key)
 	if len(keys) == 0 {
 		return attributes, nil
 	}
@@ -70,14 +70,6 @@ func pairWithAttributes(keys []string, info store.TableInfo) ([]string, error) {
 		}
 	}
 	return paired, nil
-}
-
-func attributeNames(attributes []store.Attribute) []string {
-	var names []string
-	for _, attribute := range attributes {
-		names = append(names, attribute.Name)
-	}
-	return names
 }
 
 // sameNames reports whether two lists have the same names, in any order.

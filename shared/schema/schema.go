@@ -126,7 +126,7 @@ func Resolve(ctx context.Context, in Input) (Result, error) {
 
 	result := Result{Schema: Schema{Keys: make([]string, len(in.Declared.IDKeys)), Padding: in.Remembered.Padding}}
 	if in.UserTable != nil {
-		result.Schema.KeyAttributes = attributeNames(in.UserTable.Info.Key)
+		result.Schema.KeyAttributes = store.AttributeNames(in.UserTable.Info.Key)
 	} else if !in.Remembered.isNew() && !sameNames(in.Declared.IDKeys, in.Remembered.Keys) {
 		result.Schema.Padding = nil
 		result.Changes = append(result.Changes, Change{Kind: KeyReplaced})

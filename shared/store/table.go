@@ -35,7 +35,7 @@ type Tables interface {
 	Open(ctx context.Context, name TableName) (Table, error)
 	// Create makes a table keyed by record.ID with those indexes, unless it is there, and opens it.
 	// It also finishes setting up a table whose maker died, which Open does not.
-	Create(ctx context.Context, name TableName, indexes []Attribute) (Table, error)
+	Create(ctx context.Context, name TableName, indexes []Index) (Table, error)
 }
 
 // Attribute is an attribute that keys a table or an index.
@@ -56,7 +56,8 @@ type TableInfo struct {
 	ID string
 	// Key is the partition key, then any sort key.
 	Key []Attribute
-	// IndexKeys are the attributes that key any of its indexes.
+	// Indexes are all of its secondary indexes, and IndexKeys the attributes that key any of them.
+	Indexes   []TableIndex
 	IndexKeys []Attribute
 	// The capacities are in units a second: provisioned, or what an on-demand table takes at once.
 	// They are zero where there is no such limit.
@@ -109,9 +110,9 @@ type Table interface {
 	Scan(ctx context.Context, expectedBytes int64, each func(Row) error) (float64, error)
 	// Get yields the rows that have those keys, once each and in no order. Keys may be many, and may repeat.
 	Get(ctx context.Context, keys []string, each func(Row) error) (float64, error)
-	// Find yields the rows whose attribute has that value, through an index, which may lag behind the table.
+	// Find yields the rows that the query asks for, in no set order, through an index, which may lag behind the table.
 	// It returns ErrNotFound, having yielded nothing, if no index is ready for that.
-	Find(ctx context.Context, where record.Field, each func(Row) error) (float64, error)
+	Find(ctx context.Context, query Query, each func(Row) error) (float64, error)
 	// Write sends up to MaxBatch changes to different keys, unconditionally, in one attempt without retries.
 	Write(ctx context.Context, changes []Change) (Written, error)
 	// Patch makes one attempt at a change to a table that others write to. It touches only the
@@ -121,5 +122,5 @@ type Table interface {
 	// SetIndexes brings the indexes that Sluice made in line with want. When it returns, none of them
 	// demands another kind of value than want does. It does not wait for new ones to fill, and returns
 	// those that must wait for a later call.
-	SetIndexes(ctx context.Context, want []Attribute) (waiting []Attribute, err error)
+	SetIndexes(ctx context.Context, want []Index) (waiting []Index, err error)
 }

@@ -24,10 +24,10 @@ var (
 )
 
 type description struct {
-	ID      string            `json:"id"`
-	Indexes []store.Attribute `json:"indexes,omitempty"`
-	Rows    int64             `json:"rows"`
-	Bytes   int64             `json:"bytes"`
+	ID      string        `json:"id"`
+	Indexes []store.Index `json:"indexes,omitempty"`
+	Rows    int64         `json:"rows"`
+	Bytes   int64         `json:"bytes"`
 }
 
 type tables struct {
@@ -50,7 +50,7 @@ type table struct {
 	whenOpened store.TableInfo
 }
 
-func (t *tables) Create(ctx context.Context, name store.TableName, indexes []store.Attribute) (store.Table, error) {
+func (t *tables) Create(ctx context.Context, name store.TableName, indexes []store.Index) (store.Table, error) {
 	opened, err := t.Open(ctx, name)
 	if name.External || !errors.Is(err, store.ErrNotFound) {
 		return opened, err
@@ -63,7 +63,7 @@ func (t *tables) Create(ctx context.Context, name store.TableName, indexes []sto
 		if _, err := bucket.CreateBucket(rowsBucket); err != nil {
 			return err
 		}
-		return putDescription(bucket, store.TableInfo{ID: rand.Text(), IndexKeys: indexes})
+		return putDescription(bucket, store.TableInfo{ID: rand.Text()}.WithIndexes(indexes))
 	})
 	if err != nil {
 		return nil, fmt.Errorf("create table %s: %w", name.Name, err)
@@ -72,11 +72,23 @@ func (t *tables) Create(ctx context.Context, name store.TableName, indexes []sto
 }
 
 func putDescription(bucket *bbolt.Bucket, info store.TableInfo) error {
-	encoded, err := json.Marshal(description{ID: info.ID, Indexes: info.IndexKeys, Rows: info.Rows, Bytes: info.Bytes})
+	encoded, err := json.Marshal(description{ID: info.ID, Indexes: indexesOf(info), Rows: info.Rows, Bytes: info.Bytes})
 	if err != nil {
 		return err
 	}
 	return bucket.Put(descriptionKey, encoded)
+}
+
+// indexesOf undoes store.TableInfo.WithIndexes.
+func indexesOf(info store.TableInfo) []store.Index {
+	indexes := make([]store.Index, len(info.Indexes))
+	for i, index := range info.Indexes {
+		indexes[i].Attribute = index.Key[0]
+		if len(index.Key) > 1 {
+			indexes[i].SortKey = index.Key[1]
+		}
+	}
+	return indexes
 }
 
 func (t *tables) Open(ctx context.Context, name store.TableName) (store.Table, error) {
@@ -107,7 +119,7 @@ func (t *tables) find(ctx context.Context, name string) (*tableState, error) {
 		if err := json.Unmarshal(c.bucket(tx).Get(descriptionKey), &d); err != nil {
 			return err
 		}
-		c.info = store.TableInfo{Name: name, ID: d.ID, Key: store.OwnKey(), IndexKeys: d.Indexes, Rows: d.Rows, Bytes: d.Bytes}
+		c.info = store.TableInfo{Name: name, ID: d.ID, Key: store.OwnKey(), Rows: d.Rows, Bytes: d.Bytes}.WithIndexes(d.Indexes)
 		t.opened[name] = c
 		return nil
 	})
@@ -183,8 +195,8 @@ func lookUp(rows *bbolt.Bucket, key []byte) (item []byte, exists bool) {
 }
 
 // Find has no indexes to use: scanning a local file is quick.
-func (t table) Find(_ context.Context, where record.Field, _ func(store.Row) error) (float64, error) {
-	return 0, fmt.Errorf("index on %q: %w", where.Name, store.ErrNotFound)
+func (t table) Find(_ context.Context, query store.Query, _ func(store.Row) error) (float64, error) {
+	return 0, fmt.Errorf("index on %q: %w", query.Where.Name, store.ErrNotFound)
 }
 
 func (t table) Write(ctx context.Context, changes []store.Change) (store.Written, error) {
@@ -199,14 +211,16 @@ func (t table) Patch(ctx context.Context, _ store.Change) (store.Written, error)
 }
 
 // SetIndexes only notes the indexes, so that this store refuses the values that a stack would.
-func (t table) SetIndexes(ctx context.Context, want []store.Attribute) ([]store.Attribute, error) {
+func (t table) SetIndexes(ctx context.Context, want []store.Index) ([]store.Index, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if slices.Equal(t.info.IndexKeys, want) {
+	if slices.Equal(indexesOf(t.info), want) {
 		return nil, nil
 	}
 	return nil, t.updateInfo(ctx, func(_ *bbolt.Tx, info *store.TableInfo) error {
-		info.IndexKeys = slices.Clone(want)
+		info.Indexes = nil
+		info.IndexKeys = nil
+		*info = info.WithIndexes(want)
 		return nil
 	})
 }

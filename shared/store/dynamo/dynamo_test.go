@@ -50,7 +50,7 @@ func must(t testing.TB, err error) {
 func TestContractOnTheEmulator(t *testing.T) {
 	unsupported := []string{"binary keys", "wide delete"}
 	if !awstest.Outside() {
-		unsupported = append(unsupported, "wide update", "changing indexes")
+		unsupported = append(unsupported, "wide update", "changing indexes", "changing sort keys", "sparse index")
 	}
 	storetest.Run(t, start(t).subject(), unsupported...)
 }

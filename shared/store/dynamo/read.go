@@ -157,9 +157,9 @@ func (t *table) getBody(keys []string) []byte {
 	return append(wire.Close(body, ']'), "}}}"...)
 }
 
-func (t *table) Find(ctx context.Context, where record.Field, each func(store.Row) error) (float64, error) {
-	attribute := store.Attribute{Name: where.Name, Kind: where.Value.Kind}
-	isPartitionKey := t.info.External && attribute == t.info.Key[0]
+func (t *table) Find(ctx context.Context, query store.Query, each func(store.Row) error) (float64, error) {
+	where, want := query.Where, query.Index()
+	isPartitionKey := t.info.External && !want.IsSorted() && want.Attribute == t.info.Key[0]
 	input := t.queryInput(where)
 	input.ConsistentRead = &isPartitionKey // an index cannot be read consistently
 	input.ReturnConsumedCapacity = types.ReturnConsumedCapacityTotal
@@ -170,14 +170,14 @@ func (t *table) Find(ctx context.Context, where record.Field, each func(store.Ro
 			return 0, err
 		}
 		indexes := d.indexes()
-		i := slices.IndexFunc(indexes, func(x index) bool { return x.ready && x.covers(attribute, t.info.Key) })
+		i := slices.IndexFunc(indexes, func(x index) bool { return x.Ready && x.Serves(want, t.info.Key) })
 		if i < 0 {
 			return 0, fmt.Errorf("table %s: index on %q: %w", t.name, where.Name, store.ErrNotFound)
 		}
-		input.IndexName = &indexes[i].name
+		input.IndexName = &indexes[i].Name
 		projectsAll = indexes[i].projectsAll
 	}
-	if attribute.Check(where.Value) != nil {
+	if want.Check(where.Value) != nil {
 		return 0, ctx.Err() // no row can have that value
 	}
 	sink := &rowSink{each: each}

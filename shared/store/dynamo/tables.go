@@ -87,7 +87,7 @@ func (t tables) open(ctx context.Context, name store.TableName) (*table, error) 
 	return &table{tableClient: c, info: info}, nil
 }
 
-func (t tables) Create(ctx context.Context, name store.TableName, indexes []store.Attribute) (store.Table, error) {
+func (t tables) Create(ctx context.Context, name store.TableName, indexes []store.Index) (store.Table, error) {
 	if name.External {
 		return t.Open(ctx, name)
 	}
@@ -135,24 +135,33 @@ func (t *table) isSettling(err error) bool {
 	return errors.Is(err, store.ErrNotFound) && time.Since(t.created) < settlingTime
 }
 
-func (c tableClient) definition(indexes []store.Attribute) *dynamodb.CreateTableInput {
+func (c tableClient) definition(indexes []store.Index) *dynamodb.CreateTableInput {
 	input := &dynamodb.CreateTableInput{
 		TableName:                 &c.name,
-		KeySchema:                 keySchema(store.OwnKey()[0]),
-		AttributeDefinitions:      attributeDefinitions(append(store.OwnKey(), indexes...)),
+		KeySchema:                 keySchema(store.OwnKey()),
 		BillingMode:               types.BillingModePayPerRequest,
 		DeletionProtectionEnabled: new(true),
 	}
-	for _, attribute := range indexes {
+	attributes := store.OwnKey()
+	for _, want := range indexes {
+		attributes = append(attributes, want.Key()...)
 		input.GlobalSecondaryIndexes = append(input.GlobalSecondaryIndexes, types.GlobalSecondaryIndex{
-			IndexName: new(IndexName(attribute.Name)), KeySchema: keySchema(attribute), Projection: projectAll,
+			IndexName: new(want.IndexName()), KeySchema: keySchema(want.Key()), Projection: projectAll,
 		})
 	}
+	input.AttributeDefinitions = attributeDefinitions(attributes)
 	return input
 }
 
-func keySchema(partition store.Attribute) []types.KeySchemaElement {
-	return []types.KeySchemaElement{{AttributeName: &partition.Name, KeyType: types.KeyTypeHash}}
+func keySchema(key []store.Attribute) []types.KeySchemaElement {
+	elements := make([]types.KeySchemaElement, len(key))
+	for i, attribute := range key {
+		elements[i] = types.KeySchemaElement{AttributeName: &attribute.Name, KeyType: types.KeyTypeHash}
+		if attribute.Sort {
+			elements[i].KeyType = types.KeyTypeRange
+		}
+	}
+	return elements
 }
 
 func attributeDefinitions(attributes []store.Attribute) (definitions []types.AttributeDefinition) {
@@ -204,11 +213,7 @@ func (d description) info(external bool) store.TableInfo {
 		Rows: valueOf(d.ItemCount), Bytes: valueOf(d.TableSizeBytes),
 	}
 	for _, x := range d.indexes() {
-		for _, attribute := range x.key {
-			if !slices.Contains(info.IndexKeys, attribute) {
-				info.IndexKeys = append(info.IndexKeys, attribute)
-			}
-		}
+		info.AddIndex(x.TableIndex)
 	}
 	return info
 }

@@ -17,7 +17,6 @@ import (
 	"sluice/internal/storetest"
 	"sluice/shared/record"
 	"sluice/shared/store"
-	"sluice/shared/store/dynamo"
 )
 
 func TestCreateFinishesWhatItsMakerLeft(t *testing.T) {
@@ -95,16 +94,18 @@ func TestWriteCapacity(t *testing.T) {
 
 func TestIndexesChangeOneAtATimeAndSpareTheUsers(t *testing.T) {
 	s, sim := simulated(t, dynamosim.Limits{})
-	attribute := func(name string) store.Attribute { return store.Attribute{Name: name, Kind: record.String} }
-	theirs := attribute("theirs")
-	a, b := attribute("a"), attribute("b")
-	s.aws.CreateTable(t, store.TableInfo{Name: "external", Key: store.OwnKey(), IndexKeys: []store.Attribute{theirs}})
+	index := func(name string) store.Index {
+		return store.Index{Attribute: store.Attribute{Name: name, Kind: record.String}}
+	}
+	theirs := index("theirs")
+	a, b := index("a"), index("b")
+	s.aws.CreateTable(t, store.TableInfo{Name: "external", Key: store.OwnKey(), IndexKeys: theirs.Key()})
 	sim.SetLimits(dynamosim.Limits{Settling: 2})
 	name := store.TableName{Name: "external", External: true}
 	table, err := s.Tables.Open(t.Context(), name)
 	must(t, err)
-	all := []store.Attribute{theirs, a, b}
-	for i, step := range []struct{ want, waiting []store.Attribute }{{all, []store.Attribute{b}}, {all, []store.Attribute{b}}, {all, nil}, {nil, nil}} {
+	all := []store.Index{theirs, a, b}
+	for i, step := range []struct{ want, waiting []store.Index }{{all, []store.Index{b}}, {all, []store.Index{b}}, {all, nil}, {nil, nil}} {
 		waiting, err := table.SetIndexes(t.Context(), step.want)
 		if err != nil || !slices.Equal(waiting, step.waiting) {
 			t.Fatalf("step %d: waiting for %v, %v", i, waiting, err)
@@ -113,23 +114,8 @@ func TestIndexesChangeOneAtATimeAndSpareTheUsers(t *testing.T) {
 	table, err = s.Tables.Open(t.Context(), name)
 	must(t, err)
 	left := table.Info().IndexKeys
-	if !slices.Equal(left, all[:1]) {
+	if !slices.Equal(left, theirs.Key()) {
 		t.Errorf("left: %v", left)
-	}
-}
-
-func TestIndexNames(t *testing.T) {
-	got := dynamo.IndexName("vat_id")
-	if got != "sluice.vat_id" {
-		t.Errorf("got %q", got)
-	}
-	seen := map[string]bool{}
-	for _, column := range []string{"a b", "a_b", "a.b", "名", "前", strings.Repeat("x", 254), strings.Repeat("x", 255)} {
-		name := dynamo.IndexName(column)
-		if seen[name] || len(name) > 255 {
-			t.Errorf("%q gives %q, which is taken or too long", column, name)
-		}
-		seen[name] = true
 	}
 }
 
