@@ -26,11 +26,26 @@ type queryWord struct {
 	share     float64    // of the weight of its column's words
 	postings  []interval // of its terms
 	documents int        // in those postings
-	signature uint32     // of its terms, until their postings have been read
+
+	// The signatures of its terms, until their postings have been read.
+	wholes uint32 // of those that may account for all of it
+	parts  uint32 // of those that account for half
 }
 
 // markRead says that every document with the word has been considered.
-func (w *queryWord) markRead() { w.signature = 0 }
+func (w *queryWord) markRead() {
+	w.wholes = 0
+	w.parts = 0
+}
+
+func (w *queryWord) addToSignatures(t term) {
+	bit := signatureBit(t.id)
+	if t.credit > partCredit || w.parts&bit != 0 { // two parts with one bit may make a whole
+		w.wholes |= bit
+	} else {
+		w.parts |= bit
+	}
+}
 
 func newEstimator(q *Query, segment *Segment, partition interval) *estimator {
 	e := &estimator{}
@@ -62,7 +77,7 @@ func newColumnEstimator(column *column, words []word, partition interval) column
 			postings := column.postingsWithin(t.id, partition)
 			w.postings = append(w.postings, postings)
 			w.documents += postings.len()
-			w.signature |= signatureBit(t.id)
+			w.addToSignatures(t)
 			if t.credit > partCredit && !words[i].known() {
 				likeliest = max(likeliest, column.frequency(t.id))
 			}
@@ -100,8 +115,11 @@ func (e *estimator) rarestFirst() []*queryWord {
 func (c *columnEstimator) unreadShare(signature uint32) float64 {
 	share := 0.0
 	for i := range c.words {
-		if c.words[i].signature&signature != 0 {
-			share += c.words[i].share
+		w := &c.words[i]
+		if w.wholes&signature != 0 {
+			share += w.share
+		} else if w.parts != 0 {
+			share += w.share * partCredit * float64(min(2, bits.OnesCount32(w.parts&signature)))
 		}
 	}
 	return share

@@ -57,7 +57,7 @@ func distance(textA, textB string) int {
 		for j := start; j < endB; j++ {
 			cost := min(oneBack[j+1]+gapA, row[j]+gapsB[j], oneBack[j]+changeCost(a[i], b[j]))
 			switch {
-			case i > start && j > start && a[i] == b[j-1] && a[i-1] == b[j] && !(isDigit(a[i]) && isDigit(b[j])):
+			case i > start && j > start && a[i] == b[j-1] && a[i-1] == b[j] && (!isDigit(a[i]) || !isDigit(b[j])):
 				cost = min(cost, twoBack[j-1]+swapCost)
 			case i > start && b[j] == 'm' && endsLikeM(a, i):
 				cost = min(cost, twoBack[j]+scanCost)
