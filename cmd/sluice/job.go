@@ -12,6 +12,7 @@ import (
 	"sluice/shared/dataset"
 	"sluice/shared/inspect"
 	"sluice/shared/job"
+	"sluice/shared/jobstore"
 	"sluice/shared/progress"
 	"sluice/shared/text"
 )
@@ -162,7 +163,7 @@ func (a *app) jobShowCommand() *cobra.Command {
 			}
 			return err
 		}
-		secrets, err := backend.Jobs.Secrets(ctx, j.Name)
+		secrets, err := backend.Jobs.Secrets(ctx, j.SecretsName())
 		if err != nil {
 			return err
 		}
@@ -186,7 +187,7 @@ func (a *app) jobShowCommand() *cobra.Command {
 func (a *app) jobRemoveCommand() *cobra.Command {
 	return a.command(&cobra.Command{
 		Use:     "rm JOB",
-		Short:   "Remove a stored job and its secrets; its datasets stay",
+		Short:   "Remove a stored job, and its secrets unless another job uses them; its datasets stay",
 		Example: `  sluice --stack prod job rm nightly`,
 	}, func(ctx context.Context, args []string) error {
 		backend, err := a.backend(ctx, false)
@@ -199,8 +200,17 @@ func (a *app) jobRemoveCommand() *cobra.Command {
 		if err := backend.Jobs.Remove(ctx, args[0]); err != nil {
 			return err
 		}
-		return a.done(struct {
+		texts, err := backend.Jobs.Texts(ctx)
+		if err != nil {
+			return err
+		}
+		outcome := struct {
 			Job string `json:"job"`
-		}{Job: args[0]}, "Removed the job %s and its secrets. Its datasets stay.", args[0])
+		}{Job: args[0]}
+		users := jobstore.UsersOf(args[0], texts)
+		if len(users) > 0 {
+			return a.done(outcome, "Removed the job %s. Its datasets stay, and so do its secrets, for %s.", args[0], text.List(users))
+		}
+		return a.done(outcome, "Removed the job %s and the secrets that only it used. Its datasets stay.", args[0])
 	})
 }

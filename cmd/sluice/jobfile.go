@@ -164,10 +164,10 @@ func (a *app) chooseJob(ctx context.Context, argument string, flags jobFlags, wr
 		return nil, chosen, err
 	}
 	stored := func() (job.Secrets, error) {
-		if !trusted {
+		if !trusted && chosen.Job.SecretsName() == chosen.Job.Name {
 			return job.Secrets{}, nil
 		}
-		return backend.Jobs.Secrets(ctx, chosen.Job.Name)
+		return backend.Jobs.Secrets(ctx, chosen.Job.SecretsName())
 	}
 	if flags.secretsPath == "" {
 		chosen.JobSecrets, err = stored()

@@ -40,13 +40,9 @@ func (a *app) jobPutCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		var secrets *job.Secrets
-		if flags.secretsPath != "" {
-			given, err := secretsOver(flags.secretsPath, func() (job.Secrets, error) { return backend.Jobs.Secrets(ctx, j.Name) })
-			if err != nil {
-				return err
-			}
-			secrets = &given
+		secrets, err := secretsToStore(ctx, backend.Jobs, j, flags.secretsPath)
+		if err != nil {
+			return err
 		}
 		if err := a.resolveHostKey(ctx, backend.Jobs, j, accept); err != nil {
 			return err
@@ -60,6 +56,26 @@ func (a *app) jobPutCommand() *cobra.Command {
 	addJobFlags(command, &flags)
 	command.Flags().BoolVar(&accept, "accept-host-key", false, "store the key that the SFTP server shows now as host_key")
 	return command
+}
+
+// secretsToStore returns nil without a file. Shared secrets are changed through the job that they are named for, as long as it uses them.
+func secretsToStore(ctx context.Context, jobs jobstore.Reader, j *job.Job, path string) (*job.Secrets, error) {
+	if path == "" {
+		return nil, nil
+	}
+	name := j.SecretsName()
+	if name != j.Name {
+		texts, err := jobs.Texts(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if slices.Contains(jobstore.UsersOf(name, texts), name) {
+			return nil, fault.Settingsf("--secrets would replace the secrets of the job %s, which secrets_from names; "+
+				"give them with that job's file, or remove secrets_from", name)
+		}
+	}
+	secrets, err := secretsOver(path, func() (job.Secrets, error) { return jobs.Secrets(ctx, name) })
+	return &secrets, err
 }
 
 func storeJob(ctx context.Context, backend *stack.Backend, j *job.Job, secrets *job.Secrets) error {

@@ -68,7 +68,7 @@ func (p *pass) run(ctx context.Context, connect ConnectFunc) error {
 }
 
 func (p *pass) connect(ctx context.Context, connect ConnectFunc) error {
-	secrets, err := p.jobs.Secrets(ctx, p.job.Name)
+	secrets, err := p.jobs.Secrets(ctx, p.job.SecretsName())
 	if err != nil {
 		return err
 	}

@@ -158,7 +158,7 @@ func (p *Poller) currentMethod(ctx context.Context, earlier ledger.Run) (*ruleMe
 		j, err := jobstore.Load(ctx, p.Jobs, earlier.Job)
 		if err == nil {
 			current = successorOf(j, earlier)
-			secrets, err = p.Jobs.Secrets(ctx, earlier.Job)
+			secrets, err = p.Jobs.Secrets(ctx, j.SecretsName())
 		}
 		if err != nil && !errors.Is(err, jobstore.ErrNotFound) {
 			return nil, secrets, err

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"sluice/shared/job/cron"
 	"sluice/shared/record"
@@ -19,6 +20,9 @@ var (
 	notJustHost     = regexp.MustCompile(`[/@\s]|^[^:]*:\d*$`)
 )
 
+// maxOwner keeps an alert within what SNS takes.
+const maxOwner = 200
+
 func (p *problems) checkJob(j *Job) {
 	if j.Schedule != "" {
 		if _, err := cron.Parse(j.Schedule); err != nil {
@@ -27,6 +31,9 @@ func (p *problems) checkJob(j *Job) {
 	}
 	if _, err := time.LoadLocation(j.Timezone); err != nil || j.Timezone == "Local" {
 		p.addf("timezone", "%q is not a time zone; use a name such as Europe/Prague or UTC", j.Timezone)
+	}
+	if utf8.RuneCountInString(j.Owner) > maxOwner {
+		p.addf("owner", "give a name of at most %d characters", maxOwner)
 	}
 	p.checkCredentials("credentials", j.Credentials)
 	if len(j.Rules) == 0 {

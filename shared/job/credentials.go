@@ -1,6 +1,7 @@
 package job
 
 import (
+	"cmp"
 	"net/url"
 	"strings"
 )
@@ -28,7 +29,11 @@ type Credentials struct {
 	RoleARN          string  `json:"role_arn,omitempty" doc:"S3: a role to assume."`
 	ExternalID       string  `json:"external_id,omitempty" doc:"S3: the external ID that role_arn's owner demands."`
 	Endpoint         string  `json:"endpoint,omitempty" doc:"S3: the URL of a compatible store."`
+	SecretsFrom      string  `json:"secrets_from,omitempty" doc:"Use the secrets of the job of this name, and have none of its own. They stay stored while any job uses them."`
 }
+
+// SecretsName is the name under which the job's secrets are stored.
+func (j *Job) SecretsName() string { return cmp.Or(j.Credentials.SecretsFrom, j.Name) }
 
 // Secrets are kept apart from the job, and never printed.
 type Secrets struct {
@@ -69,6 +74,9 @@ func (p *problems) checkCredentials(at settingPath, c Credentials) {
 		} else if s.of != c.Type && s.set {
 			p.addf(at.key(s.name), "only for type %s; remove it or change type", s.of)
 		}
+	}
+	if c.SecretsFrom != "" && CheckName(c.SecretsFrom) != nil {
+		p.addf(at.key("secrets_from"), "give the name of the job that has the secrets, not a path or an ARN")
 	}
 	// These values are not quoted, since a URL may hold a password.
 	if notJustHost.MatchString(c.Host) {

@@ -13,6 +13,7 @@ import (
 // Job is one job file.
 type Job struct {
 	Name        string      `json:"-"`
+	Owner       string      `json:"owner,omitempty" doc:"Who looks after the job, such as a team's name. Its alerts carry this."`
 	Schedule    string      `json:"schedule,omitempty" doc:"When to look for files: a five-field Unix crontab line such as 0 6 * * mon-fri. Without it the job runs by hand, and on Amazon S3 also on uploads and each hour."`
 	Timezone    string      `json:"timezone,omitempty" doc:"The zone of schedule and expect_every, such as Europe/Prague. Default: UTC."`
 	Enabled     *bool       `json:"enabled,omitempty" doc:"false pauses the job."`

@@ -77,7 +77,7 @@ func (s Folder) Put(_ context.Context, j *job.Job, secrets *job.Secrets) error {
 	}
 	if secrets != nil {
 		text, _ := json.Marshal(secrets) // only strings
-		if err := writeAtomically(s.path(secretsFolder, j.Name), text); err != nil {
+		if err := writeAtomically(s.path(secretsFolder, j.SecretsName()), text); err != nil {
 			return err
 		}
 	}
@@ -89,8 +89,14 @@ func (s Folder) Remove(ctx context.Context, name string) error {
 	if _, err := s.Text(ctx, name); err != nil {
 		return err
 	}
-	if err := ignoreNotExist(os.Remove(s.path(secretsFolder, name))); err != nil {
+	secrets, err := SecretsToRemove(ctx, s, name)
+	if err != nil {
 		return err
+	}
+	for _, secret := range secrets {
+		if err := ignoreNotExist(os.Remove(s.path(secretsFolder, secret))); err != nil {
+			return err
+		}
 	}
 	return os.Remove(s.path(jobsFolder, name))
 }

@@ -24,7 +24,7 @@ type Reader interface {
 	Texts(ctx context.Context) (map[string][]byte, error)
 	// Text returns one job file, or an error that wraps ErrNotFound.
 	Text(ctx context.Context, name string) ([]byte, error)
-	// Secrets returns none for a job that has none.
+	// Secrets returns those stored under a job's SecretsName, or none.
 	Secrets(ctx context.Context, name string) (job.Secrets, error)
 }
 
@@ -35,7 +35,7 @@ type Store interface {
 	Check(j *job.Job) error
 	// Put stores a job. Nil secrets keep the stored ones; the caller has resolved job.Mask.
 	Put(ctx context.Context, j *job.Job, secrets *job.Secrets) error
-	// Remove deletes a job and its secrets, or returns an error that wraps ErrNotFound.
+	// Remove deletes a job and its SecretsToRemove, or returns an error that wraps ErrNotFound.
 	Remove(ctx context.Context, name string) error
 }
 

@@ -33,7 +33,7 @@ func (o Overlay) Text(ctx context.Context, name string) ([]byte, error) {
 
 // Secrets implements Reader.
 func (o Overlay) Secrets(ctx context.Context, name string) (job.Secrets, error) {
-	if name == o.Job.Name {
+	if name == o.Job.SecretsName() {
 		return o.JobSecrets, nil
 	}
 	return o.Base.Secrets(ctx, name)

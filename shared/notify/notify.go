@@ -12,12 +12,14 @@ import (
 
 // Alert is a trouble that needs a person.
 type Alert struct {
-	Kind    AlertKind `json:"kind"`
-	Job     string    `json:"job,omitempty"`
-	Dataset string    `json:"dataset,omitempty"`
-	Run     string    `json:"run,omitempty"`
-	File    string    `json:"file,omitempty"`
-	Cause   string    `json:"cause"`
+	Kind AlertKind `json:"kind"`
+	Job  string    `json:"job,omitempty"`
+	// Owner is the job's. The Publisher fills it in.
+	Owner   string `json:"owner,omitempty"`
+	Dataset string `json:"dataset,omitempty"`
+	Run     string `json:"run,omitempty"`
+	File    string `json:"file,omitempty"`
+	Cause   string `json:"cause"`
 	// Next are the steps to take.
 	Next []advice.Step `json:"next"`
 }

@@ -83,11 +83,11 @@ func deploymentFromEnvironment(ctx context.Context, config aws.Config, getenv fu
 // backend opens the stack's resources.
 func (d deployment) backend(options Options) *Backend {
 	opened := dynamo.New(d.config, d.name, d.workBucket)
-	jobs := jobstore.Revised{Store: ssmstore.New(d.config, d.name), Entries: opened.Entries}
+	jobs := jobstore.Revised{Store: ssmstore.New(d.config, d.name, opened.Entries), Entries: opened.Entries}
 	backend := newBackend(opened, jobs, options)
 	backend.poll = d.pollFunction()
 	backend.identity = sts.NewFromConfig(d.config)
-	backend.Runner.Publisher = d.publisher(backend.Runner.Log)
+	backend.Runner.Publisher = d.publisher(jobs, backend.Runner.Log)
 	if d.stateMachine != "" {
 		backend.Runner.StateMachine = stateMachine{client: sfn.NewFromConfig(d.config), arn: d.stateMachine}
 	}

@@ -50,7 +50,7 @@ func TestAnEventThatEventBridgeTurnsDownIsAnError(t *testing.T) {
 	server.Intercept(func(_ awstest.Call, w http.ResponseWriter, _ *http.Request, _ http.Handler) {
 		_, _ = w.Write([]byte(`{"FailedEntryCount": 1, "Entries": [{"ErrorCode": "InternalFailure"}]}`))
 	})
-	err := deployment{config: server.Config}.publisher(nil).RunEnded(t.Context(), ledger.Summary{})
+	err := deployment{config: server.Config}.publisher(nil, nil).RunEnded(t.Context(), ledger.Summary{})
 	if err == nil || !strings.Contains(err.Error(), "InternalFailure") {
 		t.Errorf("got %v", err)
 	}

@@ -22,22 +22,21 @@ import (
 	"sluice/shared/internal/awscall"
 	"sluice/shared/job"
 	"sluice/shared/jobstore"
+	"sluice/shared/store"
 )
-
-// largestJob is the most bytes that a parameter holds.
-const largestJob = 8 << 10
 
 // Store is a jobstore.Store. It caches nothing.
 type Store struct {
 	parameters *ssm.Client
 	secrets    *secretsmanager.Client
+	entries    store.Entries
 	// folder is the stack's name and "/jobs".
 	folder string
 }
 
 // New returns the job store of the named stack.
-func New(config aws.Config, stack string) Store {
-	return Store{parameters: NewClient(config), secrets: secretsmanager.NewFromConfig(config), folder: stack + "/jobs"}
+func New(config aws.Config, stack string, entries store.Entries) Store {
+	return Store{parameters: NewClient(config), secrets: secretsmanager.NewFromConfig(config), entries: entries, folder: stack + "/jobs"}
 }
 
 // NewClient returns a client that retries more than is usual, since a burst of uploads meets Parameter Store's low rate limit.
@@ -65,8 +64,14 @@ func (s Store) Texts(ctx context.Context) (map[string][]byte, error) {
 		}
 		for _, parameter := range page.Parameters {
 			name := path.Base(aws.ToString(parameter.Name))
-			if job.CheckName(name) == nil {
-				texts[name] = []byte(aws.ToString(parameter.Value))
+			if job.CheckName(name) != nil {
+				continue
+			}
+			text, err := s.textOf(ctx, name, aws.ToString(parameter.Value))
+			if err == nil {
+				texts[name] = text
+			} else if !errors.Is(err, jobstore.ErrNotFound) {
+				return nil, err
 			}
 		}
 		input.NextToken = page.NextToken
@@ -78,16 +83,25 @@ func (s Store) Texts(ctx context.Context) (map[string][]byte, error) {
 
 // Text implements jobstore.Store.
 func (s Store) Text(ctx context.Context, name string) ([]byte, error) {
+	value, err := s.value(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	return s.textOf(ctx, name, value)
+}
+
+// value returns what a job's parameter holds, or an error that wraps jobstore.ErrNotFound.
+func (s Store) value(ctx context.Context, name string) (string, error) {
 	if job.CheckName(name) != nil {
-		return nil, jobstore.NotFound(name)
+		return "", jobstore.NotFound(name)
 	}
 	found, err := awscall.Do(ctx, s.parameters.GetParameter, &ssm.GetParameterInput{Name: s.parameter(name), WithDecryption: new(true)})
 	if awscall.Is[*ssmtypes.ParameterNotFound](err) {
-		return nil, jobstore.NotFound(name)
+		return "", jobstore.NotFound(name)
 	} else if err != nil {
-		return nil, fmt.Errorf("read the job %s: %w", *s.parameter(name), err)
+		return "", fmt.Errorf("read the job %s: %w", *s.parameter(name), err)
 	}
-	return []byte(aws.ToString(found.Parameter.Value)), nil
+	return aws.ToString(found.Parameter.Value), nil
 }
 
 // Secrets implements jobstore.Store.
@@ -115,11 +129,6 @@ func (Store) Check(j *job.Job) error {
 	if j.Credentials.Type == job.Local {
 		return LocalJobError(j)
 	}
-	text := j.JSON()
-	if len(text) > largestJob {
-		return fault.Settingsf("job %s takes %d bytes as compact JSON, and Parameter Store holds %d: "+
-			"divide its rules among several jobs", j.Name, len(text), largestJob)
-	}
 	return jobstore.Check(j)
 }
 
@@ -128,20 +137,30 @@ func (s Store) Put(ctx context.Context, j *job.Job, secrets *job.Secrets) error 
 	if err := s.Check(j); err != nil {
 		return err
 	}
-	text := j.JSON()
+	former, err := s.value(ctx, j.Name)
+	if err != nil && !errors.Is(err, jobstore.ErrNotFound) {
+		return err
+	}
 	if secrets != nil {
-		if err := s.putSecrets(ctx, j.Name, *secrets); err != nil {
+		if err := s.putSecrets(ctx, j.SecretsName(), *secrets); err != nil {
 			return err
 		}
 	}
-	_, err := awscall.Do(ctx, s.parameters.PutParameter, &ssm.PutParameterInput{
-		Name: s.parameter(j.Name), Value: new(string(text)), Overwrite: new(true),
+	value, err := s.putText(ctx, j.Name, j.JSON())
+	if err != nil {
+		return fmt.Errorf("store the job %s in the ledger: %w", j.Name, err)
+	}
+	_, err = awscall.Do(ctx, s.parameters.PutParameter, &ssm.PutParameterInput{
+		Name: s.parameter(j.Name), Value: &value, Overwrite: new(true),
 		Type: ssmtypes.ParameterTypeString, Tier: ssmtypes.ParameterTierIntelligentTiering,
 	})
 	if err != nil {
 		return fmt.Errorf("store the job %s: %w", *s.parameter(j.Name), err)
 	}
-	return nil
+	if former == value {
+		return nil
+	}
+	return s.removeText(ctx, j.Name, former)
 }
 
 // LocalJobError says that a stack cannot run a job on local folders.
@@ -184,13 +203,31 @@ func (s Store) Remove(ctx context.Context, name string) error {
 	if job.CheckName(name) != nil {
 		return jobstore.NotFound(name)
 	}
-	_, err := awscall.Do(ctx, s.parameters.DeleteParameter, &ssm.DeleteParameterInput{Name: s.parameter(name)})
-	if awscall.Is[*ssmtypes.ParameterNotFound](err) {
-		err = jobstore.NotFound(name) // an interrupted Put or Remove may still have left a secret
-	} else if err != nil {
+	secrets, err := jobstore.SecretsToRemove(ctx, s, name)
+	if err != nil {
+		return err
+	}
+	err = s.removeJob(ctx, name)
+	if err != nil && !errors.Is(err, jobstore.ErrNotFound) {
+		return err
+	}
+	// Without the job, an interrupted Put or Remove may still have left a secret.
+	for _, secret := range secrets {
+		err = errors.Join(err, s.removeSecrets(ctx, secret))
+	}
+	return err
+}
+
+func (s Store) removeJob(ctx context.Context, name string) error {
+	former, err := s.value(ctx, name)
+	if err != nil {
+		return err
+	}
+	_, err = awscall.Do(ctx, s.parameters.DeleteParameter, &ssm.DeleteParameterInput{Name: s.parameter(name)})
+	if err != nil && !awscall.Is[*ssmtypes.ParameterNotFound](err) {
 		return fmt.Errorf("remove the job %s: %w", *s.parameter(name), err)
 	}
-	return errors.Join(err, s.removeSecrets(ctx, name))
+	return s.removeText(ctx, name, former)
 }
 
 // removeSecrets asks for no recovery window, during which the name could not be used again.

@@ -10,9 +10,11 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
 
 	"sluice/internal/awstest"
+	"sluice/internal/memstore"
 	"sluice/shared/fault"
 	"sluice/shared/job"
 	"sluice/shared/jobstore"
+	"sluice/shared/store"
 )
 
 func check(t *testing.T, err error) {
@@ -39,7 +41,7 @@ func bucketJob(t *testing.T, name, regex string) *job.Job {
 
 func newStore(t *testing.T) (Store, *awstest.Server) {
 	server := awstest.Start(t)
-	return New(server.Config, awstest.Unique("jobs")), server
+	return New(server.Config, awstest.Unique("jobs"), memstore.New().Entries), server
 }
 
 func hasSecrets(t *testing.T, jobs jobstore.Store, name string, want job.Secrets) {
@@ -95,7 +97,9 @@ func TestBothStoresKeepOneContract(t *testing.T) {
 
 func TestAStackRefusesAJobThatItCannotHoldOrRun(t *testing.T) {
 	jobs, server := newStore(t)
-	refused(t, jobs.Put(t.Context(), bucketJob(t, "huge", strings.Repeat("a", largestJob)), &job.Secrets{Password: "p"}), "divide its rules")
+	huge := bucketJob(t, "huge", "a")
+	huge.Rules[0].Dataset = strings.Repeat("a", job.MaxFileSize)
+	refused(t, jobs.Put(t.Context(), huge, &job.Secrets{Password: "p"}), "divide its rules")
 	local := bucketJob(t, "local", "a")
 	local.Credentials = job.Credentials{Type: job.Local}
 	refused(t, jobs.Put(t.Context(), local, nil), "cannot read local folders")
@@ -103,7 +107,41 @@ func TestAStackRefusesAJobThatItCannotHoldOrRun(t *testing.T) {
 	if len(calls) > 0 {
 		t.Errorf("a refused job made the calls %v", calls)
 	}
-	check(t, jobs.Put(t.Context(), bucketJob(t, "large", strings.Repeat("a", largestJob-300)), nil))
+}
+
+func TestALargeJobLeavesNoEntryBehindAndCannotBeAlteredInTheLedger(t *testing.T) {
+	jobs, _ := newStore(t)
+	ctx := t.Context()
+	entries := func() (found []store.Entry) {
+		for entry, err := range jobs.entries.List(ctx, textPartition, false) {
+			check(t, err)
+			found = append(found, entry)
+		}
+		return found
+	}
+	first := bucketJob(t, "erp", strings.Repeat("a", largestParameter))
+	second := bucketJob(t, "erp", strings.Repeat("b", largestParameter))
+	for _, j := range []*job.Job{first, first, bucketJob(t, "erp", "small"), first, second} {
+		check(t, jobs.Put(ctx, j, nil))
+		texts, err := jobs.Texts(ctx)
+		if err != nil || string(texts["erp"]) != string(j.JSON()) || len(entries()) != len(j.JSON())/largestParameter {
+			t.Fatalf("got %.60s (error: %v), with %d entries", texts["erp"], err, len(entries()))
+		}
+	}
+	text, err := jobs.textOf(ctx, "erp", referenceTo(first.JSON()))
+	if err != nil || string(text) != string(second.JSON()) {
+		t.Errorf("a reader that was overtaken got %.60s (error: %v)", text, err)
+	}
+
+	stored := entries()[0]
+	altered := store.Entry{Partition: stored.Partition, Key: stored.Key, Version: "altered", Body: first.JSON()}
+	check(t, jobs.entries.CompareAndSwap(ctx, altered, stored.Version))
+	_, err = jobstore.Load(ctx, jobs, "erp")
+	refused(t, err, "stored_in_ledger")
+	check(t, jobs.Remove(ctx, "erp"))
+	if len(entries()) > 0 {
+		t.Error("the removed job has left an entry")
+	}
 }
 
 func TestABinarySecretIsRead(t *testing.T) {
@@ -117,8 +155,8 @@ func TestAJobIsPutAgainWhileItsOldSecretIsBeingDeleted(t *testing.T) {
 	jobs, server := newStore(t)
 	refusals := 3
 	server.Intercept(func(call awstest.Call, w http.ResponseWriter, r *http.Request, next http.Handler) {
-		refusals--
-		if refusals >= 0 {
+		if call.Service == "secretsmanager" && refusals > 0 {
+			refusals--
 			call.Refuse(w, http.StatusBadRequest, "InvalidRequestException")
 		} else {
 			next.ServeHTTP(w, r)
