@@ -3,6 +3,8 @@ package main
 import (
 	"context"
 	"encoding/json"
+	"fmt"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -10,6 +12,7 @@ import (
 
 	"sluice/shared/advice"
 	"sluice/shared/dataset"
+	"sluice/shared/filename"
 	"sluice/shared/inspect"
 	"sluice/shared/job"
 	"sluice/shared/jobstore"
@@ -55,10 +58,11 @@ func (a *app) jobInitCommand() *cobra.Command {
 			a.console.warn("%s", warning)
 		}
 		if len(found.SuggestedKey) > 0 {
-			a.console.say("The key %q is unique and never empty in this file. Make sure that it will be in every file.", found.SuggestedKey)
+			a.console.say("The key %s is unique and never empty in this file. Make sure that it will be in every file.", text.List(found.SuggestedKey))
 		} else if len(found.Key) == 0 {
 			a.console.warn("no column looks like a key, so the job can only replace the whole dataset; name one with --key")
 		}
+		a.sayOrder(draft.Rules[0].Methods.All()[0].Selection, filepath.Base(file.Path))
 		a.console.say("The job takes files from the sample's folder. For SFTP or S3, change credentials and path, and add a schedule.")
 		a.console.say(`  For SFTP: "schedule": "15 * * * *", "credentials": {"type": "sftp", "host": "HOST", "username": "USER"}`)
 		a.console.say(`  Its secrets go in a file of their own, for --secrets: {"password": "PASSWORD"}`)
@@ -68,6 +72,21 @@ func (a *app) jobInitCommand() *cobra.Command {
 	command.Flags().StringVar(&dataset, "dataset", "", "the dataset's `name` (default: from the file's)")
 	addFileFlags(command, &flags)
 	return command
+}
+
+// sayOrder explains the order that a draft has taken from the sample's name, or the choices if its date is ambiguous.
+func (a *app) sayOrder(selection job.Selection, name string) {
+	var choices []string
+	for _, format := range filename.Formats(name) {
+		choices = append(choices, fmt.Sprintf(`"name_date": %q`, format))
+	}
+	switch {
+	case len(choices) == 0 || selection.OrderBy == job.ByModified:
+	case selection.OrderBy == job.ByName || selection.NameDate != "":
+		a.console.say("Files are ordered by the date in their names, so an old file that is sent again does not count as the newest.")
+	default:
+		a.console.say("The date in the name can be read in several ways. To order files by it, add to the method %s.", strings.Join(choices, " or "))
+	}
 }
 
 // printDocument prints JSON on one line for --json, and otherwise indented.

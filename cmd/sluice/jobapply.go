@@ -76,6 +76,12 @@ func (a *app) applyJobs(ctx context.Context, dir string, flags applyFlags) error
 		a.printJobChange(change)
 	}
 	_ = a.out.Flush()
+	a.warnOfJobs(ctx, backend.Jobs, changes)
+	for _, j := range jobs {
+		if lacksHostKey(j) {
+			a.console.warn("job %s: it cannot run until it has credentials.host_key; `sluice job check` shows the server's keys", j.Name)
+		}
+	}
 	a.sayApplied(changes, flags.dryRun)
 	if !flags.prune && len(withoutFile) > 0 {
 		a.console.say("These stored jobs have no file in %s, and stay unless --prune is given: %s.", dir, text.List(withoutFile))

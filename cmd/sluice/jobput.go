@@ -50,6 +50,7 @@ func (a *app) jobPutCommand() *cobra.Command {
 		if err := storeJob(ctx, backend, j, secrets); err != nil {
 			return err
 		}
+		a.warnOfJobs(ctx, backend.Jobs, []jobstore.Change{{Name: j.Name, Action: jobstore.Update, Wanted: j}})
 		return a.sayStored(ctx, j, slices.Concat([]string{"job", "put", args[0]}, variableArguments(flags.variables)))
 	})
 	command.Flags().StringVar(&name, "name", "", "the job's `name` (default: the file's, less its extension)")
@@ -83,6 +84,33 @@ func storeJob(ctx context.Context, backend *stack.Backend, j *job.Job, secrets *
 		return err
 	}
 	return backend.Ledger.JobChanged(ctx, j.Name)
+}
+
+// warnOfJobs warns of each wanted job, among the jobs as they are once the changes are made.
+func (a *app) warnOfJobs(ctx context.Context, stored jobstore.Reader, changes []jobstore.Change) {
+	texts, err := stored.Texts(ctx)
+	if err != nil {
+		a.console.warn("could not compare with the other jobs: %v", err)
+		texts = map[string][]byte{}
+	}
+	var wanted []*job.Job
+	for _, change := range changes {
+		if change.Action == jobstore.Remove {
+			delete(texts, change.Name)
+			continue
+		}
+		texts[change.Name] = change.Wanted.JSON()
+		wanted = append(wanted, change.Wanted)
+	}
+	for _, j := range wanted {
+		for _, warning := range jobstore.Warnings(ctx, stored, j, texts) {
+			a.console.warn("job %s: %s", j.Name, warning)
+		}
+	}
+}
+
+func lacksHostKey(j *job.Job) bool {
+	return j.Credentials.Type == job.SFTP && j.Credentials.HostKey == ""
 }
 
 // resolveHostKey gives an SFTP job the server's key if that is accepted. A file without one keeps the key stored for that server.
@@ -119,7 +147,7 @@ func (a *app) sayStored(ctx context.Context, j *job.Job, put []string) error {
 	}
 	next := j.Next(time.Now())
 	switch {
-	case j.Credentials.Type == job.SFTP && j.Credentials.HostKey == "":
+	case lacksHostKey(j):
 		a.askForHostKey(ctx, j, put)
 		return nil
 	case j.Paused():
@@ -130,8 +158,6 @@ func (a *app) sayStored(ctx context.Context, j *job.Job, put []string) error {
 		a.console.say("It next runs at %s.", next.Format(timeLayout))
 	case a.stack != "" && j.CanGetUploads():
 		a.console.say("It runs each hour, and on uploads if the bucket sends its events to the stack.")
-	case a.stack != "":
-		a.console.warn("it has no schedule, and its storage announces no uploads, so it runs only by hand")
 	}
 	a.suggest(advice.New("test it", "job", "check", j.Name), advice.New("run it now", "run", j.Name))
 	return nil

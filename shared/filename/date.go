@@ -3,6 +3,7 @@ package filename
 import (
 	"errors"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -85,6 +86,11 @@ func (f DateFormat) Find(name string) string {
 var YearLast = []DateFormat{"DDMMYYYY", "DD.MM.YYYY", "DD-MM-YYYY", "DD_MM_YYYY", "MMDDYYYY", "MM.DD.YYYY", "MM-DD-YYYY", "MM_DD_YYYY"}
 
 var usualFormats = append([]DateFormat{"YYYYMMDD", "YYYY-MM-DD", "YYYY_MM_DD", "YYYY.MM.DD", "YYYY/MM/DD"}, YearLast...)
+
+// Formats returns the usual formats in which the name has a date. There are several if it is ambiguous, as 03-04-2024 is.
+func Formats(name string) []DateFormat {
+	return slices.DeleteFunc(slices.Clone(usualFormats), func(format DateFormat) bool { return format.Find(name) == "" })
+}
 
 // Date returns a text that is the same for names with the same date, or "" if the name has none.
 // Without a format it tries the usual ones.

@@ -43,6 +43,7 @@ func Draft(ctx context.Context, sample input.Local) (_ *job.Job, found Table, er
 	name := filepath.Base(sample.Path)
 	method.Path = cmp.Or(method.Path, filepath.ToSlash(filepath.Dir(filepath.Clean(sample.Path))))
 	method.FileMatchRegex = cmp.Or(method.FileMatchRegex, namesLike(name))
+	orderByName(&method.Selection, name)
 	rule.Dataset = cmp.Or(rule.Dataset, datasetOf(name))
 	draft := job.Job{Credentials: job.Credentials{Type: job.Local}, Rules: []job.Rule{rule}}
 	checked, err := job.Parse("draft", draft.JSON())

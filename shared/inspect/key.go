@@ -25,7 +25,10 @@ var (
 		anyWord(`no|num|number|code|ref|account|ean|gtin|isbn|\pL*nummer|\pL*nr|#`),
 	}
 	// notIdentifier matches what may be unique in one file, and yet changes or is shared.
-	notIdentifier  = anyWord(`phone|fax|mobile|zip|postal|post|house|street|name|of`)
+	notIdentifier = anyWord(`phone|fax|mobile|zip|postal|post|house|street|name|of`)
+	// qualifier matches what tells apart the records of one thing, as a price has a currency or a date.
+	qualifier      = anyWord(`company|entity|org|plant|site|warehouse|store|country|region|currency|language|year|period|month|date|day|from|version`)
+	measure        = anyWord(`amount|price|total|qty|quantity|rate|balance|value|cost`)
 	lineOfDocument = anyWord(`line|item|pos|position|seq|sequence`)
 )
 
@@ -78,14 +81,35 @@ func candidates(columns []dataset.Column, records int) [][]int {
 	if slices.Contains(ids, 0) {
 		leading = [][]int{{0}}
 	}
-	return slices.Concat(leading, lines, singles, pairs, [][]int{{0}})
+	return slices.Concat(leading, lines, singles, pairs, [][]int{{0}}, repeatingPairs(columns, ids, records))
 }
+
+// repeatingPairs returns the pairs of a leading or identifying column with a leading, identifying or qualifying one.
+// Both must repeat, since a column that is unique by chance makes any pair unique.
+func repeatingPairs(columns []dataset.Column, ids []int, records int) [][]int {
+	repeats := func(i int) bool { return i < len(columns) && !couldBeUnique(columns, []int{i}, records) }
+	var pairs [][]int
+	for _, first := range slices.Concat([]int{0}, ids) {
+		for _, second := range slices.Concat(ids, named(columns, lineOfDocument, qualifier), []int{1}) {
+			pair := []int{min(first, second), max(first, second)}
+			isNew := !slices.ContainsFunc(pairs, func(known []int) bool { return slices.Equal(known, pair) })
+			if first != second && isNew && repeats(first) && repeats(second) && !isMeasure(columns[second]) {
+				pairs = append(pairs, pair)
+			}
+		}
+	}
+	return pairs
+}
+
+func isMeasure(column dataset.Column) bool { return measure.MatchString(words(column.Name)) }
+
+func words(name string) string { return wordBreak.ReplaceAllString(name, "$1 $2") }
 
 // named returns the columns whose names match, in the order of the patterns.
 func named(columns []dataset.Column, patterns ...*regexp.Regexp) (found []int) {
 	for _, pattern := range patterns {
 		for i, column := range columns {
-			name := wordBreak.ReplaceAllString(column.Name, "$1 $2")
+			name := words(column.Name)
 			if len(found) < maxTrials && pattern.MatchString(name) && !notIdentifier.MatchString(name) && !slices.Contains(found, i) {
 				found = append(found, i)
 			}

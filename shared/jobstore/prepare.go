@@ -1,7 +1,6 @@
 package jobstore
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"path/filepath"
@@ -32,8 +31,7 @@ func InheritHostKey(ctx context.Context, jobs Reader, j *job.Job) (same bool, er
 }
 
 func inheritHostKey(was job.Credentials, now *job.Credentials) {
-	const sshPort = 22
-	if now.HostKey == "" && now.Host == was.Host && cmp.Or(now.Port, sshPort) == cmp.Or(was.Port, sshPort) {
+	if now.HostKey == "" && now.SameServer(was) {
 		now.HostKey = was.HostKey
 	}
 }
