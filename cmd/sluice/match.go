@@ -164,9 +164,12 @@ func describeValues(values match.Query) string {
 }
 
 func (a *app) printAnswer(label string, answer match.Answer) {
-	if answer.Result == fuzzy.None {
+	switch {
+	case len(answer.Missing) > 0:
+		a.out.line("%snone, since each step needs a column that the query lacks: %s", label, strings.Join(answer.Missing, ", "))
+	case answer.Result == fuzzy.None:
 		a.out.line("%snone", label)
-	} else {
+	default:
 		a.out.line("%s%s, by step %d", label, answer.Result, answer.Step)
 	}
 	for _, found := range answer.Matches {

@@ -34,6 +34,8 @@ type lookup struct {
 	answer Answer
 	// matches are the answer's, until their records are encoded.
 	matches []index.Candidate
+	// missing has a column for each step that was skipped.
+	missing []string
 
 	// The rest is of the step in progress. Its search is nil until it has begun.
 	step     int
@@ -51,8 +53,7 @@ func (l *lookup) advance(read rows) {
 	for !l.done && l.err == nil && len(l.wanted) == 0 {
 		switch {
 		case l.step == len(l.view.steps.List):
-			l.answer.Result = fuzzy.None
-			l.done = true
+			l.endWithNone()
 		case l.search == nil:
 			l.beginStep()
 		default:
@@ -61,12 +62,21 @@ func (l *lookup) advance(read rows) {
 	}
 }
 
+func (l *lookup) endWithNone() {
+	l.answer.Result = fuzzy.None
+	if len(l.missing) == len(l.view.steps.List) {
+		l.answer.Missing = slices.Compact(l.missing)
+	}
+	l.done = true
+}
+
 func (l *lookup) beginStep() {
 	missing := l.view.steps.List[l.step].Missing(l.query)
 	if missing != "" {
 		if l.explain {
 			l.answer.Explain = append(l.answer.Explain, StepTrace{Step: l.step + 1, Missing: missing})
 		}
+		l.missing = append(l.missing, missing)
 		l.step++
 		return
 	}

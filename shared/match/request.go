@@ -110,7 +110,9 @@ type Answer struct {
 	Step    int     `json:"step,omitempty"`
 	Matches []Match `json:"matches"`
 	// More says that the limit may have cut matches off.
-	More    bool        `json:"more,omitempty"`
+	More bool `json:"more,omitempty"`
+	// Missing is set if every step was skipped, and has a column that each one needed.
+	Missing []string    `json:"missing,omitempty"`
 	Explain []StepTrace `json:"explain,omitempty"`
 }
 
