@@ -425,12 +425,20 @@ Resources:
         Version: "2012-10-17"
         Statement:
           - Effect: Allow
-            Action: [dynamodb:DescribeTable, dynamodb:BatchWriteItem, dynamodb:Scan] # the index for matching may need a scan
+            Action: [dynamodb:DescribeTable, dynamodb:BatchWriteItem, dynamodb:Scan, dynamodb:BatchGetItem] # it reads for the index
             Resource: !Sub arn:${AWS::Partition}:dynamodb:${AWS::Region}:${AWS::AccountId}:table/${AWS::StackName}.data.*
           - !If
             - HasTables
             - Effect: Allow
-              Action: [dynamodb:DescribeTable, dynamodb:BatchWriteItem, dynamodb:Scan, dynamodb:GetItem, dynamodb:PutItem, dynamodb:UpdateItem, dynamodb:DeleteItem]
+              Action:
+                - dynamodb:DescribeTable
+                - dynamodb:BatchWriteItem
+                - dynamodb:Scan
+                - dynamodb:BatchGetItem
+                - dynamodb:GetItem
+                - dynamodb:PutItem
+                - dynamodb:UpdateItem
+                - dynamodb:DeleteItem
               Resource: !Ref TableArns
             - !Ref AWS::NoValue
           - Effect: Allow
@@ -475,15 +483,7 @@ Resources:
               - dynamodb:UpdateTable
               - dynamodb:DescribeContinuousBackups
               - dynamodb:UpdateContinuousBackups
-              - dynamodb:Scan
-              - dynamodb:BatchGetItem
             Resource: !Sub arn:${AWS::Partition}:dynamodb:${AWS::Region}:${AWS::AccountId}:table/${AWS::StackName}.data.*
-          - !If
-            - HasTables
-            - Effect: Allow
-              Action: [dynamodb:Scan, dynamodb:BatchGetItem]
-              Resource: !Ref TableArns
-            - !Ref AWS::NoValue
           - Effect: Allow
             Action: [s3:GetObject, s3:PutObject, s3:AbortMultipartUpload]
             Resource: !Sub arn:${AWS::Partition}:s3:::${WorkBucketName.Value}/*

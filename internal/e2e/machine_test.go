@@ -151,7 +151,7 @@ func TestTheStateMachineFinishesWhatAPollHasNoTimeFor(t *testing.T) {
 		}
 		return answer, err
 	})
-	rule := suppliers(`"max_delete_percent": 100`) + withResultActions
+	rule := suppliers(`"max_delete_percent": 100`) + withResultActions + `, "match": [{"exact": ["name"]}]`
 	d.putJob("suppliers", d.inboxJob(rule), nil)
 	before, _ := numbered(0, 500)
 	d.uploaded(d.put("full-1.csv", before))
@@ -172,6 +172,8 @@ func TestTheStateMachineFinishesWhatAPollHasNoTimeFor(t *testing.T) {
 	equal(t, "the runs waited for", outcomes(summaries(results)), []string{"full-2.csv succeeded +2000 ~0 -450"})
 	equal(t, "the executions", statuses(), []types.ExecutionStatus{types.ExecutionStatusSucceeded})
 	equal(t, "the table", d.names("suppliers"), want)
+	matched := must(d.invoke("match", `{"dataset": "suppliers", "queries": [{"name": "Row 2499"}, {"name": "Row 1"}]}`))
+	equal(t, "the matches", found(matched), []string{"suppliers-2", "one 1 k2499", "none 0"})
 	equal(t, "the files left", d.keysIn(d.inbox), nil)
 	equal(t, "some tasks took several calls", unfinished.Load() > 0, true)
 	equal(t, "the alerts", d.takeAlerts(), nil)

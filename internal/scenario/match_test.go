@@ -235,6 +235,17 @@ func TestMatchChecksCandidatesAgainstTheTable(t *testing.T) {
 	a.want("vat=DE822222222", "one a")
 }
 
+func TestADeltaThatAgreesWithAHandEditMendsTheIndex(t *testing.T) {
+	w := newWorld(t)
+	w.load(twoVendors+vendors(2000), "id_keys=id", vatThenName)
+	w.editByHand("b", "Vltava Packaging", "DE811111111")
+	w.load(vendorHeader + "b,Vltava Packaging,DE811111111,\n")
+	w.asker().want("vat=DE811111111", "many a b")
+	if w.manifest().Delta == (index.Ref{}) {
+		t.Fatal("the index was made by a scan")
+	}
+}
+
 func TestAnyRunMendsADamagedIndex(t *testing.T) {
 	damages := map[string]func(string) string{
 		"empty":   func(string) string { return "" },

@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
+	"strings"
 
 	"sluice/shared/changeset"
 	"sluice/shared/document"
@@ -97,7 +99,9 @@ func (u *Update) rebuild(ctx context.Context, old Manifest) (Manifest, error) {
 	if u.PlanIsWhole {
 		err = b.addPuts(ctx, u.Plan)
 	} else {
-		u.ReadUnits, err = b.addTable(ctx, u.Table, u.Size)
+		var units float64
+		units, err = b.addTable(ctx, u.Table, u.Size)
+		u.ReadUnits += units
 	}
 	if err != nil {
 		return old, err
@@ -122,10 +126,11 @@ func (u *Update) extend(ctx context.Context, old Manifest) (Manifest, error) {
 	next := u.Next
 	next.Base = old.Base
 	next.Delta = old.Delta
-	if u.Plan.Ref.Len() == 0 {
-		return next, nil
+	changes, err := u.changes(ctx)
+	if err != nil || len(changes) == 0 {
+		return next, err
 	}
-	b, err := u.nextDelta(ctx, file)
+	b, err := u.nextDelta(file, changes)
 	if err != nil {
 		return old, err
 	}
@@ -133,15 +138,40 @@ func (u *Update) extend(ctx context.Context, old Manifest) (Manifest, error) {
 	return next, err
 }
 
-func (u *Update) nextDelta(ctx context.Context, old *File) (*builder, error) {
+// changes returns the plan's, and the rows that its file names but leaves alone, since those may have been edited by hand.
+func (u *Update) changes(ctx context.Context) ([]change, error) {
+	var changes []change
+	var claimed []string
+	for entry, err := range u.Plan.Entries(ctx) {
+		switch {
+		case err != nil:
+			return nil, err
+		case len(changes)+len(claimed) > MaxChanges:
+			return nil, errDeltaFull
+		case entry.Op == changeset.ClaimGroup:
+		case entry.Op != changeset.ClaimKey:
+			changes = append(changes, change{key: strings.Clone(entry.Key), item: u.Steps.project(entry.After), deleted: entry.Op == store.Delete})
+		case u.Table.Info().CheckKey(entry.Key) == nil:
+			claimed = append(claimed, strings.Clone(entry.Key))
+		}
+	}
+	if len(claimed) == 0 {
+		return changes, nil
+	}
+	units, err := u.Table.Get(ctx, claimed, func(row store.Row) error {
+		changes = append(changes, change{key: row.Key, item: u.Steps.project(row.Item)})
+		return nil
+	})
+	u.ReadUnits += units
+	slices.SortStableFunc(changes, func(a, b change) int { return strings.Compare(a.key, b.key) }) // Get has no order
+	return changes, err
+}
+
+func (u *Update) nextDelta(old *File, changes []change) (*builder, error) {
 	b := newBuilder(u.Steps)
 	changed := map[string]bool{}
-	for planned, err := range u.Plan.All(ctx) {
-		if err != nil {
-			return nil, err
-		}
-		changed[planned.Key] = true
-		c := change{key: planned.Key, item: u.Steps.project(planned.After), deleted: planned.Op == store.Delete}
+	for _, c := range changes {
+		changed[c.key] = true
 		if err := b.addToDelta(c); err != nil {
 			return nil, err
 		}
