@@ -56,6 +56,10 @@ func (a *app) printStatuses(statuses []dataset.Status) {
 		if s.Catalogued {
 			notes = append(notes, "only catalogued")
 		}
+		if s.TableMissing {
+			notes = append(notes, "table missing")
+			steps = append(steps, advice.ForMissingTable(s.Dataset)...)
+		}
 		if s.Unfinished != nil {
 			notes = append(notes, "unfinished: "+text.Count(s.Unfinished.Remaining, "change")+" left")
 			steps = append(steps, advice.On("finish "+s.Unfinished.Run, "resume", s.Dataset))

@@ -44,10 +44,15 @@ func TestEachProblemAlertsOnceWithItsNextCommand(t *testing.T) {
 	d := deploy(t)
 	server := sftptest.Start(t)
 	rule := suppliers(`"settle_seconds": 0`) + `, "expect_every": "2h"`
-	storeJob := func(place job.Credentials, secrets job.Secrets) { d.putJob("erp", jobText(place, rule), &secrets) }
+	storeJob := func(place job.Credentials, secrets job.Secrets) {
+		d.putJob("erp", jobText(place, rule), &secrets)
+		check(t, d.backend.Ledger.JobChanged(t.Context(), "erp"))
+	}
 
 	storeJob(server.Credentials, job.Secrets{Password: "not-the-password"})
-	d.failTwice("erp", "unable to authenticate")
+	_, err := d.invoke("poll", pollEvent("erp"))
+	wantContains(t, err, "unable to authenticate")
+	equal(t, "Lambda's retry, which must not try the password again", d.poll("erp"), nil)
 	d.wantOneAlert("job failing: erp", "check username, and password", d.command("job check erp"))
 
 	storeJob(server.Credentials, server.Secrets)

@@ -89,7 +89,7 @@ func TestNoFunctionAsksForMoreThanTheLeastMemory(t *testing.T) {
 	for _, function := range functions {
 		sizes = append(sizes, fmt.Sprint(tp.property(resourceOf(function), "MemorySize")))
 	}
-	equal(t, "the megabytes", sizes, []string{"256", "512", "512", "512"})
+	equal(t, "the megabytes", sizes, []string{"256", "512", "512", "512", "512"})
 }
 
 // largestBatch shows the cap of the writes since it was last asked, since a capped batch is a tenth of a second's worth.

@@ -35,6 +35,16 @@ func ForOverdueFile(job, dataset string) []Step {
 	}
 }
 
+// ForMissingTable returns the step for a dataset whose table has been deleted.
+func ForMissingTable(dataset string) []Step {
+	return []Step{New("fill the table of "+dataset+" again", "import", "FILE", "--dataset", dataset, "--action", "replace")}
+}
+
+// ForRejectedRows returns the step for a run that was imported without some of its rows.
+func ForRejectedRows(run ledger.Summary) []Step {
+	return []Step{On("see the rows and the reasons", "show", run.ID)}
+}
+
 // ForUnfinishedRun returns the steps for a run that has changes left to write.
 func ForUnfinishedRun(run ledger.Summary) []Step {
 	return []Step{

@@ -27,6 +27,8 @@ type Status struct {
 	Due        time.Time   `json:"due,omitzero"`
 	Overdue    bool        `json:"overdue"`
 	Unfinished *Unfinished `json:"unfinished,omitempty"`
+	// TableMissing means that the table was deleted after the last run.
+	TableMissing bool `json:"table_missing,omitempty"`
 	// FailingJob feeds the dataset, and has wrong settings or failed in its last pass.
 	FailingJob string `json:"failing_job,omitempty"`
 	// Refusals are those that nobody has dealt with.
@@ -59,23 +61,33 @@ func (r Reader) Statuses(ctx context.Context, jobStore jobstore.Reader, now time
 	if err != nil {
 		return nil, err
 	}
+	missing, err := r.MissingTables(ctx, datasets)
+	if err != nil {
+		return nil, err
+	}
 	statuses := map[string]Status{}
 	for _, dataset := range datasets {
-		statuses[dataset.Name] = statusOf(dataset, active[dataset.Name].Run)
+		status := statusOf(dataset, active[dataset.Name].Run)
+		if missing[dataset.Name] {
+			status.TableMissing = true
+			status.Rows = 0
+		}
+		statuses[dataset.Name] = status
 	}
 	for _, j := range jobs {
 		if j.settings == nil || j.Paused {
 			continue
 		}
-		for name, due := range scheduler.Deadlines(j.settings, j.since, datasets) {
+		for _, deadline := range scheduler.Deadlines(j.settings, j.since, datasets) {
+			name := deadline.Dataset
 			status, known := statuses[name]
 			if !known {
 				status = statusOf(ledger.Dataset{Name: name}, nil)
 			}
-			if !due.IsZero() && (status.Due.IsZero() || due.Before(status.Due)) {
+			if status.Due.IsZero() || deadline.At.Before(status.Due) {
 				status.Job = j.Job
-				status.Due = due
-				status.Overdue = !now.Before(due)
+				status.Due = deadline.At
+				status.Overdue = !now.Before(deadline.At)
 			}
 			if known || status.Overdue {
 				statuses[name] = status

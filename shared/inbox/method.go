@@ -23,17 +23,13 @@ type ruleMethod struct {
 
 func methodsOf(j *job.Job) []*ruleMethod {
 	var methods []*ruleMethod
-	seen := map[string]int{}
 	for i := range j.Rules {
 		rule := &j.Rules[i]
 		encoded, _ := json.Marshal(rule) // every parsed rule can be encoded
 		digest := fmt.Sprintf("%.8x", sha256.Sum256(encoded))
 		order := orderOf(j, rule.Dataset)
 		for _, method := range rule.Methods.All() {
-			kind := rule.Dataset + "#" + method.Name()
-			seen[kind]++
-			id := fmt.Sprintf("%s#%d", kind, seen[kind])
-			methods = append(methods, &ruleMethod{rule: rule, method: method, defaultID: id, ruleDigest: digest, order: order})
+			methods = append(methods, &ruleMethod{rule: rule, method: method, defaultID: j.MethodID(method), ruleDigest: digest, order: order})
 		}
 	}
 	return methods

@@ -107,11 +107,18 @@ func (p *problems) checkPath(at settingPath, path string) {
 	}
 }
 
-// checkTable checks the settings of a rule that --set has too.
-func (p *problems) checkTable(at settingPath, r *Rule) {
-	if _, err := parseExpectation(r.ExpectEvery); r.ExpectEvery != "" && err != nil {
+func (p *problems) checkExpectEvery(at settingPath, expectEvery string) {
+	if expectEvery == "" {
+		return
+	}
+	if _, err := parseExpectation(expectEvery); err != nil {
 		p.addf(at.key("expect_every"), "%v", err)
 	}
+}
+
+// checkTable checks the settings of a rule that --set has too.
+func (p *problems) checkTable(at settingPath, r *Rule) {
+	p.checkExpectEvery(at, r.ExpectEvery)
 	p.checkIndexes(at.key("indexes"), r.Indexes)
 	p.checkMatch(at.key("match"), r)
 	table := at.key("table")

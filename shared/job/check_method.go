@@ -15,6 +15,7 @@ func (p *problems) checkMethod(at settingPath, m *Method, table Table) {
 		p.addf(at.key("columns").key(record.ID), "this attribute holds each record's key; store the column under another name")
 	}
 	p.checkSelection(at, m)
+	p.checkExpectEvery(at, m.ExpectEvery)
 	p.checkReading(at, m.Reading)
 	p.checkShape(at, m)
 }

@@ -7,6 +7,7 @@
 package job
 
 import (
+	"fmt"
 	"slices"
 )
 
@@ -111,6 +112,22 @@ func (m *Method) Name() string {
 	default:
 		return updateMethod
 	}
+}
+
+// MethodID names one of the job's methods in the ledger, as DATASET#METHOD#N. N tells apart rules of one dataset.
+func (j *Job) MethodID(method *Method) string {
+	seen := map[string]int{}
+	for i := range j.Rules {
+		rule := &j.Rules[i]
+		for _, m := range rule.Methods.All() {
+			kind := rule.Dataset + "#" + m.Name()
+			seen[kind]++
+			if m == method {
+				return fmt.Sprintf("%s#%d", kind, seen[kind])
+			}
+		}
+	}
+	return ""
 }
 
 const (

@@ -20,9 +20,9 @@ func (j *Job) Next(after time.Time) time.Time {
 	return schedule.Next(after, j.zone())
 }
 
-// Deadline returns the time by which the rule's next file is due. It is zero without expect_every.
-func (j *Job) Deadline(r *Rule, lastArrival time.Time) time.Time {
-	expected, err := parseExpectation(r.ExpectEvery)
+// Deadline returns the time by which an expect_every wants the next file. It is zero for an empty one.
+func (j *Job) Deadline(expectEvery string, lastArrival time.Time) time.Time {
+	expected, err := parseExpectation(expectEvery)
 	switch {
 	case err != nil:
 		return time.Time{}

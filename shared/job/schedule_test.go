@@ -57,12 +57,12 @@ func TestDeadline(t *testing.T) {
 		{"0 7 * * 1-5", "2024-03-25T22:00+01", "2024-03-27T07:00+01"},
 		{"0 7 * * 1-5", "2024-03-29T06:00+01", "2024-04-01T07:00+02"},
 	} {
-		wantEqual(t, j.Deadline(&Rule{ExpectEvery: c.expect}, at(t, c.arrival)).Format(minute), c.want)
+		wantEqual(t, j.Deadline(c.expect, at(t, c.arrival)).Format(minute), c.want)
 	}
 }
 
 func TestNothingIsDueWithoutASetting(t *testing.T) {
 	j, now := &Job{}, at(t, "2024-03-25T05:00Z")
 	wantEqual(t, j.Next(now), time.Time{})
-	wantEqual(t, j.Deadline(&Rule{}, now), time.Time{})
+	wantEqual(t, j.Deadline("", now), time.Time{})
 }

@@ -20,7 +20,6 @@ type settable struct {
 	Table         Table   `json:"table,omitzero"`
 	MaxWriteUnits int     `json:"max_write_units,omitempty" min:"1"`
 	MaxReadUnits  int     `json:"max_read_units,omitempty" min:"1"`
-	ExpectEvery   string  `json:"expect_every,omitempty"`
 }
 
 // ParseSet makes a rule of one method from the command line's name=value settings.
@@ -53,7 +52,6 @@ func ParseSet(action Action, sets []string) (Rule, error) {
 		Table:         given.Table,
 		MaxWriteUnits: given.MaxWriteUnits,
 		MaxReadUnits:  given.MaxReadUnits,
-		ExpectEvery:   given.ExpectEvery,
 	}
 	for _, s := range rule.Methods.fields() {
 		if slices.Contains(s.actions, cmp.Or(m.Action, Upsert)) {

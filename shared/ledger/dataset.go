@@ -22,9 +22,10 @@ type Dataset struct {
 	LastRun    string `json:"last_run,omitempty"`
 	LastStatus Status `json:"last_status,omitempty"`
 	// Arrived is when a file was last imported, and Job and Rule are what last fed the dataset.
-	Arrived time.Time `json:"arrived,omitzero"`
-	Job     string    `json:"job,omitempty"`
-	Rule    string    `json:"rule,omitempty"`
+	Arrived  time.Time `json:"arrived,omitzero"`
+	Job      string    `json:"job,omitempty"`
+	Rule     string    `json:"rule,omitempty"`
+	Arrivals Arrivals  `json:"arrivals,omitzero"`
 	// Refusals are the latest files that were not imported and that nobody has dealt with.
 	Refusals []Refusal `json:"refusals,omitempty"`
 	// SuspectedPart is the newest snapshot refused for looking like one part of several. Older ones are refused with it.
@@ -165,6 +166,7 @@ func (d *Dataset) record(run Run) error {
 	}
 	if run.Status == Succeeded && run.Action != ActionRollback {
 		d.Arrived = run.Ended
+		d.Arrivals.record(run)
 	}
 	if run.SuspectedPart {
 		d.SuspectedPart = SuspectedPart{Position: run.Origin.Position, RuleDigest: run.Origin.RuleDigest}

@@ -29,7 +29,11 @@ func (l *Ledger) Record(ctx context.Context, run Run) error {
 			return err
 		}
 	}
-	if _, err := datasetDocument.Update(ctx, func(d *Dataset) error { return d.record(run) }); err != nil {
+	dataset, err = datasetDocument.Update(ctx, func(d *Dataset) error { return d.record(run) })
+	if err != nil {
+		return err
+	}
+	if err := l.recordFreshness(ctx, run, dataset.Arrived); err != nil {
 		return err
 	}
 	if err := l.recordInFiles(ctx, run); err != nil {

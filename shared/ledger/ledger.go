@@ -13,6 +13,7 @@ import (
 // The partitions. Runs have one for each dataset, and files one for each job.
 const (
 	datasetPartition    = "datasets"
+	freshnessPartition  = "freshness"
 	jobPartition        = "jobs"
 	tablePartition      = "tables"
 	runPartitionPrefix  = "runs#"

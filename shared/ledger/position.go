@@ -98,12 +98,17 @@ func (o Order) Supersedes(snapshot, file Position) bool {
 	return o.IsNewer(snapshot, file) && !file.Listed.After(snapshot.Listed)
 }
 
+// Newest returns the newest applied file.
+func (o Order) Newest(state State) Position {
+	if o.IsNewer(state.Delta, state.Snapshot) {
+		return state.Delta
+	}
+	return state.Snapshot
+}
+
 // PlaceAfter returns the position, directly after the newest applied file, of one that was first seen at that time.
 func (o Order) PlaceAfter(state State, name string, listed time.Time) Position {
-	newest := state.Snapshot
-	if o.IsNewer(state.Delta, newest) {
-		newest = state.Delta
-	}
+	newest := o.Newest(state)
 	next := Position{
 		Modified: newest.Time().Add(time.Nanosecond),
 		Listed:   listed.UTC(),

@@ -3,11 +3,13 @@ package notify
 
 import (
 	"context"
+	"fmt"
 	"log/slog"
 
 	"sluice/shared/advice"
 	"sluice/shared/finding"
 	"sluice/shared/ledger"
+	"sluice/shared/text"
 )
 
 // Alert is a trouble that needs a person.
@@ -33,6 +35,7 @@ const (
 	FileHeld      AlertKind = "file held"
 	FileWaiting   AlertKind = "file waiting"
 	ValuesChanged AlertKind = "values changed"
+	RowsRejected  AlertKind = "rows rejected"
 	RunStalled    AlertKind = "run stalled"
 	JobFailing    AlertKind = "job failing"
 	FileOverdue   AlertKind = "file overdue"
@@ -70,7 +73,7 @@ func (n Notifier) Alert(ctx context.Context, alert Alert) bool {
 	return err == nil
 }
 
-// RunEnded sends the run's event, and an alert if its file was not imported or changed a watched value.
+// RunEnded sends the run's event, and an alert if its file was not imported whole or changed a watched value.
 func (n Notifier) RunEnded(ctx context.Context, run ledger.Summary) {
 	n.Log.Info("run ended", "job", run.Job, "dataset", run.Dataset, "run", run.ID, "file", run.File, "status", run.Status,
 		"rows", run.Rows, "inserted", run.Inserted, "updated", run.Updated, "deleted", run.Deleted, "rejected", run.Rejected,
@@ -81,12 +84,15 @@ func (n Notifier) RunEnded(ctx context.Context, run ledger.Summary) {
 	if err := n.Publisher.RunEnded(ctx, run); err != nil {
 		n.Log.Error("the run's event was not sent", "job", run.Job, "dataset", run.Dataset, "run", run.ID, "error", err)
 	}
-	switch {
-	case len(run.ValuesChanged) > 0:
+	if len(run.ValuesChanged) > 0 {
 		alert := RunAlert(ValuesChanged, run, advice.ForChangedValues(run))
 		alert.Cause = finding.Describe(run.ValuesChanged)
 		n.Alert(ctx, alert)
+	}
+	switch {
 	case run.Job == "" || run.Retries != "" || run.WasRejected(): // whoever ran the command has seen it
+	case run.Status == ledger.Succeeded && run.Rejected > 0:
+		n.Alert(ctx, rejectedRowsAlert(run))
 	case run.Status == ledger.Held:
 		n.Alert(ctx, RunAlert(FileHeld, run, advice.ForHold(run)))
 	case run.Status == ledger.Failed:
@@ -94,6 +100,15 @@ func (n Notifier) RunEnded(ctx context.Context, run ledger.Summary) {
 	case run.Status == ledger.Stalled:
 		n.Alert(ctx, RunAlert(RunStalled, run, advice.ForOpenRefusal(run, false)))
 	}
+}
+
+func rejectedRowsAlert(run ledger.Summary) Alert {
+	alert := RunAlert(RowsRejected, run, advice.ForRejectedRows(run))
+	alert.Cause = fmt.Sprintf("the file was imported without %s of its %s", text.Grouped(run.Rejected), text.Count(run.Rows, "row"))
+	if run.Conflicts > 0 {
+		alert.Cause += fmt.Sprintf("; another writer had just changed %s of them", text.Grouped(run.Conflicts))
+	}
+	return alert
 }
 
 // JobFailed alerts of a job that cannot make its pass, and notes in the ledger that it has done so.

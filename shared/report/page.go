@@ -44,6 +44,9 @@ func buildPage(ctx context.Context, sources Sources, now time.Time) (p *page, er
 			return nil, err
 		}
 	}
+	if err := s.addMissingTables(ctx); err != nil {
+		return nil, err
+	}
 	s.addRefusals()
 	if err := s.addJobs(ctx); err != nil {
 		return nil, err

@@ -19,7 +19,8 @@ import (
 type condition int
 
 const (
-	runStalled condition = iota
+	tableMissing condition = iota
+	runStalled
 	runUnfinished
 	jobFailing
 	fileHeld
@@ -34,6 +35,7 @@ const (
 )
 
 var conditions = [...]struct{ name, tone string }{
+	tableMissing:  {name: "table missing", tone: "bad"},
 	runStalled:    {name: string(notify.RunStalled), tone: "bad"},
 	runUnfinished: {name: "run unfinished", tone: "bad"},
 	jobFailing:    {name: string(notify.JobFailing), tone: "bad"},
@@ -94,6 +96,19 @@ func (s *builder) addActive(ctx context.Context, table ledger.TableState) error 
 	} else {
 		t.Kind, t.Cause = runUnfinished, "the run was interrupted, and nothing is working on it now"
 		s.add(t)
+	}
+	return err
+}
+
+func (s *builder) addMissingTables(ctx context.Context) error {
+	missing, err := s.sources.Datasets.MissingTables(ctx, s.stored)
+	for name := range missing {
+		d := s.datasets[name]
+		d.Stored.Rows = 0
+		s.add(trouble{
+			Kind: tableMissing, Subject: name, Dataset: d, Cause: "the table was deleted after the last run",
+			Remark: "The next snapshot fills it again. Deltas do not.", Next: advice.ForMissingTable(name),
+		})
 	}
 	return err
 }
@@ -162,10 +177,9 @@ func (s *builder) addFault(state ledger.JobState) {
 }
 
 func (s *builder) addDeadlines(j *job.Job, since time.Time) {
-	for name, due := range scheduler.Deadlines(j, since, s.stored) {
-		if due.IsZero() {
-			continue
-		}
+	for _, deadline := range scheduler.Deadlines(j, since, s.stored) {
+		name := deadline.Dataset
+		due := deadline.At
 		d := s.datasets[name]
 		if d != nil && (d.Due.IsZero() || due.Before(d.Due)) {
 			d.Due = due
@@ -173,7 +187,7 @@ func (s *builder) addDeadlines(j *job.Job, since time.Time) {
 		if !s.now.Before(due) {
 			s.add(trouble{
 				Kind: fileOverdue, Subject: name, Dataset: d, At: due,
-				Cause:  fmt.Sprintf("a file was due by %s, and none has been imported", stamp(due)),
+				Cause:  fmt.Sprintf("%s was due by %s, and none has been imported", deadline.Awaited(), stamp(due)),
 				Remark: fmt.Sprintf("The deadline is expect_every in the job %s.", j.Name),
 				Next:   []advice.Step{advice.On("see which files are there", "job", "check", j.Name)},
 			})
