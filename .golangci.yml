@@ -172,7 +172,7 @@ linters:
           files: ["**/shared/inspect/**", "!$test"]
           list-mode: lax
           deny: *arrows
-          allow: [sluice/shared/changeset, sluice/shared/dataset, sluice/shared/fault, sluice/shared/guard, sluice/shared/input, sluice/shared/job, sluice/shared/plan, sluice/shared/record, sluice/shared/schema, sluice/shared/scratch, sluice/shared/table]
+          allow: [sluice/shared/changeset, sluice/shared/dataset, sluice/shared/fault, sluice/shared/filename, sluice/shared/guard, sluice/shared/input, sluice/shared/job, sluice/shared/plan, sluice/shared/record, sluice/shared/schema, sluice/shared/scratch, sluice/shared/table]
         internal:
           files: ["**/shared/internal/**", "!$test"]
           list-mode: lax
