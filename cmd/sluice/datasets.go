@@ -148,6 +148,7 @@ func indexLine(index dataset.Index) string {
 
 func (a *app) reportCommand() *cobra.Command {
 	var path string
+	var values bool
 	command := a.command(&cobra.Command{
 		Use:     "report",
 		Short:   "Write a status page of all datasets, as one HTML file",
@@ -160,7 +161,7 @@ func (a *app) reportCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		sources := report.Sources{Datasets: backend.Datasets(), Jobs: backend.Jobs, StateMachine: backend.Runner.StateMachine}
+		sources := report.Sources{Datasets: backend.Datasets(), Jobs: backend.Jobs, StateMachine: backend.Runner.StateMachine, Values: values}
 		err = a.writeTo(path, func(out io.Writer) error { return report.Write(ctx, out, sources, time.Now(), a.storeFlags()...) })
 		if err != nil || isStdout(path) {
 			return err
@@ -170,5 +171,6 @@ func (a *app) reportCommand() *cobra.Command {
 		}{File: path}, "Wrote the report to %s.", path)
 	})
 	command.Flags().StringVarP(&path, "output", "o", "", "write to this `file` (default: stdout)")
+	command.Flags().BoolVar(&values, "values", false, "include values from the files: samples, rejected rows and examples")
 	return command
 }

@@ -22,10 +22,12 @@ import (
 
 func (a *app) showCommand() *cobra.Command {
 	var all bool
+	var rejects, original, part string
 	command := a.command(&cobra.Command{
 		Use:   "show RUN",
 		Short: "Show what a run changed, with old and new values, and the rows that it did not store",
 		Example: `  sluice show suppliers-12
+  sluice show suppliers-12 --rejects for-the-sender.xlsx
   sluice show suppliers-12 --json | jq '.notes[] | select(.fate == "rejected")'`,
 	}, func(ctx context.Context, args []string) error {
 		backend, err := a.backend(ctx, false)
@@ -35,6 +37,12 @@ func (a *app) showCommand() *cobra.Command {
 		run, err := backend.Datasets().Run(ctx, args[0])
 		if err != nil {
 			return err
+		}
+		switch {
+		case rejects != "":
+			return a.writeRejects(ctx, backend.Datasets(), run, rejects)
+		case original != "":
+			return a.writeOriginal(ctx, backend.Datasets(), run, part, original)
 		}
 		changes := unexpired(a, backend.Datasets().Changes(ctx, run))
 		notes := unexpired(a, backend.Datasets().Notes(ctx, run))
@@ -58,6 +66,10 @@ func (a *app) showCommand() *cobra.Command {
 		return nil
 	})
 	command.Flags().BoolVar(&all, "all", false, "show every change and row in full, as --json does")
+	command.Flags().StringVar(&rejects, "rejects", "", "write the rejected rows to this .csv or .xlsx `file`, for the sender")
+	command.Flags().StringVar(&original, "original", "", "write the kept copy of the run's file to this `file`")
+	command.Flags().StringVar(&part, "part", "", "with --original, the `name` of one of the run's several files")
+	command.MarkFlagsMutuallyExclusive("rejects", "original")
 	return command
 }
 

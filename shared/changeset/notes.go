@@ -34,6 +34,8 @@ type Note struct {
 	Reason string   `json:"reason"`
 	Key    string   `json:"key,omitempty"`
 	Cells  []string `json:"cells,omitempty"`
+	// Columns name the first Cells. Format 1 has none.
+	Columns []string `json:"columns,omitempty"`
 }
 
 func (n Note) String() string { return n.Place + ": " + n.Reason }

@@ -158,7 +158,8 @@ func (c *comparison) put(e entry, change changeset.Entry) error {
 	}
 	note := changeset.Note{Kind: changeset.Rejected, Place: c.place(e), Reason: reason, Key: e.key}
 	for name, value := range e.item.All() {
-		note.Cells = append(note.Cells, name+"="+value.String())
+		note.Columns = append(note.Columns, name)
+		note.Cells = append(note.Cells, value.String())
 	}
 	c.plan.Rejected++
 	c.plan.Rejects.add(e.part, e.number, note.String)

@@ -28,11 +28,12 @@ func CountRow(counts *changeset.Counts, row *table.Row) {
 // NoteOf accounts for a row that is rejected or left out.
 func NoteOf(t *table.Table, row *table.Row) changeset.Note {
 	note := changeset.Note{
-		Kind:   changeset.LeftOut,
-		Place:  t.Place(row.Part, row.Number),
-		Reason: row.Reason,
-		Key:    row.Key,
-		Cells:  slices.Clone(row.Cells),
+		Kind:    changeset.LeftOut,
+		Place:   t.Place(row.Part, row.Number),
+		Reason:  row.Reason,
+		Key:     row.Key,
+		Cells:   slices.Clone(row.Cells),
+		Columns: t.CellNames(row),
 	}
 	if row.Disposition == table.Rejected {
 		note.Kind = changeset.Rejected

@@ -46,6 +46,8 @@ type Sources struct {
 	Jobs jobstore.Reader
 	// StateMachine is nil where there is none.
 	StateMachine StateMachine
+	// Values lets the page show what files hold: samples, rejected rows, and the values in messages.
+	Values bool
 }
 
 // StateMachine tells whether an execution is still writing a run.
@@ -63,6 +65,12 @@ func Write(ctx context.Context, w io.Writer, sources Sources, now time.Time, fla
 	// A browser hashes the style after dropping the carriage returns that a Windows checkout adds.
 	style := strings.ReplaceAll(styleFile, "\r", "")
 	hash := sha256.Sum256([]byte(style))
+	// Every stored message reaches the page through this.
+	message := func(stored string) string { return stored }
+	if !sources.Values {
+		names := p.columnNames()
+		message = func(stored string) string { return text.MaskValues(stored, names...) }
+	}
 	t, err := template.New("page").Funcs(template.FuncMap{
 		"style":     func() template.CSS { return template.CSS(style) },
 		"styleHash": func() string { return base64.StdEncoding.EncodeToString(hash[:]) },
@@ -74,7 +82,9 @@ func Write(ctx context.Context, w io.Writer, sources Sources, now time.Time, fla
 		"number":    text.Grouped,
 		"count":     text.Count,
 		"decimal":   decimal,
-		"cause":     causeOf,
+		"cause":     func(stored string) cause { return causeOf(message(stored)) },
+		"message":   message,
+		"values":    func() bool { return sources.Values },
 	}).Parse(layout)
 	if err != nil {
 		return err

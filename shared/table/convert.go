@@ -82,10 +82,14 @@ func (c *rowConverter) convert(p *part, source *spool.Row) {
 		c.row.Disposition = Rejected
 		c.row.Reason = err.Error()
 	}
-	if c.row.Disposition == Record || c.row.Disposition == Deletion {
+	switch {
+	case c.row.Disposition == Record || c.row.Disposition == Deletion:
 		c.row.Values = c.values
-	} else {
-		c.row.Cells = source.Texts()
+	case p.kept.dropsColumns && (disposition == Rejected || source.Fault != ""):
+		// A dropped column's value may have shifted to any place, or be the one that `where` could not read.
+		c.row.Reason = text.MaskValues(c.row.Reason, string(p.layout.Delimiter))
+	default:
+		c.row.Cells = p.kept.cellsOf(source)
 	}
 	if c.row.Disposition == Record && p.layout.Kind == format.Named {
 		c.row.Unmentioned = c.findUnmentioned(p, source)

@@ -34,7 +34,9 @@ type leftOutRows []leftOutGroup
 
 type leftOutGroup struct {
 	reason, example string
-	count           int
+	// position is that of the example.
+	position int
+	count    int
 	// numbers are those of the first rows.
 	numbers []string
 }
@@ -45,7 +47,7 @@ func (l *leftOutRows) add(row *spool.Row, reason string) {
 	if at < 0 {
 		first := slices.IndexFunc(row.Cells, func(cell format.Cell) bool { return cell.Kind != format.Empty })
 		at = len(*l)
-		*l = append(*l, leftOutGroup{reason: reason, example: text.Quote(row.Cell(first).Text)})
+		*l = append(*l, leftOutGroup{reason: reason, position: first, example: text.Quote(row.Cell(first).Text)})
 	}
 	group := &(*l)[at]
 	group.count++
@@ -54,7 +56,7 @@ func (l *leftOutRows) add(row *spool.Row, reason string) {
 	}
 }
 
-func (l *leftOutRows) warnings(source layout.Source) []string {
+func (l *leftOutRows) warnings(source layout.Source, kept keptColumns) []string {
 	var warnings []string
 	for _, group := range *l {
 		rows := source.Unit()
@@ -66,7 +68,10 @@ func (l *leftOutRows) warnings(source layout.Source) []string {
 		if more > 0 {
 			rows += fmt.Sprintf(" and %d more", more)
 		}
-		warnings = append(warnings, fmt.Sprintf("%s: left out %s (%s): %s", source, rows, group.example, group.reason))
+		if kept.has(group.position) {
+			rows += " (" + group.example + ")"
+		}
+		warnings = append(warnings, fmt.Sprintf("%s: left out %s: %s", source, rows, group.reason))
 	}
 	return warnings
 }

@@ -23,6 +23,7 @@ type part struct {
 	warnings []string
 	// positions has the position in the sheet of each of the table's columns, or -1.
 	positions []int
+	kept      keptColumns
 }
 
 // rowLimit is Options.MaxRows, with the rows of the earlier parts.
@@ -84,6 +85,7 @@ func readPart(ctx context.Context, index int, from Sheet, file *spool.File, opti
 	p.area = cellRange(found, named, p.stats.lastNumber)
 	p.warnings = append(p.sheetWarnings(from.passedOver), nameWarnings...)
 	columns, err := storedColumns(ctx, p, named, evidence)
+	p.kept = newKeptColumns(p.shaper, named, columns)
 	return p, columns, err
 }
 

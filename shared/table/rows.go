@@ -35,7 +35,8 @@ type Row struct {
 	// Unmentioned has the indexes in Table.Columns, ascending, of the columns that a Record of JSON or XML does not mention,
 	// as against those that it gives as null or empty. It is always empty for delimited text and worksheets.
 	Unmentioned []int
-	// Reason and Cells say why a row is rejected or left out, with the column and the remedy, and what it held.
+	// Reason and Cells say why a row is rejected or left out, with the column and the remedy, and what it held
+	// in the columns that would have been stored.
 	Reason string
 	Cells  []string
 }

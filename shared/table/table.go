@@ -104,7 +104,7 @@ func (t *Table) read(ctx context.Context, sheets []Sheet) error {
 	for _, p := range t.parts {
 		addedLater := len(t.Columns) - len(p.positions)
 		p.positions = append(p.positions, slices.Repeat([]int{-1}, addedLater)...)
-		leftOut = append(leftOut, p.stats.leftOut.warnings(p.sheet.Source)...)
+		leftOut = append(leftOut, p.stats.leftOut.warnings(p.sheet.Source, p.kept)...)
 		others = append(others, p.warnings...)
 	}
 	t.LeftOutWarnings = limitWarnings(leftOut)
