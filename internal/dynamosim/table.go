@@ -119,10 +119,17 @@ func (t *table) description(member string) ([]byte, error) {
 	type description struct {
 		Definition
 		TableID                   string `json:"TableId"`
-		TableStatus               string
+		TableArn, TableStatus     string
 		ItemCount, TableSizeBytes int
 	}
-	d := description{t.definition, t.id, t.status, t.rows.count, t.rows.bytes}
+	d := description{
+		Definition:     t.definition,
+		TableID:        t.id,
+		TableArn:       "arn:aws:dynamodb:us-east-1:123456789012:table/" + t.definition.TableName,
+		TableStatus:    t.status,
+		ItemCount:      t.rows.count,
+		TableSizeBytes: t.rows.bytes,
+	}
 	if d.WarmThroughput == nil && d.ProvisionedThroughput == nil {
 		limits := t.limits.Load()
 		d.WarmThroughput = &warmThroughput{cmp.Or(limits.ReadCapacity, 12000), cmp.Or(limits.WriteCapacity, 4000)}

@@ -86,6 +86,7 @@ func (im *importer) inputOf(p pendingImport) run.Input {
 			return im.isHandled(ctx, newest, m, dataset)
 		},
 	}
+	in.Origin.Root = im.job.Credentials.Root()
 	if newest.isListing {
 		in.Origin.Position.Name = in.Files.Title
 	}

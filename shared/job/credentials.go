@@ -35,6 +35,21 @@ type Credentials struct {
 // SecretsName is the name under which the job's secrets are stored.
 func (j *Job) SecretsName() string { return cmp.Or(j.Credentials.SecretsFrom, j.Name) }
 
+// LocalRoot is the Root of this computer's files.
+const LocalRoot = "file://"
+
+// Root names the place that a job's paths are in: s3://BUCKET, sftp://HOST or LocalRoot.
+func (c Credentials) Root() string {
+	switch c.Type {
+	case S3:
+		return "s3://" + c.Bucket
+	case SFTP:
+		return "sftp://" + strings.ToLower(c.Host)
+	default:
+		return LocalRoot
+	}
+}
+
 // Secrets are kept apart from the job, and never printed.
 type Secrets struct {
 	Type             Storage `json:"type,omitempty" doc:"Accepted and not used."`

@@ -132,6 +132,8 @@ type Origin struct {
 	Position Position   `json:"position,omitzero"`
 	Order    Order      `json:"order,omitzero"`
 	Snapshot bool       `json:"snapshot,omitempty"`
+	// Root is job.Credentials.Root of the job. An earlier release did not note it.
+	Root string `json:"root,omitempty"`
 	// Rule is the rule's dataset_name. MethodID and RuleDigest go into the files' outcomes.
 	Rule       string `json:"rule,omitempty"`
 	MethodID   string `json:"slot,omitempty"`

@@ -57,6 +57,7 @@ func (ip *importPlanner) nextCatalog(t *table.Table) schema.Catalog {
 	next := ip.prepared.catalog.With(t.Description(), replacesAll(run))
 	next.Source = run.File
 	next.FileRows = run.Rows
+	next.LastFile = ip.lastFile(t)
 	if ip.in.Rule.Indexes != nil {
 		next.Indexes = slices.Clone(ip.in.Rule.Indexes)
 	}
@@ -64,4 +65,18 @@ func (ip *importPlanner) nextCatalog(t *table.Table) schema.Catalog {
 		next.Match = ip.in.Rule.Match
 	}
 	return next
+}
+
+func (ip *importPlanner) lastFile(t *table.Table) *schema.LastFile {
+	run := &ip.prepared.run
+	last := schema.LastFileOf(t.Description())
+	last.Whole = replacesAll(run) || !run.Before.HoldsRows()
+	last.Root = run.Origin.Root
+	if run.Job == "" {
+		last.Root = job.LocalRoot
+	}
+	if ip.method.Format == job.Listing {
+		last.Parts = nil // its rows come from no file
+	}
+	return last
 }

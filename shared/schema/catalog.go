@@ -25,6 +25,8 @@ type Catalog struct {
 	Sheet    string `json:"sheet,omitempty"`
 	Range    string `json:"range,omitempty"`
 	FileRows int    `json:"file_rows"`
+	// LastFile is missing from a catalog that an earlier release stored.
+	LastFile *LastFile `json:"last_file,omitempty"`
 	// LineEnded says that the dataset's delimited files have a line end after their last record.
 	LineEnded bool `json:"line_ended,omitempty"`
 
@@ -108,6 +110,9 @@ type Description struct {
 	Profiles     []Profile
 	Properties   []record.Field
 	Sheet, Range string
+	// Parts and Records are as in LastFile.
+	Parts   []FilePart
+	Records int
 	// LineEnded says that the file is delimited text whose last line has a line end,
 	// and Unterminated that its last value has none after it. Other files say neither.
 	LineEnded, Unterminated bool
@@ -115,7 +120,7 @@ type Description struct {
 
 // With returns the catalog once a file has been read into the dataset. A snapshot takes the place
 // of the old columns and properties, unless it has only its key; any other file adds to them.
-// Source, FileRows, Indexes, Match and Padding are for the caller to update.
+// Source, FileRows, LastFile, Indexes, Match and Padding are for the caller to update.
 func (c Catalog) With(file Description, snapshot bool) Catalog {
 	next := c
 	next.Format = catalogFormat

@@ -50,6 +50,8 @@ type Attribute struct {
 type TableInfo struct {
 	// Name is the name by which applications know the table.
 	Name string
+	// ARN is empty outside DynamoDB.
+	ARN string
 	// External is as in its TableName.
 	External bool
 	// ID differs if the table is deleted and made again.

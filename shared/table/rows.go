@@ -105,6 +105,7 @@ func (t *Table) fillBatches(ctx context.Context, full chan<- *batch, free <-chan
 	full <- b
 	for i := range profilers {
 		t.Profiles = append(t.Profiles, profilers[i].profile())
+		t.profiled = profilers[i].count + profilers[i].empty
 	}
 	return nil
 }

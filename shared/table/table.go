@@ -35,6 +35,8 @@ type Table struct {
 	Warnings, LeftOutWarnings []string
 	// Profiles match Columns, and are there once Rows has run to its end.
 	Profiles []schema.Profile
+	// profiled is how many rows went into Profiles.
+	profiled int
 	// LineEnded says that the table is delimited text whose last line has a line end. Else it may have Unterminated values.
 	LineEnded    bool
 	Unterminated []UnterminatedValue
@@ -169,6 +171,7 @@ func (t *Table) Description() schema.Description {
 	description := schema.Description{
 		Schema:       t.Schema,
 		Profiles:     t.Profiles,
+		Records:      t.profiled,
 		Properties:   t.Properties,
 		Range:        t.Range,
 		LineEnded:    t.LineEnded,
@@ -176,6 +179,9 @@ func (t *Table) Description() schema.Description {
 	}
 	if len(t.parts) > 0 {
 		description.Sheet = t.parts[0].sheet.Source.Sheet
+	}
+	for i, path := range t.options.Paths[:min(len(t.options.Paths), len(t.parts))] {
+		description.Parts = append(description.Parts, schema.FilePart{Path: path, Sheet: t.parts[i].sheet.Source.Sheet})
 	}
 	return description
 }

@@ -209,6 +209,7 @@ func (d description) info(external bool) store.TableInfo {
 	info := store.TableInfo{
 		Name: valueOf(d.TableName), External: external, Key: d.attributes(d.KeySchema),
 		ID:           cmp.Or(valueOf(d.TableId), valueOf(d.CreationDateTime).UTC().Format(time.RFC3339Nano)),
+		ARN:          valueOf(d.TableArn),
 		ReadCapacity: int(d.readCapacity()), WriteCapacity: int(d.writeCapacity()),
 		Rows: valueOf(d.ItemCount), Bytes: valueOf(d.TableSizeBytes),
 	}
