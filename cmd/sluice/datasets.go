@@ -17,7 +17,10 @@ import (
 )
 
 func (a *app) datasetCommands() []*cobra.Command {
-	return []*cobra.Command{a.datasetsCommand(), a.describeCommand(), a.getCommand(), a.findCommand(), a.matchCommand(), a.exportCommand()}
+	return []*cobra.Command{
+		a.datasetsCommand(), a.describeCommand(), a.getCommand(), a.findCommand(), a.matchCommand(), a.exportCommand(),
+		a.catalogCommand(),
+	}
 }
 
 func (a *app) datasetsCommand() *cobra.Command {

@@ -1,0 +1,74 @@
+package main
+
+import (
+	"context"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"sluice/shared/datahub"
+	"sluice/shared/fault"
+)
+
+func (a *app) catalogCommand() *cobra.Command {
+	var format, environment string
+	var samples bool
+	command := a.command(&cobra.Command{
+		Use:   "catalog [DATASET]...",
+		Short: "Describe the datasets' files and tables to DataHub",
+		Long: `Print the JSON array that DataHub's file source ingests: the schema, properties, profile and status
+of each dataset's last file and, on a stack, of its DynamoDB table.
+
+Whoever can browse DataHub will see the files' properties, and the least, greatest and median value
+of each column of numbers. No other value of a row is printed without --samples.`,
+		Example: `  sluice --stack prod catalog --format datahub > sluice.json
+  sluice --stack dev catalog suppliers --format datahub --env DEV`,
+	}, func(ctx context.Context, names []string) error {
+		if format != "datahub" {
+			return fault.Settingsf("%q is not a format that catalog writes; use datahub", format)
+		}
+		parsed, err := datahub.ParseEnvironment(environment)
+		if err != nil {
+			return err
+		}
+		backend, err := a.backend(ctx, false)
+		if err != nil {
+			return err
+		}
+		datasets, err := datahub.Loader{Datasets: backend.Datasets(), Jobs: backend.Jobs}.Load(ctx, names)
+		if err != nil {
+			return err
+		}
+		if len(datasets) == 0 {
+			a.console.say("There are no datasets in %s.", a.storeName())
+			a.mentionStack()
+		}
+		proposals, warnings := datahub.Proposals(datasets, datahub.Options{Environment: parsed, Samples: samples, Now: time.Now()})
+		for _, warning := range warnings {
+			a.console.warn("%s", warning)
+		}
+		return a.printArray(proposals)
+	})
+	flags := command.Flags()
+	flags.StringVar(&format, "format", "datahub", "the catalog's `name`; only datahub is known")
+	flags.StringVar(&environment, "env", "PROD", "the `name` of DataHub's environment, which is part of each URN")
+	flags.BoolVar(&samples, "samples", false, "add up to five values of every column to the profiles")
+	return command
+}
+
+// printArray puts each proposal on a line of its own, for grep and diff.
+func (a *app) printArray(proposals []datahub.Proposal) error {
+	_, _ = a.out.WriteString("[")
+	for i, proposal := range proposals {
+		encoded, err := marshal(proposal)
+		if err != nil {
+			return err
+		}
+		if i > 0 {
+			_, _ = a.out.WriteString(",")
+		}
+		_, _ = a.out.WriteString("\n" + encoded)
+	}
+	_, _ = a.out.WriteString("\n]\n")
+	return a.out.Flush()
+}
