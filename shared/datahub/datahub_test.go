@@ -59,7 +59,7 @@ func (f fixture) importFile(name, path string, settings ...string) {
 	rule.Dataset = name
 	results, err := f.runner.Import(f.Context(), input.Local{Path: path, Rule: rule}, run.Options{})
 	f.check(err)
-	if results[0].Summary.Status != ledger.Succeeded {
+	if results[0].Status != ledger.Succeeded {
 		f.Fatalf("%s: %+v", path, results[0].Summary)
 	}
 }
