@@ -196,9 +196,12 @@ func (a *app) printStep(step match.StepTrace) {
 	for _, candidate := range step.Candidates {
 		a.out.line("  %.2f  key %s", candidate.Score, candidate.Key)
 		for _, column := range candidate.Columns {
-			if column.Score == nil {
+			switch {
+			case column.Score == nil:
 				a.out.line("        %s: not counted, since one side is empty", column.Column)
-			} else {
+			case column.Difference != "":
+				a.out.line("        %s: %.2f for %q, since %s", column.Column, *column.Score, column.Record, column.Difference)
+			default:
 				a.out.line("        %s: %.2f for %q", column.Column, *column.Score, column.Record)
 			}
 		}

@@ -3,6 +3,7 @@ package match
 import (
 	"context"
 	"fmt"
+	"os"
 	"slices"
 
 	"sluice/shared/fault"
@@ -43,6 +44,24 @@ func OpenFile(ctx context.Context, workspace input.Workspace, local input.Local,
 	if method.Footer == "" {
 		method.Footer = job.FooterNone // a supplier may be called Total
 	}
+	f, err := readFile(ctx, workspace, local, keep)
+	info, statErr := os.Stat(local.Path)
+	canReadAgain := statErr == nil && info.Mode().IsRegular()
+	if !fault.IsRefusal(err) || method.Encoding != "" || !canReadAgain {
+		return f, err
+	}
+	// One garbled query must not stop the others. Naming the encoding takes such text as it stands,
+	// but cannot come first, since it would overrule one that the file declares.
+	method.Encoding = "utf-8"
+	f, secondErr := readFile(ctx, workspace, local, keep)
+	if secondErr != nil {
+		return nil, err
+	}
+	return f, nil
+}
+
+func readFile(ctx context.Context, workspace input.Workspace, local input.Local, keep []string) (*File, error) {
+	method := local.Method()
 	files, err := local.InPlace(ctx, workspace, nil)
 	if err != nil {
 		return nil, err

@@ -97,7 +97,8 @@ func (s *Search) Candidates(limit int, skip func(key string) bool) []Candidate {
 		return s.partitionMembers(limit, keep)
 	}
 	var candidates []Candidate
-	for _, hit := range s.fuzzy.Search(fuzzy.Search{Partition: s.partition, Limit: limit, Keep: keep}) {
+	search := fuzzy.Search{Partition: s.partition, Limit: limit, Thresholds: s.step.Thresholds, Keep: keep}
+	for _, hit := range s.fuzzy.Search(search) {
 		candidates = append(candidates, Candidate{Key: s.index.segments[hit.Segment].key(hit.Document), Score: hit.Score})
 	}
 	return candidates
@@ -145,6 +146,8 @@ type ColumnScore struct {
 	Record string `json:"record"`
 	// Score is nil where the column does not count, because one side lacks it.
 	Score *float64 `json:"score"`
+	// Difference says what marks the record as another company, if anything does.
+	Difference fuzzy.Difference `json:"difference,omitempty"`
 }
 
 // Explain compares a record with the query, column by column.
@@ -166,7 +169,7 @@ func (s *Search) Explain(item record.Item) []ColumnScore {
 		return columns
 	}
 	for i, found := range s.fuzzy.Explain(s.step.appendFuzzyValues(nil, item)).Columns {
-		column := ColumnScore{Column: s.step.Fuzzy[i], Query: found.Query, Record: found.Record}
+		column := ColumnScore{Column: s.step.Fuzzy[i], Query: found.Query, Record: found.Record, Difference: found.Difference}
 		if found.Counted {
 			column.Score = &found.Score
 		}
