@@ -8,6 +8,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"sluice/shared/ledger"
 	"sluice/shared/scheduler"
 )
 
@@ -35,7 +36,11 @@ func TestATickCallsForAJobAtItsWakeAt(t *testing.T) {
 	w := newWorld(t)
 	w.rules(fullAndDelta)
 	wakeAt := time.Now().Add(time.Hour)
-	w.must(w.Ledger.SetWakeAt(t.Context(), "feed", wakeAt))
+	_, wakeErr := w.Ledger.UpdateJob(t.Context(), "feed", func(state *ledger.JobState) bool {
+		state.WakeAt = wakeAt
+		return true
+	})
+	w.must(wakeErr)
 	w.tick(wakeAt.Add(-time.Second))
 	w.tick(wakeAt, "feed")
 }

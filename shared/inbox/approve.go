@@ -57,7 +57,7 @@ func (p *Poller) DoResultActions(ctx context.Context, name string) error {
 		if err != nil {
 			return err
 		}
-		actionsOnly := pass{session: session, jobs: p.Jobs, job: j, actionsOnly: true}
+		actionsOnly := pass{session: session, lock: lock, jobs: p.Jobs, job: j, actionsOnly: true}
 		_, err = endPass(ctx, session, lock, ledger.PassEnd{Unfinished: true}, actionsOnly.run(ctx, p.Connect))
 		return err
 	})

@@ -10,7 +10,6 @@ import (
 
 	"sluice/shared/filename"
 	"sluice/shared/finding"
-	"sluice/shared/ledger"
 )
 
 const (
@@ -26,8 +25,7 @@ func splitIntoSets(all pendingImport) (complete, incomplete []pendingImport) {
 	var parts, readyFiles, imported []*file
 	for _, f := range files {
 		isReadyFile := m.method.IsReadyFile(f.remote.Path)
-		// A held set is looked at again when another part comes, which may be the one that it lacked.
-		isOpen := f.isPending(m) || f.hasOutcome(ledger.Held)
+		isOpen := f.isOpen(m)
 		switch {
 		case isOpen && isReadyFile:
 			readyFiles = append(readyFiles, f)
@@ -51,7 +49,11 @@ func splitIntoSets(all pendingImport) (complete, incomplete []pendingImport) {
 			p.waitsFor = "the rest of the snapshot's parts"
 			incomplete = append(incomplete, p)
 		case set.readyFile != nil:
-			p.files = slices.Concat(unchangedParts(set.parts, imported), []*file{set.readyFile}, set.parts)
+			unchanged := unchangedParts(set.parts, imported)
+			p.files = slices.Concat(unchanged, []*file{set.readyFile}, set.parts)
+			if len(p.findings) == 0 {
+				p.findings = correctionFindings(m, unchanged, set.parts)
+			}
 			complete = append(complete, p)
 		default:
 			complete = append(complete, p)

@@ -19,6 +19,8 @@ type file struct {
 	methods []*ruleMethod
 	// sidecars are those that are there, by their suffix.
 	sidecars map[string]source.File
+	// loadedWith has the files of this part's run, where a new part may be a correction of one of them.
+	loadedWith []ledger.KeptFile
 
 	// isListing says that this is no real file, but stands for the members of a listing.
 	isListing bool
@@ -103,6 +105,10 @@ func (f *file) isPending(m *ruleMethod) bool {
 	}
 	return len(outcomes) == 0
 }
+
+// isOpen reports whether the file is pending or held. A held set is looked at again when another part comes,
+// which may be the one that it lacked.
+func (f *file) isOpen(m *ruleMethod) bool { return f.isPending(m) || f.hasOutcome(ledger.Held) }
 
 // hasOutcome reports whether one of the file's methods has given it that outcome.
 func (f *file) hasOutcome(status ledger.Status) bool {

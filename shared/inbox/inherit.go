@@ -161,8 +161,7 @@ func inherit(ctx context.Context, keeper recordKeeper, f *file, other ledger.Fil
 	outcomes := slices.DeleteFunc(other.Outcomes, func(o ledger.Outcome) bool {
 		return !slices.ContainsFunc(f.methods, func(m *ruleMethod) bool {
 			// Another rule that is still at work may read another sheet or other columns, so it stands only for itself.
-			isOpen := f.isPending(m) || f.hasOutcome(ledger.Held)
-			return isOpen && m.feeds(f, o) && (o.RuleDigest == m.ruleDigest || !liveRules[o.RuleDigest])
+			return f.isOpen(m) && m.feeds(f, o) && (o.RuleDigest == m.ruleDigest || !liveRules[o.RuleDigest])
 		})
 	})
 	if len(outcomes) == 0 {

@@ -20,6 +20,7 @@ import (
 // pass is one look at a job's storage. It takes several rounds if files are still being written.
 type pass struct {
 	session *run.Session
+	lock    *ledger.JobLock
 	jobs    jobstore.Reader
 	job     *job.Job
 	// lastIdleDigest is that of the listing in which the last pass left nothing to do.
@@ -164,6 +165,9 @@ func (p *pass) round(ctx context.Context) error {
 	if err := importer.inheritOutcomes(ctx, files); err != nil {
 		return err
 	}
+	if err := findEarlierSets(ctx, p.session.Runner.Ledger, files); err != nil {
+		return err
+	}
 	actions := newActionRound(p, settling, files)
 	if !p.actionsOnly {
 		p.carryOut(ctx, decide(files, settling), importer, actions)
@@ -176,7 +180,7 @@ func (p *pass) round(ctx context.Context) error {
 	if nothingLeft && !p.removedFiles && !slices.ContainsFunc(files, isHeld) {
 		p.idleDigest = found.digest
 	}
-	return p.session.Runner.Ledger.SetWakeAt(ctx, p.job.Name, p.wakeAt)
+	return p.lock.SetWakeAt(ctx, p.wakeAt)
 }
 
 func (p *pass) carryOut(ctx context.Context, decision decision, importer *importer, actions *actionRound) {

@@ -46,14 +46,15 @@ func (p *Poller) DryPass(ctx context.Context, name string) ([]run.Result, error)
 		if err != nil {
 			return err
 		}
-		if _, err := session.LockJob(ctx, name); err != nil {
+		lock, err := session.LockJob(ctx, name)
+		if err != nil {
 			return err
 		}
 		connect := func(ctx context.Context, j *job.Job, secrets job.Secrets) (source.Source, error) {
 			storage, err := p.Connect(ctx, j, secrets)
 			return dryrun.Source{Source: storage}, err
 		}
-		dry := pass{session: session, jobs: p.Jobs, job: j, skipSettling: true}
+		dry := pass{session: session, lock: lock, jobs: p.Jobs, job: j, skipSettling: true}
 		return dry.run(ctx, connect)
 	})
 }
@@ -119,7 +120,7 @@ func (p *Poller) passes(ctx context.Context, session *run.Session, name string) 
 	for {
 		end, err := ledger.PassEnd{Unfinished: true}, loadErr
 		if loadErr == nil {
-			end, err = p.pass(ctx, session, j, lock.State)
+			end, err = p.pass(ctx, session, j, lock)
 		}
 		again, err := endPass(ctx, session, lock, end, err)
 		if err != nil || !again {
@@ -140,9 +141,9 @@ func keepTrigger(ctx context.Context, session *run.Session, name string, lockErr
 	return session.IgnorePostponed(ctx, lockErr)
 }
 
-func (p *Poller) pass(ctx context.Context, session *run.Session, j *job.Job, state ledger.JobState) (ledger.PassEnd, error) {
-	one := pass{session: session, jobs: p.Jobs, job: j, lastIdleDigest: state.IdleDigest}
-	err := registerJob(ctx, session.Runner.Ledger, j, state)
+func (p *Poller) pass(ctx context.Context, session *run.Session, j *job.Job, lock *ledger.JobLock) (ledger.PassEnd, error) {
+	one := pass{session: session, lock: lock, jobs: p.Jobs, job: j, lastIdleDigest: lock.State.IdleDigest}
+	err := registerJob(ctx, session.Runner.Ledger, j, lock.State)
 	if err == nil {
 		err = session.Runner.UpdateWriteCaps(ctx, j)
 	}

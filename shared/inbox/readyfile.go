@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"sluice/shared/filename"
-	"sluice/shared/ledger"
 )
 
 func setsByReadyFile(m *ruleMethod, parts, readyFiles []*file) []partSet {
@@ -108,20 +107,6 @@ func shareUndatedName(a, b []*file) bool {
 	return slices.ContainsFunc(a, func(one *file) bool {
 		return slices.ContainsFunc(b, func(other *file) bool {
 			return filename.WithoutDate(one.remote.Path) == filename.WithoutDate(other.remote.Path)
-		})
-	})
-}
-
-// unchangedParts returns the imported parts that still belong to the snapshot. Where a part has been written over
-// in place, those are the ones that were imported together with its earlier version.
-func unchangedParts(parts, imported []*file) []*file {
-	var earlier []ledger.Outcome
-	for _, part := range parts {
-		earlier = append(earlier, part.record.EarlierOutcomes...)
-	}
-	return slices.DeleteFunc(slices.Clone(imported), func(f *file) bool {
-		return !slices.ContainsFunc(f.record.Outcomes, func(o ledger.Outcome) bool {
-			return slices.ContainsFunc(earlier, func(e ledger.Outcome) bool { return e.Dataset == o.Dataset && e.Number == o.Number })
 		})
 	})
 }

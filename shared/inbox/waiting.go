@@ -24,7 +24,9 @@ func (im *importer) tendWaiting(ctx context.Context, p pendingImport) (time.Time
 	if err != nil {
 		return time.Time{}, err
 	}
-	if p.method.order.Supersedes(dataset.Snapshot, p.position) && p.readyAt.IsZero() {
+	// A person's snapshot does not show that the sender has given up a set, whose other parts would then be loaded without these.
+	mayYetBeClosed := p.method.method.Combine.ReadyFile != "" && dataset.Snapshot.Placed
+	if p.method.order.Supersedes(dataset.Snapshot, p.position) && p.readyAt.IsZero() && !mayYetBeClosed {
 		in := im.inputOf(p)
 		in.Preset = run.Superseded(dataset.Snapshot)
 		return time.Time{}, im.attempt(ctx, p, in)

@@ -20,8 +20,6 @@ type File struct {
 	Gone   time.Time `json:"gone,omitzero"`
 	// FirstModified is the file's time when it was first seen, though it has been written to since.
 	FirstModified time.Time `json:"began,omitzero"`
-	// EarlierOutcomes are those of the last version at this path that had any.
-	EarlierOutcomes []Outcome `json:"earlier_outcomes,omitempty"`
 	// Resent means that this file came after another that the storage gave the same Version.
 	Resent bool `json:"resent,omitempty"`
 	// Blob is the kept copy, which is named for its content.
@@ -63,10 +61,6 @@ func (f File) Next(path, version string, modified, listed time.Time) File {
 		Listed:        listed.UTC(),
 		FirstModified: modified.UTC(),
 		Resent:        f.Path != "" && f.Version == version,
-	}
-	next.EarlierOutcomes = f.Outcomes
-	if len(f.Outcomes) == 0 {
-		next.EarlierOutcomes = f.EarlierOutcomes
 	}
 	stillGrowing := f.Path != "" && len(f.Outcomes) == 0 && f.Gone.IsZero()
 	if stillGrowing && f.FirstModified.Before(modified) {

@@ -95,11 +95,14 @@ func (l *Ledger) RequestPass(ctx context.Context, name string) error {
 }
 
 // SetWakeAt stores when the job next needs a pass though nothing new has come, or with the zero time that it does not.
-func (l *Ledger) SetWakeAt(ctx context.Context, name string, at time.Time) error {
-	_, err := l.UpdateJob(ctx, name, func(state *JobState) bool {
-		changed := !state.WakeAt.Equal(at)
+// A pass that has lost the lock stores nothing, since a later one may have seen more.
+func (l *JobLock) SetWakeAt(ctx context.Context, at time.Time) error {
+	_, err := l.document.Update(ctx, func(state *JobState) error {
+		if state.Holder != l.holder || state.WakeAt.Equal(at) {
+			return document.ErrUnchanged
+		}
 		state.WakeAt = at.UTC()
-		return changed
+		return nil
 	})
 	return err
 }
