@@ -10,11 +10,13 @@ import (
 	"time"
 
 	"sluice/internal/memstore"
+	datasetpkg "sluice/shared/dataset"
 	"sluice/shared/inbox"
 	"sluice/shared/input"
 	"sluice/shared/job"
 	"sluice/shared/jobstore"
 	"sluice/shared/ledger"
+	"sluice/shared/match"
 	"sluice/shared/notify"
 	runpkg "sluice/shared/run"
 	"sluice/shared/scheduler"
@@ -64,6 +66,11 @@ func newPlainApp(dir string) app {
 		Log:     slog.New(slog.DiscardHandler),
 		TempDir: dir,
 	}}
+}
+
+// newMatcher answers as the function does, which never scans.
+func newMatcher(w *world) *match.Matcher {
+	return &match.Matcher{Datasets: datasetpkg.Reader{Store: w.store, Ledger: w.ledger}, Dir: w.dir}
 }
 
 // pass does nothing for a job that has been renamed meanwhile.

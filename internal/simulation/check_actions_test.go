@@ -38,7 +38,6 @@ func (w *world) destinationOf(f *file, outcomes []ledger.Status) destination {
 
 func (w *world) checkResultAction(p *process, f *file, to destination) {
 	w.log("%s: %s goes to %s", p.name, f, to)
-	f.removedBySluice = true
 	if w.sftp && !f.hasEndMark() && time.Since(f.written) < pausedUploadTime {
 		w.violate("promise 5: %s went to %s while its upload may only have paused", f, to)
 	}
@@ -95,6 +94,9 @@ func (w *world) unfinishedWork() string {
 	}
 	for _, f := range w.present {
 		outcomes, complete := outcomesOf(f)
+		if !complete && w.mayStayWaiting(f) {
+			continue
+		}
 		if !complete {
 			return f.String() + " has no outcome"
 		}

@@ -32,6 +32,8 @@ func (w *world) checkImport(r *run) {
 	case r.Status == ledger.Stalled: // that depends on the faults, not on the file
 		w.reach("file stalled")
 		r.want = prediction{status: ledger.Stalled}
+	case r.mixesDays():
+		r.want = d.predictMixed(r.at)
 	case r.file.isFor(d):
 		r.want = d.predict(requestOf(r))
 	default:
@@ -78,7 +80,7 @@ func (w *world) identifyFiles(r *run) {
 }
 
 func requestOf(r *run) request {
-	asked := request{content: r.file.contents[r.dataset], at: r.at, last: chosenPosition(r), force: r.planner.forced}
+	asked := request{content: r.content(), at: r.at, last: chosenPosition(r), force: r.planner.forced}
 	switch {
 	case r.isApproval():
 		asked.asNewest = r.repeats.want.datedBefore
@@ -105,28 +107,28 @@ func checkSettled(w *world, r *run) {
 	}
 }
 
-func checkWholeSet(w *world, r *run) {
-	got := r.files
-	want := r.file.members()
-	lacksOne := slices.ContainsFunc(want, func(f *file) bool { return !slices.Contains(got, f) })
-	if lacksOne || len(got) != len(want) {
-		w.violate("combine: %s takes %v, and the set is %v", r.ID, got, want)
+// checkOnce holds whatever has been done to the jobs. Only a refusal or a hold is tried again, and only under a changed rule.
+func checkOnce(w *world, r *run) {
+	for _, f := range r.files {
+		if r.isFromPass() && f.hasOutcome(r.dataset) {
+			w.checkAnotherRun(r, f)
+		}
 	}
 }
 
-// checkOnce holds whatever has been done to the jobs. Only a refusal or a hold is tried again, and only under a changed rule.
-func checkOnce(w *world, r *run) {
-	if !r.isFromPass() || !r.file.hasOutcome(r.dataset) {
-		return
-	}
-	previous := r.file.runs[r.dataset]
+func (w *world) checkAnotherRun(r *run, f *file) {
+	previous := f.runs[r.dataset]
 	switch {
+	case r.mayRejoinSet(f):
+		if previous.Status == ledger.Succeeded && r.Status == ledger.Applying {
+			w.reachIn(f.feed, "corrected part loaded with the others again")
+		}
 	case previous.Status == ledger.Failed && ruleMayDiffer(previous, r):
 		w.reach("refused file tried again after its rule changed")
 	case previous.Status == ledger.Held && ruleMayDiffer(previous, r):
 		w.reach("held file tried again after its rule changed")
 	default:
-		w.violate("once: %s imports %s again, after %s", r.ID, r.file, previous.ID)
+		w.violate("once: %s imports %s again, after %s", r.ID, f, previous.ID)
 	}
 }
 
@@ -151,7 +153,7 @@ func checkOrder(w *world, r *run) {
 	f := r.file
 	for _, other := range r.planner.listings[f.feed.name] {
 		waiting := other.isFor(d) && !other.hasOutcome(d) && !other.mayBeAbandoned(d)
-		if !waiting || slices.Contains(r.files, other) || !r.planner.jobs[r.Job].feeds(other, d) {
+		if !waiting || other.set != nil && !r.planner.sawLoadable(other.set) || slices.Contains(r.files, other) || !r.planner.jobs[r.Job].feeds(other, d) {
 			continue
 		}
 		at := positionIn(r.Job, other)

@@ -3,11 +3,13 @@ package simulation
 import (
 	"maps"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/google/go-cmp/cmp"
 
 	"sluice/shared/ledger"
+	"sluice/shared/notify"
 	"sluice/shared/record"
 	"sluice/shared/store"
 )
@@ -16,7 +18,8 @@ import (
 var finalChecks = []func(*world, *dataset){
 	checkStoredRows,
 	checkRowCount,
-	checkNotifications,
+	checkAnnouncements,
+	checkNothingDropped,
 	checkHoldsClosed,
 }
 
@@ -25,7 +28,12 @@ func (w *world) checkFinalState() {
 		for _, check := range finalChecks {
 			check(w, d)
 		}
+		if w.violation == "" {
+			w.checkIndexCatchesUp(d)
+		}
 	}
+	w.goroutines.Wait()
+	w.matcher.Close()
 	left, _ := os.ReadDir(w.dir)
 	for _, entry := range left {
 		if !strings.HasSuffix(entry.Name(), ".csv") { // those were imported by hand
@@ -61,14 +69,35 @@ func checkRowCount(w *world, d *dataset) {
 	}
 }
 
-func checkNotifications(w *world, d *dataset) {
+func checkAnnouncements(w *world, d *dataset) {
 	for _, r := range d.runs {
 		if !w.announced[r.ID] {
 			w.violate("at the end: the end of %s was never announced", r.ID)
 		}
-		needsAlert := r.isFromPass() && r.Job != "" && (r.Status == ledger.Failed || r.Status == ledger.Stalled || r.wasHeld)
-		if needsAlert && !w.alerted[r.ID] {
-			w.violate("at the end: %s is %s, and nobody was alerted", r.ID, r.Status)
+	}
+}
+
+var alertsByStatus = map[ledger.Status]notify.AlertKind{
+	ledger.Failed:  notify.FileRefused,
+	ledger.Held:    notify.FileHeld,
+	ledger.Stalled: notify.RunStalled,
+}
+
+// checkNothingDropped is promise 9 for the files that have had a run. The drain has seen that each one that stayed has had one,
+// or is of a broken set that raised an alert, and checkCopiesKept that a file which is removed can still be imported.
+func checkNothingDropped(w *world, d *dataset) {
+	for _, r := range d.runs {
+		if !r.isFromPass() || r.file == nil {
+			continue
+		}
+		want, needsAlert := alertsByStatus[r.want.status]
+		if needsAlert && w.alerted[r.ID] != want {
+			w.violate("promises 8 and 9: %s was %s, and the alert for it is %q", r.ID, r.want.status, w.alerted[r.ID])
+		}
+		snapshot := r.want.supersededBy
+		cameAfter := func(f *file) bool { return f.written.After(snapshot.seen) }
+		if r.Status == ledger.Superseded && !snapshot.seen.IsZero() && slices.ContainsFunc(r.files, cameAfter) {
+			w.violate("promise 9: %s is superseded by a snapshot that was seen before %s arrived", r.ID, r.file)
 		}
 	}
 }

@@ -33,7 +33,9 @@ func checkEvidence(w *world, r *run) {
 	if r.Status != ledger.Held || r.want.status != ledger.Held {
 		return
 	}
-	if r.hasFinding(finding.DatedBefore) != r.want.datedBefore || r.hasFinding(finding.WatchedChange) != (r.want.watchedChanges > 0) {
+	showsOrder := r.hasFinding(finding.DatedBefore) == r.want.datedBefore
+	showsChanges := r.hasFinding(finding.WatchedChange) == (r.want.watchedChanges > 0)
+	if !showsOrder || !showsChanges || r.isHeldAsMixed() != r.mixesDays() {
 		w.violate("promise 8: %s does not show the evidence that the model has (%q): %s", r.ID, r.want.events, r.Error)
 	}
 }
@@ -96,7 +98,7 @@ func (w *world) closeHolds(by *run) {
 	for _, held := range by.dataset.openHolds() {
 		switch {
 		case held == by:
-		case held == by.repeats || held.file == by.file && held.at.seen.Equal(by.at.seen):
+		case held == by.repeats || !held.at.after(by.at) && !by.at.after(held.at):
 			held.followedBy = by
 		case by.Status == ledger.Succeeded && by.Origin.Snapshot && by.at.supersedes(held.at):
 			w.reach("held file superseded by a later snapshot")

@@ -31,6 +31,7 @@ func (w *world) checkLock(p *process, d *dataset, state ledger.TableState) {
 		d.active.wasHeld = next.Status == ledger.Held
 		w.log("%s committed %s: %s %s, %s %s", p.name, next.ID, next.Action, next.File, next.Status, next.Error)
 		w.checkCommit(d.active)
+		d.indexMayBeDamaged = false
 		d.runs = append(d.runs, d.active)
 	}
 	r := d.active
@@ -197,7 +198,7 @@ func (w *world) reachImported(r *run) {
 	if f.text == "" && f.set == nil {
 		w.reachIn(f.feed, "0-byte file imported")
 	}
-	if f.set != nil && len(f.feed.sent) > len(f.set) {
+	if f.set != nil && f.feed.sent[0].set != f.set {
 		w.reachIn(f.feed, "second set imported")
 	}
 	if w.editsJobs {

@@ -97,7 +97,7 @@ func abandonOf(d *dataset) work {
 
 func retryCommand(_ *world, r *rand.Rand, d *dataset, _ int) work {
 	retriable := slices.DeleteFunc(slices.Clone(d.runs), func(old *run) bool {
-		return old.Job == "" || !slices.Contains([]ledger.Status{ledger.Failed, ledger.Abandoned, ledger.Superseded}, old.Status)
+		return old.Job == "" || old.mixesDays() || !slices.Contains([]ledger.Status{ledger.Failed, ledger.Abandoned, ledger.Superseded}, old.Status)
 	})
 	if len(retriable) == 0 {
 		return nil

@@ -22,6 +22,8 @@ type dataset struct {
 	indexed                   bool
 	// allowsUnusual turns the anomaly detector off, and watchesPrice gives that column on_change: hold.
 	allowsUnusual, watchesPrice bool
+	// matches means that its rules have match steps.
+	matches bool
 
 	rows               rows
 	applied            applied
@@ -35,6 +37,8 @@ type dataset struct {
 	workersMayWrite bool
 	// abandonAsked means that a person has run `abandon`, which may have given up a stalled file.
 	abandonAsked bool
+	// isEditedByHand means that the table has a row that the index cannot know yet.
+	isEditedByHand, indexMayBeDamaged bool
 }
 
 // needsDeclaredKey reports whether its key has a type that only a declaration can give it.

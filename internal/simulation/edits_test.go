@@ -19,6 +19,7 @@ type jobEdit struct {
 
 var jobEdits = []jobEdit{
 	{name: "change a setting", apply: changeSetting},
+	{name: "change match", apply: changeMatch},
 	{name: "add a rule", apply: addRule},
 	{name: "remove a rule", apply: removeRule},
 	{name: "reorder the rules", apply: reorderRules},
@@ -68,6 +69,18 @@ func (w *world) hasRefusedPresentFile(r *rule) bool {
 		}
 	}
 	return false
+}
+
+func changeMatch(_ *world, _ *rand.Rand, j *jobFile) map[string][]*rule {
+	var edited map[string][]*rule
+	for _, r := range j.rules {
+		if r.dataset.matches {
+			r.matchEdits++
+			r.edited = time.Now()
+			edited = map[string][]*rule{j.name: j.rules}
+		}
+	}
+	return edited
 }
 
 func addRule(_ *world, r *rand.Rand, j *jobFile) map[string][]*rule {

@@ -20,6 +20,9 @@ func requiredEvents() []string {
 		"late file superseded since it would change nothing", "imported as the newest file",
 		"snapshot and delta of one time imported", "deltas of one time imported", "file imported whose event was lost",
 
+		"match in the middle of a killed run", "match after an abandoned run", "match after a rollback",
+		"match after its steps changed", "match after a hand edit", "index took in a hand edit",
+
 		"content came back", "half-written file listed",
 		"changed before " + string(sourceFetch), "changed before " + string(sourceDelete), "changed before " + string(sourceMove),
 		"success action", "failure action",

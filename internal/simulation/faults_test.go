@@ -22,6 +22,8 @@ const (
 	swapProgress  step = "progress swap"
 	swapOutcome   step = "outcome swap"
 	swapClear     step = "clearing swap"
+	swapIndex     step = "index swap"
+	putIndex      step = "index put"
 	putFile       step = "file put"
 	putPlan       step = "plan put"
 	putCatalog    step = "catalog put"
@@ -46,13 +48,16 @@ const (
 )
 
 var (
-	swaps = []step{swapHeartbeat, swapJob, swapFile, swapDataset, swapHistory, swapLock, swapCommit, swapProgress, swapOutcome, swapClear}
+	swaps = []step{
+		swapHeartbeat, swapJob, swapFile, swapDataset, swapHistory, swapIndex,
+		swapLock, swapCommit, swapProgress, swapOutcome, swapClear,
+	}
 	steps = append([]step{
-		ledgerGet, ledgerList, putFile, putPlan, putCatalog, blobOpen, blobRetire,
+		ledgerGet, ledgerList, putFile, putPlan, putCatalog, putIndex, blobOpen, blobRetire,
 		tableOpen, tableCreate, tableScan, tableGet, tableWrite, tablePatch, tableIndex,
 		sourceConnect, sourceList, sourceFetch, sourceDelete, sourceMove, jobsRead, functionCall, machineStart, machineAsk,
 	}, swaps...)
-	rareSteps = []step{tableGet, tablePatch, tableIndex, sourceDelete, sourceMove, machineStart, machineAsk}
+	rareSteps = []step{tableGet, tablePatch, tableIndex, putIndex, swapIndex, sourceDelete, sourceMove, machineStart, machineAsk}
 )
 
 func (s step) writesRows() bool { return s == tableWrite || s == tablePatch }

@@ -27,8 +27,10 @@ type feed struct {
 	// newFile makes a file of the feed, and send puts the next file or set of files on the server.
 	newFile func(r *rand.Rand, path string, action job.Action) *file
 	send    func(r *rand.Rand)
-	// oneAtATime means that the sender waits for each snapshot's outcome, and never writes over a waiting file.
+	// oneAtATime means that the sender has an order of its own, so that nothing else may write its files.
 	oneAtATime bool
+	// hasReadyFile and namesHaveDates describe its sets of parts.
+	hasReadyFile, namesHaveDates bool
 	// wholeWorkbook is the name with {sheet} in it, under which a workbook stalls, or is refused if it cannot be opened.
 	wholeWorkbook *dataset
 
@@ -48,15 +50,19 @@ type feedKind struct {
 
 var (
 	typedKeyEvents = []string{"delta imported", "0-byte file imported", "imported by hand"}
-	partsEvents    = []string{"incomplete set listed", "second set imported", "written over in place"}
+	partsEvents    = []string{
+		"incomplete set listed", "second set imported", "written over in place", "two days waiting", "part never sent",
+		"waiting parts raised an alert", "incomplete set superseded", "held: parts of two days", "corrected part imported",
+	}
+	readyFileEvents = append([]string{"ready file seen before the last part", "corrected part loaded with the others again"}, partsEvents...)
 
 	feedKinds = []feedKind{
 		{name: "plain", weight: 9, setUp: setUpPlain, events: []string{"one dataset took a file that another refused"}},
 		{name: "number-key", weight: 2, setUp: setUpNumberKey, events: typedKeyEvents},
 		{name: "date-key", weight: 2, setUp: setUpDateKey, events: typedKeyEvents},
 		{name: "keyless", weight: 2, setUp: setUpKeyless, events: []string{"identical rows", "refused: deletions", "row rejected"}},
-		{name: "expect-files", weight: 1, setUp: setUpExpectFiles, events: partsEvents},
-		{name: "ready-file", weight: 1, setUp: setUpReadyFile, events: partsEvents},
+		{name: "expect-files", weight: 2, setUp: setUpExpectFiles, events: partsEvents},
+		{name: "ready-file", weight: 3, setUp: setUpReadyFile, events: readyFileEvents},
 		{name: "sheets", weight: 3, setUp: setUpSheets, events: []string{
 			"one dataset took a file that another refused", "refused: garbled", "delta imported",
 		}},
@@ -69,7 +75,9 @@ var (
 func (w *world) addFeeds(r *rand.Rand) {
 	var kinds []feedKind
 	for _, kind := range feedKinds {
-		kinds = append(kinds, slices.Repeat([]feedKind{kind}, kind.weight)...)
+		if *onlyFeed == "" || *onlyFeed == kind.name {
+			kinds = append(kinds, slices.Repeat([]feedKind{kind}, kind.weight)...)
+		}
 	}
 	first := pick(r, kinds...)
 	w.addFeed(r, first)
@@ -135,7 +143,9 @@ func (w *world) addExternalDataset(r *rand.Rand, f *feed, key record.Kind) {
 
 // setUpPlain has two datasets take the same files.
 func setUpPlain(w *world, r *rand.Rand, f *feed) {
-	f.addRules(f.addDataset(r, "main", allActions...))
+	d := f.addDataset(r, "main", allActions...)
+	d.matches = oneIn(r, 2)
+	f.addRules(d)
 	if oneIn(r, 3) {
 		f.addRules(f.addDataset(r, "side", job.Replace, job.Upsert))
 	} else {
@@ -160,25 +170,29 @@ func setUpKeyless(w *world, r *rand.Rand, f *feed) {
 	f.key = noKey
 	f.addRules(f.addDataset(r, f.name, job.Replace))
 	// Without keys, two waiting snapshots may pass for parts of one.
-	w.sendOneAtATime(r, f, func(r *rand.Rand, number int) []*file {
-		return []*file{f.newFile(r, f.pathOf(job.Replace, number), job.Replace)}
-	})
+	w.sendOneAtATime(r, f)
 }
 
 func setUpExpectFiles(w *world, r *rand.Rand, f *feed) {
-	setUpParts(w, r, f, "")
+	setUpParts(w, r, f)
 	f.rules[0].combine = fmt.Sprintf(`{"expect_files": %d}`, w.partCount())
 }
 
 func setUpReadyFile(w *world, r *rand.Rand, f *feed) {
-	setUpParts(w, r, f, "READY")
-	f.rules[0].combine = `{"ready_file": "READY"}`
+	f.hasReadyFile = true
+	if oneIn(r, 2) { // only then can a single part be corrected afterwards
+		w.onSuccess = stays
+		w.onFailure = stays
+	}
+	setUpParts(w, r, f)
+	f.rules[0].combine = fmt.Sprintf(`{"ready_file": %q}`, readyFileName)
 }
 
-func setUpParts(w *world, r *rand.Rand, f *feed, readyFile string) {
-	f.addRules(f.addDataset(r, f.name, job.Replace))
-	// The parts of two waiting sets cannot be told apart.
-	w.sendOneAtATime(r, f, func(r *rand.Rand, number int) []*file { return w.newSet(r, f, number, readyFile) })
+func setUpParts(w *world, r *rand.Rand, f *feed) {
+	d := f.addDataset(r, f.name, job.Replace)
+	d.allowsUnusual = false // that would lift the hold on mixed parts too
+	f.addRules(d)
+	w.sendSets(r, f)
 }
 
 // setUpSheets makes a dataset of each worksheet.

@@ -15,11 +15,11 @@ type file struct {
 	feed   *feed
 	action job.Action
 	text   string
-	// contents holds what it has for each dataset that takes it. A part has that of its whole set.
+	// contents holds what it has for each dataset that takes it.
 	contents map[*dataset]content
-	// set holds the parts of a combined snapshot in order, and then any ready file. It is nil for a file on its own.
-	set         []*file
-	isReadyFile bool
+	// set is nil for a file on its own.
+	set                       *partSet
+	isReadyFile, isCorrection bool
 	// partial means that the sender has more to write.
 	partial bool
 	// written is the true time, which Modified may not be.
@@ -36,8 +36,8 @@ type file struct {
 	listedBy map[string]bool
 	// seen holds when each job that has recorded it first saw it.
 	seen map[string]time.Time
-	// removedBySluice means that it has had its result action.
-	removedBySluice bool
+	// waitAlerted means that an alert has said that it waits.
+	waitAlerted bool
 }
 
 func newFile(from *feed, path string, action job.Action) *file {
@@ -73,14 +73,6 @@ func (f *file) clone() *file {
 
 func (f *file) String() string { return f.Path + "@" + f.Version }
 
-// members returns the files that make one run with this one, itself included.
-func (f *file) members() []*file {
-	if f.set == nil {
-		return []*file{f}
-	}
-	return f.set
-}
-
 func (f *file) isFor(d *dataset) bool {
 	_, found := f.contents[d]
 	return found
@@ -101,6 +93,4 @@ func (f *file) mayBeAbandoned(d *dataset) bool {
 }
 
 // hasEndMark reports whether anything shows that the file is whole.
-func (f *file) hasEndMark() bool {
-	return f.feed.wholeWorkbook != nil || slices.ContainsFunc(f.set, func(member *file) bool { return member.isReadyFile })
-}
+func (f *file) hasEndMark() bool { return f.feed.wholeWorkbook != nil || f.feed.hasReadyFile }

@@ -42,6 +42,7 @@ func (w *world) decideCommand(r *rand.Rand, d *dataset, approves bool) work {
 func (w *world) decide(choice decision) work {
 	held := choice.held
 	id := held.ID
+	choice.approves = choice.approves && !held.mixesDays() // nobody who looks would
 	return func(ctx context.Context, p *process, a app) error {
 		w.locked(func() {
 			p.decision = choice

@@ -43,6 +43,8 @@ type rule struct {
 	// edits counts the changes to its settings, and edited is the time of the last.
 	edits  int
 	edited time.Time
+	// matchEdits counts the changes to its match.
+	matchEdits int
 }
 
 // takes reports whether the rule imports the file, and feeds whether it does so into that dataset.
@@ -65,6 +67,9 @@ func (r *rule) json(onSuccess, onFailure destination) string {
 	}
 	if d.table.External {
 		settings = append(settings, fmt.Sprintf(`"table": {"name": %q}`, d.table.Name))
+	}
+	if d.matches {
+		settings = append(settings, `"match": `+matchSteps[r.matchEdits%len(matchSteps)])
 	}
 	if d.indexed {
 		settings = append(settings, `"indexes": ["code"]`)

@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 	"slices"
 	"time"
+
+	"sluice/shared/job"
 )
 
 const (
@@ -62,6 +64,7 @@ func (w *world) putPrefix(r *rand.Rand, whole *file, length int) {
 	prefix := whole.clone()
 	prefix.text = whole.text[:length]
 	prefix.partial = true
+	prefix.set = whole.set
 	w.put(r, prefix)
 }
 
@@ -110,66 +113,53 @@ func (w *world) logContents(f *file) {
 	}
 }
 
-// snapshotSender sends each snapshot, which may be several files, only when the last has its outcome.
-type snapshotSender struct {
-	world *world
-	feed  *feed
-	// newSnapshot makes the files of one, with that number in their names.
-	newSnapshot func(r *rand.Rand, number int) []*file
-	reusesNames bool
-
-	sending bool
-}
-
-// sendOneAtATime gives the feed a snapshotSender.
-func (w *world) sendOneAtATime(r *rand.Rand, f *feed, newSnapshot func(*rand.Rand, int) []*file) {
-	sender := &snapshotSender{world: w, feed: f, newSnapshot: newSnapshot, reusesNames: oneIn(r, 2)}
-	f.send = sender.send
+// sendOneAtATime has the sender wait for each snapshot's outcome before it sends the next.
+func (w *world) sendOneAtATime(r *rand.Rand, f *feed) {
+	reusesName := oneIn(r, 2)
+	sending := false
 	f.oneAtATime = true
-	f.clocks = []clock{trueClock}
-}
-
-func (s *snapshotSender) send(r *rand.Rand) {
-	own := s.world.random(fmt.Sprint(r.Int()))
-	s.world.spawn(func() {
-		files := s.awaitTurn(own)
-		for _, f := range files {
-			time.Sleep(upTo(own, pick(own, time.Second, 20*time.Second)))
-			s.upload(own, f)
-		}
-		if files != nil {
-			s.world.locked(func() { s.sending = false })
-		}
-	})
-}
-
-// awaitTurn returns the next snapshot once the last has its outcome, or nil if that takes some minutes.
-func (s *snapshotSender) awaitTurn(r *rand.Rand) (files []*file) {
-	for range 10 {
-		s.world.locked(func() {
-			if s.sending || !s.feed.isIdle() {
-				return
+	f.send = func(r *rand.Rand) {
+		own := w.random(fmt.Sprint(r.Int()))
+		w.spawn(func() {
+			var next *file
+			w.awaitTurn(own, func() bool { return !sending && f.isIdle() }, func() {
+				sending = true
+				number := len(f.sent)
+				if reusesName {
+					number = 0
+				}
+				next = f.newFile(own, f.pathOf(job.Replace, number), job.Replace)
+			})
+			if next != nil {
+				w.upload(own, next)
+				w.locked(func() { sending = false })
 			}
-			s.sending = true
-			number := len(s.feed.sent)
-			if s.reusesNames {
-				number = 0
-			}
-			files = s.newSnapshot(r, number)
 		})
-		if files != nil {
-			break
+	}
+}
+
+// awaitTurn calls begin, with the lock, once isFree. It gives up if that takes some minutes.
+func (w *world) awaitTurn(r *rand.Rand, isFree func() bool, begin func()) {
+	for range 10 {
+		var free bool
+		w.locked(func() {
+			free = isFree()
+			if free {
+				begin()
+			}
+		})
+		if free {
+			return
 		}
 		time.Sleep(upTo(r, 30*time.Second))
 	}
-	return files
 }
 
-func (s *snapshotSender) upload(r *rand.Rand, f *file) {
-	w := s.world
+// upload returns once the file is whole. It sleeps, so call it without the lock.
+func (w *world) upload(r *rand.Rand, f *file) {
 	w.locked(func() {
 		if !f.isReadyFile && w.present[f.Path] != nil {
-			w.reachIn(s.feed, "written over in place")
+			w.reachIn(f.feed, "written over in place")
 		}
 	})
 	if w.sftp && !f.isReadyFile && oneIn(r, 4) {

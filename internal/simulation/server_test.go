@@ -51,8 +51,8 @@ func (w *world) reachListed(j *jobFile, f *file) {
 	if f.partial {
 		w.reach("half-written file listed")
 	}
-	if slices.ContainsFunc(f.set, func(member *file) bool { return member.written.IsZero() }) {
-		w.reachIn(f.feed, "incomplete set listed")
+	if f.set != nil {
+		w.reachListedPart(f)
 	}
 	for d, r := range f.runs {
 		if j.edit == "" || !j.feeds(f, d) || r.Status != ledger.Succeeded || r.Ended.After(j.stored) {
@@ -61,6 +61,21 @@ func (w *world) reachListed(j *jobFile, f *file) {
 		w.reach(listedAfterEdit(j.edit))
 		if r.rolledBack {
 			w.reach("rolled-back file listed after an edit")
+		}
+	}
+}
+
+func (w *world) reachListedPart(part *file) {
+	if slices.ContainsFunc(part.set.parts, func(f *file) bool { return f.written.IsZero() }) {
+		w.reachIn(part.feed, "incomplete set listed")
+	}
+	if !w.isLoadable(part.set) {
+		return
+	}
+	for _, other := range w.present {
+		isUntouched := other.set != nil && other.set != part.set && len(other.runs) == 0
+		if isUntouched && w.present[other.set.parts[0].Path] == other && !other.set.parts[len(other.set.parts)-1].written.IsZero() {
+			w.reachIn(part.feed, "two days waiting")
 		}
 	}
 }

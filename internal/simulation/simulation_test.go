@@ -19,6 +19,7 @@ const (
 var (
 	histories = flag.Uint64("histories", 0, "how many histories to run (default 1,000, or 60 with -short)")
 	onlySeed  = flag.Uint64("seed", 0, "run only the history of this seed, and log every call")
+	onlyFeed  = flag.String("feed", "", "give every history a feed of this kind")
 )
 
 func historyCount() uint64 {
@@ -44,7 +45,7 @@ func TestHistories(t *testing.T) {
 	}
 	count := historyCount()
 	var missing []string
-	if count >= fullHistories {
+	if count >= fullHistories && *onlyFeed == "" {
 		missing = requiredEvents()
 	}
 	reached := map[string]int{}

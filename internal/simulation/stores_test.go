@@ -6,10 +6,13 @@ import (
 	"io"
 	"iter"
 	"math/rand/v2"
+	"path"
 	"slices"
 	"strings"
 
 	"sluice/shared/ledger"
+	"sluice/shared/match/index"
+	"sluice/shared/notify"
 	"sluice/shared/store"
 )
 
@@ -59,6 +62,7 @@ var swapsByPartition = map[string]step{
 	"files":    swapFile,
 	"datasets": swapDataset,
 	"runs":     swapHistory,
+	"indexes":  swapIndex,
 }
 
 func (e faultyEntries) CompareAndSwap(ctx context.Context, entry store.Entry, old string) error {
@@ -120,11 +124,20 @@ func (d *dataset) stepTo(next *ledger.Run) step {
 
 type faultyBlobs struct{ p *process }
 
-var putsByFolder = map[string]step{store.FileBlobs: putFile, store.PlanBlobs: putPlan, store.CatalogBlobs: putCatalog}
+var putsByFolder = map[string]step{
+	store.FileBlobs:    putFile,
+	store.PlanBlobs:    putPlan,
+	store.CatalogBlobs: putCatalog,
+	index.Blobs:        putIndex,
+}
 
 func (b faultyBlobs) Put(ctx context.Context, name string, content *io.SectionReader) error {
-	folder, _, _ := strings.Cut(name, "/")
-	return b.p.call(ctx, putsByFolder[folder+"/"], name, func(fault, *rand.Rand) error {
+	folder, rest, _ := strings.Cut(name, "/")
+	s := putsByFolder[folder+"/"]
+	return b.p.call(ctx, s, name, func(fault, *rand.Rand) error {
+		if s == putIndex {
+			b.p.world.noteIndexPut(b.p, path.Dir(rest))
+		}
 		return b.p.world.store.Blobs.Put(noDeadline, name, content)
 	})
 }
@@ -242,11 +255,16 @@ func (o observer) RunEnded(_ context.Context, ended ledger.Summary) error {
 	return nil
 }
 
-func (o observer) Alert(_ context.Context, a alert) error {
+func (o observer) Alert(_ context.Context, a alert) (err error) {
 	o.p.world.locked(func() {
-		if !o.p.dead {
-			o.p.world.alerted[a.Run] = true
+		switch {
+		case o.p.dead:
+			err = errDead
+		case a.Kind == notify.FileWaiting:
+			o.p.world.noteWaitAlert(o.p, a)
+		default:
+			o.p.world.alerted[a.Run] = a.Kind
 		}
 	})
-	return nil
+	return err
 }

@@ -13,6 +13,8 @@ import (
 
 	"sluice/internal/memstore"
 	"sluice/shared/ledger"
+	"sluice/shared/match"
+	"sluice/shared/notify"
 	"sluice/shared/store"
 )
 
@@ -55,9 +57,12 @@ type world struct {
 	present, versions map[string]*file
 	executions        map[string]*execution
 	// announced and alerted hold the runs that the observer has heard of.
-	announced, alerted map[string]bool
-	reached            map[string]bool
-	logLines           []string
+	announced map[string]bool
+	alerted   map[string]notify.AlertKind
+	// matcher has no faults, and keeps its cache.
+	matcher  *match.Matcher
+	reached  map[string]bool
+	logLines []string
 	// violation is the first broken promise.
 	violation string
 }
@@ -73,10 +78,11 @@ func newWorld(seed uint64, dir string, verbose bool) *world {
 		versions:   map[string]*file{},
 		executions: map[string]*execution{},
 		announced:  map[string]bool{},
-		alerted:    map[string]bool{},
+		alerted:    map[string]notify.AlertKind{},
 		reached:    map[string]bool{},
 	}
 	w.ledger = ledger.New(w.store.Entries)
+	w.matcher = newMatcher(w)
 	r := w.random("world")
 	w.sftp = oneIn(r, 3)
 	w.keyCount = pick(r, 6, 15, 15, 15, 15, manyKeys)
