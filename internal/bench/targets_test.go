@@ -44,7 +44,7 @@ func median(candidates ...func() measurement) (medians []measurement) {
 	return medians
 }
 
-func BenchmarkReonNewStack(b *testing.B) {
+func BenchmarkRefresh(b *testing.B) {
 	eachSize(b, func(b *testbed, in input) {
 		b.load(in.file(b.B, "csv"), in.rows, replace...)
 		tomorrow := in.changed().file(b.B, "csv")
