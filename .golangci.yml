@@ -185,6 +185,9 @@ linters:
       require-specific: true
   exclusions:
     presets: [std-error-handling]
+    rules:
+      - linters: [staticcheck]
+        text: "SA1019: s2\\." # it packs only temporary files, and comes with the zstd library that plans need
 
 formatters:
   enable: [gofmt]

@@ -83,7 +83,8 @@ func addDryRun(command *cobra.Command, dryRun *bool) {
 
 func addImportOptions(command *cobra.Command, options *run.Options) {
 	addDryRun(command, &options.DryRun)
-	command.Flags().BoolVar(&options.Force, "force", false, "import a file that would be held, or refused for being empty, cut, or short of rows or columns")
+	command.Flags().BoolVar(&options.Force, "force", false,
+		"import a file that would be held, or refused for being empty, cut, or short of rows or columns")
 }
 
 func (a *app) importCommand() *cobra.Command {

@@ -32,7 +32,9 @@ const (
 )
 
 func placementOf(state ledger.State, origin ledger.Origin) placement {
-	order, file, snapshot := origin.Order, origin.Position, state.Snapshot
+	order := origin.Order
+	file := origin.Position
+	snapshot := state.Snapshot
 	switch {
 	case !order.IsNewer(snapshot, file):
 		return inOrder
