@@ -48,16 +48,16 @@ linters:
           list-mode: lax
           deny: *arrows
           allow: [sluice/shared/fault, sluice/shared/format, sluice/shared/record]
-        job:
-          files: ["**/shared/job/**", "!$test"]
-          list-mode: lax
-          deny: *arrows
-          allow: [sluice/shared/fault, sluice/shared/filename, sluice/shared/format, sluice/shared/job, sluice/shared/normalize, sluice/shared/notation, sluice/shared/record, sluice/shared/source, sluice/shared/text]
         source:
           files: ["**/shared/source/**", "!$test"]
           list-mode: lax
           deny: *arrows
           allow: [sluice/shared/fault, sluice/shared/job, sluice/shared/source]
+        job:
+          files: ["**/shared/job/**", "!$test"]
+          list-mode: lax
+          deny: *arrows
+          allow: [sluice/shared/fault, sluice/shared/filename, sluice/shared/format, sluice/shared/job, sluice/shared/normalize, sluice/shared/notation, sluice/shared/record, sluice/shared/source, sluice/shared/text]
         store:
           files: ["**/shared/store/**", "!$test"]
           list-mode: lax
@@ -103,6 +103,11 @@ linters:
           list-mode: lax
           deny: *arrows
           allow: [sluice/shared/finding, sluice/shared/guard, sluice/shared/job, sluice/shared/plan, sluice/shared/record, sluice/shared/schema, sluice/shared/table, sluice/shared/text]
+        match:
+          files: ["**/shared/match/**", "!$test"]
+          list-mode: lax
+          deny: *arrows
+          allow: [sluice/shared/changeset, sluice/shared/dataset, sluice/shared/document, sluice/shared/fault, sluice/shared/fuzzy, sluice/shared/input, sluice/shared/job, sluice/shared/ledger, sluice/shared/match, sluice/shared/normalize, sluice/shared/record, sluice/shared/schema, sluice/shared/scratch, sluice/shared/store, sluice/shared/table, sluice/shared/text]
         document:
           files: ["**/shared/document/**", "!$test"]
           list-mode: lax
@@ -137,17 +142,17 @@ linters:
           files: ["**/shared/notify/**", "!$test"]
           list-mode: lax
           deny: *arrows
-          allow: [sluice/shared/advice, sluice/shared/finding, sluice/shared/ledger]
+          allow: [sluice/shared/advice, sluice/shared/finding, sluice/shared/ledger, sluice/shared/text]
         dryrun:
           files: ["**/shared/dryrun/**", "!$test"]
           list-mode: lax
           deny: *arrows
-          allow: [sluice/shared/changeset, sluice/shared/lease, sluice/shared/record, sluice/shared/source, sluice/shared/store]
+          allow: [sluice/shared/changeset, sluice/shared/lease, sluice/shared/source, sluice/shared/store]
         run:
           files: ["**/shared/run/**", "!$test"]
           list-mode: lax
           deny: *arrows
-          allow: [sluice/shared/advice, sluice/shared/anomaly, sluice/shared/backoff, sluice/shared/changeset, sluice/shared/dryrun, sluice/shared/fault, sluice/shared/filename, sluice/shared/finding, sluice/shared/guard, sluice/shared/input, sluice/shared/job, sluice/shared/lease, sluice/shared/ledger, sluice/shared/notify, sluice/shared/plan, sluice/shared/progress, sluice/shared/record, sluice/shared/schema, sluice/shared/scratch, sluice/shared/store, sluice/shared/table, sluice/shared/text, sluice/shared/writer]
+          allow: [sluice/shared/advice, sluice/shared/anomaly, sluice/shared/backoff, sluice/shared/changeset, sluice/shared/dryrun, sluice/shared/fault, sluice/shared/filename, sluice/shared/finding, sluice/shared/guard, sluice/shared/input, sluice/shared/job, sluice/shared/lease, sluice/shared/ledger, sluice/shared/match, sluice/shared/notify, sluice/shared/plan, sluice/shared/progress, sluice/shared/record, sluice/shared/schema, sluice/shared/scratch, sluice/shared/store, sluice/shared/table, sluice/shared/text, sluice/shared/writer]
         inbox:
           files: ["**/shared/inbox/**", "!$test"]
           list-mode: lax
@@ -173,6 +178,11 @@ linters:
           list-mode: lax
           deny: *arrows
           allow: [sluice/shared/changeset, sluice/shared/dataset, sluice/shared/fault, sluice/shared/filename, sluice/shared/guard, sluice/shared/input, sluice/shared/job, sluice/shared/plan, sluice/shared/record, sluice/shared/schema, sluice/shared/scratch, sluice/shared/table]
+        datahub:
+          files: ["**/shared/datahub/**", "!$test"]
+          list-mode: lax
+          deny: *arrows
+          allow: [sluice/shared/dataset, sluice/shared/fault, sluice/shared/job, sluice/shared/jobstore, sluice/shared/ledger, sluice/shared/record, sluice/shared/schema, sluice/shared/store, sluice/shared/text]
         internal:
           files: ["**/shared/internal/**", "!$test"]
           list-mode: lax

@@ -13,7 +13,7 @@ const (
 	MissingColumns Code = "missing_columns"
 	ChangedPadding Code = "changed_padding"
 	CutValue       Code = "cut_value"
-	WrongChecksum Code = "wrong_checksum"
+	WrongChecksum  Code = "wrong_checksum"
 )
 
 // The other faults.
