@@ -112,17 +112,13 @@ func (v *view) openStored(ctx context.Context, m *Matcher, s state) error {
 		return noIndex("it is missing or out of date, and the next run makes it again")
 	}
 	err := v.download(ctx, m, s.manifest)
+	if err == nil {
+		err = v.openIndex(ctx, m, s)
+	}
 	if errors.Is(err, index.ErrDamaged) {
 		return noIndex("it is missing or damaged, and the next run makes it again")
 	}
-	if err != nil {
-		return err
-	}
-	if err := v.addPending(ctx, m, s); err != nil {
-		return err
-	}
 	v.isStored = true
-	v.index, err = index.Open(v.steps, v.files)
 	return err
 }
 
@@ -146,18 +142,22 @@ func (v *view) download(ctx context.Context, m *Matcher, manifest index.Manifest
 	return nil
 }
 
-// addPending indexes the rows that a run is writing, so that a twin which is already in the table is seen.
-func (v *view) addPending(ctx context.Context, m *Matcher, s state) error {
+// openIndex adds the rows that a run is writing to the view's files, so that a twin which is already in the table is seen.
+func (v *view) openIndex(ctx context.Context, m *Matcher, s state) error {
 	v.files.Pending.Close()
 	v.files.Pending = nil
-	if s.writing == nil || s.writing.Plan.Puts == 0 {
-		return nil
+	if s.writing != nil && s.writing.Plan.Puts > 0 {
+		plan, err := changeset.Open(ctx, m.Datasets.Store.Blobs, s.writing.Plan)
+		if err != nil {
+			return err
+		}
+		v.files.Pending, err = index.BuildFromPlan(ctx, m.Dir, v.steps, plan)
+		if err != nil {
+			return err
+		}
 	}
-	plan, err := changeset.Open(ctx, m.Datasets.Store.Blobs, s.writing.Plan)
-	if err != nil {
-		return err
-	}
-	v.files.Pending, err = index.BuildFromPlan(ctx, m.Dir, v.steps, plan)
+	opened, err := index.Open(v.steps, v.files)
+	v.index = opened
 	return err
 }
 
@@ -168,10 +168,6 @@ func (v *view) openByScan(ctx context.Context, m *Matcher, s state) error {
 		return err
 	}
 	v.files.Base = base
-	if err := v.addPending(ctx, m, s); err != nil {
-		return err
-	}
 	v.isStored = false
-	v.index, err = index.Open(v.steps, v.files)
-	return err
+	return v.openIndex(ctx, m, s)
 }

@@ -2,6 +2,7 @@ package index
 
 import (
 	"encoding/binary"
+	"fmt"
 	"iter"
 	"sort"
 
@@ -64,7 +65,7 @@ func openSegment(data []byte, steps Steps) (*segment, error) {
 		}
 		opened, err := fuzzy.Open(section)
 		if err != nil {
-			return nil, err
+			return nil, fmt.Errorf("%w: %w", ErrDamaged, err)
 		}
 		s.steps = append(s.steps, stepSection{fuzzy: opened})
 	}

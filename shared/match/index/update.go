@@ -205,7 +205,11 @@ func (u *Update) checkBase(ctx context.Context, base Ref) error {
 		return copyPart(ctx, io.Discard, u.Store.Blobs, base, base.Size-1, 1)
 	}
 	file, err := Download(ctx, u.Store.Blobs, u.Dir, base)
-	file.Close()
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	_, err = openSegment(file.data, u.Steps)
 	return err
 }
 
