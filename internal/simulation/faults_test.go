@@ -16,6 +16,7 @@ const (
 	swapJob       step = "job swap"
 	swapFile      step = "file swap"
 	swapDataset   step = "dataset swap"
+	swapFreshness step = "freshness swap"
 	swapHistory   step = "history swap"
 	swapLock      step = "lock swap"
 	swapCommit    step = "commit swap"
@@ -49,7 +50,7 @@ const (
 
 var (
 	swaps = []step{
-		swapHeartbeat, swapJob, swapFile, swapDataset, swapHistory, swapIndex,
+		swapHeartbeat, swapJob, swapFile, swapDataset, swapFreshness, swapHistory, swapIndex,
 		swapLock, swapCommit, swapProgress, swapOutcome, swapClear,
 	}
 	steps = append([]step{

@@ -57,12 +57,13 @@ func (e faultyEntries) List(ctx context.Context, partition string, descending bo
 }
 
 var swapsByPartition = map[string]step{
-	"holders":  swapHeartbeat,
-	"jobs":     swapJob,
-	"files":    swapFile,
-	"datasets": swapDataset,
-	"runs":     swapHistory,
-	"indexes":  swapIndex,
+	"holders":   swapHeartbeat,
+	"jobs":      swapJob,
+	"files":     swapFile,
+	"datasets":  swapDataset,
+	"freshness": swapFreshness,
+	"runs":      swapHistory,
+	"indexes":   swapIndex,
 }
 
 func (e faultyEntries) CompareAndSwap(ctx context.Context, entry store.Entry, old string) error {
