@@ -122,7 +122,7 @@ linters:
           files: ["**/shared/ledger/**", "!$test"]
           list-mode: lax
           deny: *arrows
-          allow: [sluice/shared/backoff, sluice/shared/changeset, sluice/shared/document, sluice/shared/fault, sluice/shared/filename, sluice/shared/finding, sluice/shared/lease, sluice/shared/store, sluice/shared/text]
+          allow: [sluice/shared/backoff, sluice/shared/changeset, sluice/shared/document, sluice/shared/fault, sluice/shared/filename, sluice/shared/finding, sluice/shared/lease, sluice/shared/record, sluice/shared/store, sluice/shared/text]
         writer:
           files: ["**/shared/writer/**", "!$test"]
           list-mode: lax

@@ -96,7 +96,7 @@ func (a *app) sayHowFarBack(history dataset.History) {
 	}
 	switch {
 	case history.Expired != nil:
-		a.console.say("This goes back to %s: the changes of run %s and those before it are no longer kept.",
+		a.console.say("This goes back to %s: the changes of run %s and those before it are no longer kept, as they have expired or were purged.",
 			formatTime(history.Expired.Ended), history.Expired.ID)
 	case history.Oldest != nil:
 		a.console.say("This goes back to the dataset's first import, run %s of %s.", history.Oldest.ID, formatTime(history.Oldest.Started))

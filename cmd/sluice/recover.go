@@ -13,7 +13,10 @@ import (
 )
 
 func (a *app) recoveryCommands() []*cobra.Command {
-	return []*cobra.Command{a.approveCommand(), a.rejectCommand(), a.retryCommand(), a.resumeCommand(), a.abandonCommand(), a.rollbackCommand()}
+	return []*cobra.Command{
+		a.approveCommand(), a.rejectCommand(), a.retryCommand(), a.resumeCommand(), a.abandonCommand(), a.rollbackCommand(),
+		a.purgeCommand(), a.dropCommand(),
+	}
 }
 
 func addReason(command *cobra.Command, reason *string) {

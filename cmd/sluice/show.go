@@ -110,6 +110,9 @@ func (a *app) printDetails(run ledger.Run) {
 	a.out.fact("Then", run.FollowedBy)
 	a.out.fact("By", run.By)
 	a.out.fact("Reason", run.Reason)
+	if run.Purged {
+		a.out.fact("Purged", "its file, its changes and its messages are no longer kept")
+	}
 	a.out.fact("Started", formatTime(run.Started))
 	if run.Ended.IsZero() {
 		a.out.fact("To write", text.Count(run.Remaining(), "change"))

@@ -140,3 +140,13 @@ func (b *blobs) MarkForExpiry(ctx context.Context, name string) error {
 }
 
 func (b *blobs) URL(name string) string { return "memory:" + name }
+
+func (b *blobs) Delete(ctx context.Context, name string) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	delete(b.contents, name)
+	return nil
+}

@@ -44,6 +44,14 @@ func DeleteTable(s store.Store, name store.TableName) {
 	delete(t.byName, name)
 }
 
+func (t *tables) Delete(ctx context.Context, name string) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	DeleteTable(store.Store{Tables: t}, store.TableName{Name: name})
+	return nil
+}
+
 func (t *tables) add(name store.TableName, info store.TableInfo, indexes []store.Index) {
 	t.made++
 	info.ID, info.External = strconv.Itoa(t.made), name.External

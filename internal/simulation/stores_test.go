@@ -3,6 +3,7 @@ package simulation
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"io"
 	"iter"
 	"math/rand/v2"
@@ -158,7 +159,11 @@ func (b faultyBlobs) MarkForExpiry(ctx context.Context, name string) error {
 
 func (b faultyBlobs) URL(name string) string { return b.p.world.store.Blobs.URL(name) }
 
+func (faultyBlobs) Delete(context.Context, string) error { return errors.ErrUnsupported }
+
 type faultyTables struct{ p *process }
+
+func (faultyTables) Delete(context.Context, string) error { return errors.ErrUnsupported }
 
 func (t faultyTables) Open(ctx context.Context, name store.TableName) (store.Table, error) {
 	w := t.p.world

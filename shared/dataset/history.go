@@ -24,7 +24,7 @@ func (r Reader) Runs(ctx context.Context, datasets []string, limit int) ([]ledge
 			if err != nil {
 				return nil, err
 			}
-			runs = append(runs, run.Summary)
+			runs = append(runs, run.Masked())
 			taken++
 			if taken == limit {
 				break
@@ -95,6 +95,9 @@ func (r Reader) Notes(ctx context.Context, run ledger.Run) iter.Seq2[changeset.N
 }
 
 func expired(err error, what string, run ledger.Run) error {
+	if errors.Is(err, store.ErrNotFound) && run.Purged {
+		return fmt.Errorf("the %s of run %s were purged, and are %w", what, run.ID, ErrExpired)
+	}
 	if errors.Is(err, store.ErrNotFound) {
 		return fmt.Errorf("the %s of run %s are %w", what, run.ID, ErrExpired)
 	}

@@ -2,6 +2,7 @@ package dryrun
 
 import (
 	"context"
+	"errors"
 	"io"
 	"os"
 	"strings"
@@ -63,3 +64,6 @@ func (b *Blobs) URL(name string) string {
 	}
 	return b.Base.URL(name)
 }
+
+// Delete implements store.Blobs. No run deletes a blob.
+func (*Blobs) Delete(context.Context, string) error { return errors.ErrUnsupported }

@@ -135,3 +135,6 @@ func (*table) Patch(context.Context, store.Change) (store.Written, error) {
 func (*table) SetIndexes(context.Context, []store.Index) ([]store.Index, error) {
 	return nil, errOnlyPlans
 }
+
+// Delete implements store.Tables. No run deletes a table.
+func (*Tables) Delete(context.Context, string) error { return errors.ErrUnsupported }

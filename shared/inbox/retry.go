@@ -103,6 +103,9 @@ func (p *Poller) inputOfRun(ctx context.Context, session *run.Session, earlier l
 }
 
 func (p *Poller) inputFromCopy(ctx context.Context, session *run.Session, earlier ledger.Run) (run.Input, error) {
+	if earlier.Purged {
+		return run.Input{}, fmt.Errorf("the copy kept with run %s was purged; send the file again", earlier.ID)
+	}
 	in, err := p.inputOfRun(ctx, session, earlier)
 	if err != nil {
 		return in, err
@@ -112,7 +115,7 @@ func (p *Poller) inputFromCopy(ctx context.Context, session *run.Session, earlie
 	}
 	err = in.Files.Fetch(ctx)
 	if errors.Is(err, store.ErrNotFound) {
-		return in, fmt.Errorf("the copy kept with run %s has expired; send the file again", earlier.ID)
+		return in, fmt.Errorf("the copy kept with run %s has expired, or was purged with another dataset; send the file again", earlier.ID)
 	}
 	return in, err
 }

@@ -23,6 +23,7 @@ type Column struct {
 	Pad       int            `json:"pad,omitempty" min:"1" max:"255" doc:"Pad digits with leading zeros to this width."`
 	Required  *bool          `json:"required,omitempty" doc:"true rejects a row in which the column is empty. false lets one part of a key of several be empty."`
 	OnChange  OnChange       `json:"on_change,omitempty" doc:"When a stored value changes: send an alert with the old and new values, or hold the file for a person."`
+	Sensitive *bool          `json:"sensitive,omitempty" doc:"true masks the column's values in alerts, events, logs and profiles. The dataset remembers it until it is set to false."`
 	Position  string         `json:"position,omitempty" doc:"Fixed width: the column's first and last character, counted from 1, such as 1-10."`
 	Value     Template       `json:"value,omitempty" doc:"Compute the column: text with {COLUMN}, {file}, {folder}, {sheet}, a property's name or a named group of file_match_regex."`
 	Normalize normalize.Kind `json:"normalize,omitempty" doc:"Store one form of the text: text drops case, accents and punctuation; id and vat keep upper-case letters and digits."`

@@ -69,6 +69,11 @@ type Summary struct {
 	FollowedBy string `json:"followed_by,omitempty"`
 	// ValuesChanged are the changes in columns with on_change: alert.
 	ValuesChanged []finding.Finding `json:"values_changed,omitempty"`
+	// Sensitive are the columns whose values Masked hides, and SensitiveKey says that the key is made from one.
+	Sensitive    []string `json:"sensitive,omitempty"`
+	SensitiveKey bool     `json:"sensitive_key,omitempty"`
+	// Purged means that the run's files, plan, notes and messages have been removed.
+	Purged bool `json:"purged,omitempty"`
 }
 
 // SetStatus gives the run a status, and the error behind it if there is one.

@@ -75,6 +75,7 @@ func (n Notifier) Alert(ctx context.Context, alert Alert) bool {
 
 // RunEnded sends the run's event, and an alert if its file was not imported whole or changed a watched value.
 func (n Notifier) RunEnded(ctx context.Context, run ledger.Summary) {
+	run = run.Masked()
 	n.Log.Info("run ended", "job", run.Job, "dataset", run.Dataset, "run", run.ID, "file", run.File, "status", run.Status,
 		"rows", run.Rows, "inserted", run.Inserted, "updated", run.Updated, "deleted", run.Deleted, "rejected", run.Rejected,
 		"warnings", run.Warnings, "error", run.Error)

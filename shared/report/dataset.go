@@ -15,6 +15,7 @@ import (
 	"sluice/shared/ledger"
 	"sluice/shared/schema"
 	"sluice/shared/store"
+	"sluice/shared/text"
 )
 
 // datasetView is a line of the overview and, once described, a section.
@@ -65,6 +66,7 @@ func (d *datasetView) describe(ctx context.Context, reader dataset.Reader) error
 			d.OlderRuns = true
 			break
 		}
+		run.Summary = run.Masked()
 		d.Runs = append(d.Runs, run)
 		if run.Error != "" || run.Rejected > 0 {
 			failures = append(failures, &failure{Run: run})
@@ -103,6 +105,10 @@ func (f *failure) readRejects(ctx context.Context, blobs store.Blobs) {
 	for note, err := range changeset.Notes(ctx, blobs, f.Run.Notes) {
 		f.Expired, f.Fault = errors.Is(err, store.ErrNotFound), err
 		if note.Kind == changeset.Rejected {
+			if len(f.Run.Sensitive) > 0 {
+				note.Reason = text.MaskValues(note.Reason)
+				note.Cells = nil
+			}
 			// Neither the file's name nor the row's reason is shown twice.
 			place := strings.TrimPrefix(note.Place, path.Base(f.Run.File)+", ")
 			f.Run.Error = withoutLine(f.Run.Error, note.String())

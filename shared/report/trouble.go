@@ -147,7 +147,7 @@ func (t *trouble) explain(ctx context.Context, l *ledger.Ledger) error {
 		return nil
 	}
 	run, err := l.Run(ctx, t.refused)
-	t.At, t.Cause = run.Ended, run.Error
+	t.At, t.Cause = run.Ended, run.Masked().Error
 	t.Next = []advice.Step{advice.On("see the run in full", "show", t.refused)}
 	t.Next = append(t.Next, advice.ForOpenRefusal(run.Summary, t.Dataset.Active != nil)...)
 	return err

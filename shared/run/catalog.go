@@ -64,7 +64,8 @@ func (ip *importPlanner) nextCatalog(t *table.Table) schema.Catalog {
 	if ip.in.Rule.Match != nil {
 		next.Match = ip.in.Rule.Match
 	}
-	return next
+	next.Sensitive = run.Sensitive
+	return next.WithoutValuesOf(next.IsSensitive)
 }
 
 func (ip *importPlanner) lastFile(t *table.Table) *schema.LastFile {

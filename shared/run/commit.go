@@ -54,7 +54,7 @@ func save(ctx context.Context, to store.Store, p *prepared) error {
 		saving.Go(func() error { return p.nextCatalog.Save(ctx, to.Blobs, run.After.Catalog) })
 	}
 	if p.plan != nil && !p.plan.Notes.Empty() {
-		run.Notes = store.FileBlobs + "notes/" + run.ID
+		run.Notes = store.NoteBlobs + run.ID
 		saving.Go(func() error { return p.plan.Notes.Save(ctx, to.Blobs, run.Notes) })
 	}
 	if p.plan == nil || run.Status != ledger.Applying && run.Status != ledger.Held {

@@ -23,7 +23,7 @@ func finish(ctx context.Context, s *Session, lock *ledger.TableLock, own *prepar
 		if errors.Is(cause, errTableRecreated) {
 			status = ledger.Abandoned
 		} else if cause != nil {
-			err := suspend(ctx, s.Runner, lock, cause)
+			err := suspend(ctx, s.Runner, lock, lock.Run.MaskError(cause))
 			s.results = append(s.results, Result{Summary: lock.Run.Summary})
 			return err
 		}

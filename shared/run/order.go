@@ -147,7 +147,7 @@ func newerPlans(ctx context.Context, r *Runner, state ledger.State, origin ledge
 	for _, run := range runs {
 		changes, err := changeset.Open(ctx, r.Store.Blobs, run.Plan)
 		if errors.Is(err, store.ErrNotFound) {
-			return nil, fault.Refusalf("the file is older than %s, whose plan has expired, so it might overwrite newer values; "+
+			return nil, fault.Refusalf("the file is older than %s, whose plan has expired or was purged, so it might overwrite newer values; "+
 				"if it is still right, give it to `sluice import`, for which it counts as arriving now", run.File)
 		}
 		if err != nil {

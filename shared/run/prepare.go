@@ -47,7 +47,7 @@ func prepareImport(ctx context.Context, r *Runner, in Input) (*prepared, error) 
 	}
 	err = p.endIfRefused(planner.fetchAndPlan(ctx))
 	p.run.Origin.Files = in.Files.KeptFiles()
-	return p, err
+	return p, p.run.MaskError(err)
 }
 
 // applySettings fills in what the run takes from its rule. Its errors are not the file's.
@@ -74,6 +74,7 @@ func (ip *importPlanner) applySettings(ctx context.Context) error {
 	}
 	ip.method = method
 	run := &p.run
+	markSensitive(&run.Summary, method.SensitiveColumns(run.Sensitive), method.IDKeys)
 	run.Action = ledger.Action(method.Action)
 	run.MaxWriteUnits = in.Rule.MaxWriteUnits
 	run.Origin = in.Origin

@@ -40,6 +40,7 @@ func newPrepared(ctx context.Context, r *Runner, summary ledger.Summary, table s
 	if err != nil {
 		return nil, err
 	}
+	markSensitive(&summary, catalog.Sensitive, catalog.Keys)
 	return &prepared{run: ledger.Run{Summary: summary, Table: table, Before: dataset.State}, dataset: dataset, catalog: catalog}, nil
 }
 

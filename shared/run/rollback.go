@@ -164,7 +164,8 @@ func (rp *rollbackPlanner) openPlans(ctx context.Context) (plan.Rollback, error)
 	blobs := rp.session.Runner.Store.Blobs
 	undone, err := changeset.Open(ctx, blobs, rp.undone.Plan)
 	if errors.Is(err, store.ErrNotFound) {
-		err = fmt.Errorf("the plan of run %s has expired, so the run cannot be undone; import an earlier file instead", rp.undone.ID)
+		err = fmt.Errorf("the plan of run %s has expired or was purged, so the run cannot be undone; "+
+			"import an earlier file instead", rp.undone.ID)
 	}
 	if err != nil {
 		return plan.Rollback{}, err
@@ -173,7 +174,8 @@ func (rp *rollbackPlanner) openPlans(ctx context.Context) (plan.Rollback, error)
 	for _, run := range rp.laterFiles() {
 		changes, err := changeset.Open(ctx, blobs, run.Plan)
 		if errors.Is(err, store.ErrNotFound) {
-			err = fmt.Errorf("run %s cannot be undone: the plan of the later run %s has expired, so what that has set is not known",
+			err = fmt.Errorf("run %s cannot be undone: the plan of the later run %s has expired or was purged, "+
+				"so what that has set is not known",
 				rp.undone.ID, run.ID)
 		}
 		if err != nil {

@@ -90,5 +90,9 @@ func (r *Runner) Do(ctx context.Context, dryRun bool, work func(context.Context,
 	ctx, cancel := session.Budget.limit(ctx)
 	defer cancel()
 	err = work(ctx, session)
+	// What a command prints often ends up in a log.
+	for i, result := range session.results {
+		session.results[i].Summary = result.Masked()
+	}
 	return session.results, err
 }

@@ -104,6 +104,7 @@ func writeSpan(ctx context.Context, r *Runner, task Task) error {
 	if errors.Is(err, errTableRecreated) {
 		return nil // the task that finishes records that
 	}
+	err = lock.Run.MaskError(err)
 	if err != nil && ctx.Err() == nil && !errors.Is(err, lease.ErrLost) {
 		stall(ctx, r, lock, err)
 	}

@@ -36,6 +36,8 @@ type Catalog struct {
 	Indexes    []job.Index                `json:"indexes,omitempty"`
 	Match      job.Match                  `json:"match,omitempty"`
 	Properties map[string]json.RawMessage `json:"properties"`
+	// Sensitive are the columns whose values are masked.
+	Sensitive []string `json:"sensitive,omitempty"`
 	// Usual is what package anomaly has learned of the dataset's files.
 	Usual json.RawMessage `json:"usual,omitempty"`
 }

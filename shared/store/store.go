@@ -54,8 +54,9 @@ type Entries interface {
 
 // The first part of a blob's name decides how long it lasts.
 const (
-	PlanBlobs    = "plans/"    // expire once retired
-	FileBlobs    = "files/"    // kept files and rejected rows; expire by age
+	PlanBlobs    = "plans/" // expire once retired
+	FileBlobs    = "files/" // kept files and rejected rows; expire by age
+	NoteBlobs    = FileBlobs + "notes/"
 	CatalogBlobs = "catalogs/" // never expire
 	ContentBlobs = "content/"  // never expire
 )
@@ -68,6 +69,8 @@ type Blobs interface {
 	Open(ctx context.Context, name string, offset, length int64) (io.ReadCloser, error)
 	// MarkForExpiry lets a plan expire. It can be repeated, also for a blob that is gone.
 	MarkForExpiry(ctx context.Context, name string) error
+	// Delete removes a blob at once, if it is there. Only an operator may.
+	Delete(ctx context.Context, name string) error
 	// URL says where an application finds the blob.
 	URL(name string) string
 }

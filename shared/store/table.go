@@ -36,6 +36,14 @@ type Tables interface {
 	// Create makes a table keyed by record.ID with those indexes, unless it is there, and opens it.
 	// It also finishes setting up a table whose maker died, which Open does not.
 	Create(ctx context.Context, name TableName, indexes []Index) (Table, error)
+	// Delete removes a table that Create made, if it is there. It cannot name an external one. Only an operator may.
+	Delete(ctx context.Context, name string) error
+}
+
+// Wiper is Tables in whose file deleted rows and entries stay readable until the space is used again.
+type Wiper interface {
+	// Wipe overwrites the free space, with the rows deleted from that table. Nothing else may be reading the store.
+	Wipe(ctx context.Context, name string) error
 }
 
 // Attribute is an attribute that keys a table or an index.

@@ -8,6 +8,7 @@ import (
 
 	"sluice/shared/format"
 	"sluice/shared/record"
+	"sluice/shared/schema"
 )
 
 // Disposition is what became of a row.
@@ -103,9 +104,14 @@ func (t *Table) fillBatches(ctx context.Context, full chan<- *batch, free <-chan
 		}
 	}
 	full <- b
+	declared := schema.Catalog{Sensitive: t.options.Shape.SensitiveColumns(nil)}
 	for i := range profilers {
-		t.Profiles = append(t.Profiles, profilers[i].profile())
 		t.profiled = profilers[i].count + profilers[i].empty
+		profile := profilers[i].profile()
+		if declared.IsSensitive(t.Columns[i].Name) {
+			profile = profile.WithoutValues()
+		}
+		t.Profiles = append(t.Profiles, profile)
 	}
 	return nil
 }

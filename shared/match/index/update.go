@@ -37,6 +37,8 @@ type Update struct {
 	Plan *changeset.Reader
 	// PlanIsWhole says that the plan puts every row that the table has.
 	PlanIsWhole bool
+	// Rebuild asks for a new base, even if the index is up to date.
+	Rebuild bool
 
 	// ReadUnits counts what Run has used.
 	ReadUnits float64
@@ -79,7 +81,7 @@ func (u *Update) Remove(ctx context.Context) error {
 }
 
 func (u *Update) nextManifest(ctx context.Context, old Manifest) (Manifest, error) {
-	serves := old.Serves(u.Dataset, u.Steps, u.Next.TableID)
+	serves := !u.Rebuild && old.Serves(u.Dataset, u.Steps, u.Next.TableID)
 	if serves && old.RunNumber == u.Next.RunNumber && old.Catalog == u.Next.Catalog && u.Plan == nil {
 		return old, nil // an earlier attempt got that far
 	}

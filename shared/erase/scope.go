@@ -1,0 +1,107 @@
+// Package erase removes what Sluice keeps about a dataset: all but its table and its runs' counts, or everything.
+package erase
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"sluice/shared/dataset"
+	"sluice/shared/jobstore"
+	"sluice/shared/ledger"
+	"sluice/shared/run"
+)
+
+// Eraser purges and drops datasets. Each of its methods can be repeated after a kill.
+type Eraser struct {
+	Runner *run.Runner
+	Jobs   jobstore.Reader
+}
+
+// Scope is what a purge or a drop touches. Its JSON is part of the command line's contract.
+type Scope struct {
+	Dataset string `json:"dataset"`
+	Rows    int    `json:"rows"`
+	Runs    int    `json:"runs"`
+	// Files counts the kept files, also those that have expired.
+	Files int `json:"files"`
+	// SharedWith are the other datasets that were fed from some of the same files.
+	SharedWith []string `json:"shared_with,omitempty"`
+	// UserTable is the dataset's table, if the user made it.
+	UserTable string `json:"user_table,omitempty"`
+
+	stored ledger.Dataset
+	runs   []ledger.Run
+	// isShared has the blob of each kept file, and says whether another dataset can still use it.
+	isShared map[string]bool
+}
+
+// Scope looks at a dataset, and changes nothing.
+func (e Eraser) Scope(ctx context.Context, name string) (Scope, error) {
+	reader := dataset.Reader{Store: e.Runner.Store, Ledger: e.Runner.Ledger}
+	names, err := reader.Names(ctx)
+	if err != nil {
+		return Scope{}, err
+	}
+	if !slices.Contains(names, name) {
+		return Scope{}, dataset.Unknown("dataset", name, names)
+	}
+	stored, err := reader.Ledger.Dataset(ctx, name)
+	if err != nil {
+		return Scope{}, err
+	}
+	scope := Scope{Dataset: name, stored: stored, isShared: map[string]bool{}}
+	if stored.HoldsRows() {
+		scope.Rows = stored.Rows
+	}
+	if stored.Table.External {
+		scope.UserTable = stored.Table.Name
+	}
+	for one, err := range reader.Ledger.Runs(ctx, name) {
+		if err != nil {
+			return Scope{}, err
+		}
+		scope.runs = append(scope.runs, one)
+		for _, blob := range keptFiles(one) {
+			scope.isShared[blob] = false
+		}
+	}
+	scope.Runs = len(scope.runs)
+	scope.Files = len(scope.isShared)
+	err = scope.findShared(ctx, reader.Ledger, slices.DeleteFunc(names, func(other string) bool { return other == name }))
+	return scope, err
+}
+
+func (s *Scope) findShared(ctx context.Context, l *ledger.Ledger, others []string) error {
+	if s.Files == 0 {
+		return nil
+	}
+	sharers := map[string]bool{}
+	for _, other := range others {
+		for one, err := range l.Runs(ctx, other) {
+			if err != nil {
+				return err
+			}
+			for _, blob := range keptFiles(one) {
+				_, isOwn := s.isShared[blob]
+				if isOwn {
+					s.isShared[blob] = true
+					sharers[other] = true
+				}
+			}
+		}
+	}
+	s.SharedWith = slices.Sorted(maps.Keys(sharers))
+	return nil
+}
+
+// keptFiles has none for a purged run, since a run is marked only after its files have gone.
+func keptFiles(one ledger.Run) []string {
+	var blobs []string
+	for _, file := range one.Origin.Files {
+		if file.Blob != "" && !one.Purged {
+			blobs = append(blobs, file.Blob)
+		}
+	}
+	return blobs
+}
