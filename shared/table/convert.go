@@ -87,7 +87,7 @@ func (c *rowConverter) convert(p *part, source *spool.Row) {
 		c.row.Values = c.values
 	case p.kept.dropsColumns && (disposition == Rejected || source.Fault != ""):
 		// A dropped column's value may have shifted to any place, or be the one that `where` could not read.
-		c.row.Reason = text.MaskValues(c.row.Reason, string(p.layout.Delimiter))
+		c.row.Reason = text.MaskValues(c.row.Reason, p.layout.Delimiter)
 	default:
 		c.row.Cells = p.kept.cellsOf(source)
 	}

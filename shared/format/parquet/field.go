@@ -225,7 +225,7 @@ func (r *reader) nestedValue(f *field, cell format.Cell) record.Value {
 	case format.Number, format.Error:
 		number, err := record.ParseNumber(cell.Text)
 		if err != nil {
-			r.row.Fault = fmt.Sprintf("%q holds %.60s, which cannot be stored", f.name, cell.Text)
+			r.row.Fault = fmt.Sprintf("%q holds %.60q, which cannot be stored", f.name, cell.Text)
 		}
 		return number
 	default:
