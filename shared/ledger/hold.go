@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"sluice/shared/document"
@@ -65,10 +66,37 @@ func (l *Ledger) closeHold(ctx context.Context, entry Refusal, by Run) error {
 		}
 		return nil
 	})
-	if err != nil || held.Job == "" || held.Status == Held {
+	if err != nil || held.Job == "" {
 		return err
 	}
-	return l.ReopenFiles(ctx, held, func(f *File) { f.AddOutcome(held.Outcome()) })
+	if held.Status != Held {
+		if err := l.ReopenFiles(ctx, held, func(f *File) { f.AddOutcome(held.Outcome()) }); err != nil {
+			return err
+		}
+	}
+	return l.requestPassOfSuccessors(ctx, held)
+}
+
+// requestPassOfSuccessors finds the jobs that have taken a run's file over, as after a renaming, since its result action is now theirs.
+func (l *Ledger) requestPassOfSuccessors(ctx context.Context, run Run) error {
+	states, err := l.Jobs(ctx)
+	if err != nil {
+		return err
+	}
+	kept := run.Origin.Files[0]
+	for _, name := range slices.Sorted(maps.Keys(states)) {
+		if name == run.Job || !slices.Contains(states[name].Datasets, run.Origin.Rule) {
+			continue
+		}
+		record, err := l.File(ctx, name, kept.Path)
+		if err == nil && record.Version == kept.Version {
+			err = l.RequestPass(ctx, name)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // recordRefusal drops the refusals and holds that the run has dealt with, and adds its own.

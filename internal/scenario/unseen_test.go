@@ -82,3 +82,19 @@ func TestFileDoesNotWaitBehindAnotherJobsHold(t *testing.T) {
 	w.drop("deltas/delta.done", "")
 	w.passOf("deltas", "delta.csv held")
 }
+
+func TestDecisionAsksForAPassOfTheRenamedJob(t *testing.T) {
+	w := newWorld(t)
+	w.job("old", bucket, fullAndDelta+tidied)
+	w.load(numbered(1, 1, "by hand"), "id_keys=id", "action=replace")
+	w.drop("in/full.csv", numbered(1, 1, "full"))
+	held := w.passOf("old", "full.csv held")[0]
+	delete(w.jobs, "old")
+	w.rules(fullAndDelta + tidied)
+	w.pass()
+	w.approve(held.ID, "full.csv succeeded")
+	state, err := w.Ledger.Job(t.Context(), "feed")
+	if err != nil || !state.Pending {
+		t.Errorf("got %+v, %v", state, err)
+	}
+}
