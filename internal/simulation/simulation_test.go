@@ -68,6 +68,9 @@ func TestHistories(t *testing.T) {
 			reached[event]++
 		}
 		missing = slices.DeleteFunc(missing, func(event string) bool { return w.reached[event] })
+		if seed >= count && seed%250 == 0 && len(missing) > 0 {
+			t.Logf("after %d histories, still looking for %q", seed, missing)
+		}
 	}
 	t.Logf("%d histories in all", seed-1)
 	for _, event := range slices.Sorted(maps.Keys(reached)) {

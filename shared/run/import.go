@@ -2,6 +2,7 @@ package run
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -106,6 +107,7 @@ func isCleared(ctx context.Context, l *ledger.Ledger, in Input, sheet string) (b
 
 func importSheets(ctx context.Context, s *Session, in Input, sheets []string) error {
 	usedOwnName := false
+	var waiting error
 	for i, sheet := range sheets {
 		one := in
 		one.Sheet = sheet
@@ -115,13 +117,16 @@ func importSheets(ctx context.Context, s *Session, in Input, sheets []string) er
 		if i > 0 {
 			one.Warnings = nil
 		}
-		if err := importOne(ctx, s, one); err != nil {
+		err := importOne(ctx, s, one)
+		if errors.Is(err, ErrBehindHold) { // the other sheets have datasets of their own
+			waiting = err
+		} else if err != nil {
 			return err
 		}
 		usedOwnName = usedOwnName || one.Dataset == in.Dataset
 	}
-	if usedOwnName {
-		return nil
+	if usedOwnName || waiting != nil {
+		return waiting
 	}
 	// A file that could not be opened was refused under the name that stands for all its sheets.
 	like := ledger.Refusal{Run: in.Retries, File: in.Files.Name(), Position: in.Origin.Position}
