@@ -66,7 +66,7 @@ func readFile(ctx context.Context, workspace input.Workspace, local input.Local,
 	if err != nil {
 		return nil, err
 	}
-	t, err := files.ReadOrEmpty(ctx, "", table.Options{Shape: method.Shape})
+	t, err := files.ReadOrEmpty(ctx, "", table.Options{Shape: method.Shape, KeepBlank: true})
 	if err != nil {
 		files.Close()
 		return nil, err

@@ -25,6 +25,9 @@ type loader struct {
 	evidence *evidenceCollector
 	// tail are the latest blocks.
 	tail []spool.Block
+	// blank is filled only if keepBlank is set.
+	keepBlank bool
+	blank     []blankRow
 }
 
 // load parses in one goroutine, and compresses and gathers evidence in another.
@@ -42,7 +45,7 @@ func (l *loader) load(ctx context.Context, source format.Sheet) error {
 	var details format.Details
 	group.Go(func() (err error) {
 		defer close(blocks)
-		details, err = sendBlocks(ctx, source, blocks)
+		details, err = l.sendBlocks(ctx, source, blocks)
 		return err
 	})
 	if err := group.Wait(); err != nil {
@@ -52,7 +55,7 @@ func (l *loader) load(ctx context.Context, source format.Sheet) error {
 	return nil
 }
 
-func sendBlocks(ctx context.Context, source format.Sheet, blocks chan<- spool.Block) (format.Details, error) {
+func (l *loader) sendBlocks(ctx context.Context, source format.Sheet, blocks chan<- spool.Block) (format.Details, error) {
 	var builder spool.Builder
 	send := func() error {
 		block := builder.Take()
@@ -67,7 +70,11 @@ func sendBlocks(ctx context.Context, source format.Sheet, blocks chan<- spool.Bl
 		}
 	}
 	details, err := source.Rows(ctx, func(row format.Row) error {
+		index := builder.Len()
 		full := builder.Add(row)
+		if l.keepBlank && builder.Len() == index {
+			l.blank = append(l.blank, blankRow{before: index, number: row.Number, cells: len(row.Cells)})
+		}
 		if full {
 			return send()
 		}

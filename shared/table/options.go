@@ -32,6 +32,8 @@ type Options struct {
 	Paths     []string
 	// Snapshot says that the file stands for the whole dataset, so that no stored key has to stay as it is.
 	Snapshot bool
+	// KeepBlank makes Rows yield the records that have no value too.
+	KeepBlank bool
 }
 
 // requiredColumn is a column that a setting names, so that the file must have it.

@@ -24,6 +24,8 @@ type part struct {
 	// positions has the position in the sheet of each of the table's columns, or -1.
 	positions []int
 	kept      keptColumns
+	// blank has the records without a value, if Options.KeepBlank asks for them.
+	blank []blankRow
 }
 
 // rowLimit is Options.MaxRows, with the rows of the earlier parts.
@@ -42,7 +44,7 @@ func readPart(ctx context.Context, index int, from Sheet, file *spool.File, opti
 	sheet := &layout.Sheet{Source: source, Rows: file.NewSheet()}
 	hints := options.layoutHints(from)
 	evidence := &evidenceCollector{part: index, nullValues: options.Shape.NullValues}
-	loader := loader{sheet: sheet, hints: hints, limit: limit, evidence: evidence}
+	loader := loader{sheet: sheet, hints: hints, limit: limit, evidence: evidence, keepBlank: options.KeepBlank}
 	if err := loader.load(ctx, from.content); err != nil {
 		return nil, nil, err
 	}
@@ -81,6 +83,7 @@ func readPart(ctx context.Context, index int, from Sheet, file *spool.File, opti
 		return nil, nil, fmt.Errorf("%s: %w", source, err)
 	}
 
+	p.blank = p.blankRecords(loader.blank)
 	named, nameWarnings := sheetColumns(found, source, evidence.hasValues())
 	p.area = cellRange(found, named, p.stats.lastNumber)
 	p.warnings = append(p.sheetWarnings(from.passedOver), nameWarnings...)

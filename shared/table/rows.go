@@ -81,10 +81,12 @@ func (t *Table) fillBatches(ctx context.Context, full chan<- *batch, free <-chan
 	}
 	b := <-free
 	for _, p := range t.parts {
+		blank := p.blank
 		for source, err := range p.sheet.Rows.Rows(ctx, 0, p.sheet.Rows.Len()) {
 			if err != nil {
 				return err
 			}
+			blank = b.addBlank(t, p, blank, source.Index)
 			if p.layout.IsHeader(source) {
 				continue
 			}
@@ -102,6 +104,7 @@ func (t *Table) fillBatches(ctx context.Context, full chan<- *batch, free <-chan
 				b.reset()
 			}
 		}
+		b.addBlank(t, p, blank, p.sheet.Rows.Len())
 	}
 	full <- b
 	declared := schema.Catalog{Sensitive: t.options.Shape.SensitiveColumns(nil)}

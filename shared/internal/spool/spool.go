@@ -104,6 +104,9 @@ func (b *Builder) Add(row format.Row) (full bool) {
 	return hasEnough || len(data)+b.cells*cellWeight >= maxWeight
 }
 
+// Len returns how many rows have been added, those of earlier blocks included. A blank row does not count.
+func (b *Builder) Len() int { return b.block.End }
+
 // mayNeedTrimming is false for text that starts and ends with visible ASCII, and does not end with a quote.
 func mayNeedTrimming(text string) bool {
 	if text == "" {
