@@ -103,11 +103,6 @@ linters:
           list-mode: lax
           deny: *arrows
           allow: [sluice/shared/finding, sluice/shared/guard, sluice/shared/job, sluice/shared/plan, sluice/shared/record, sluice/shared/schema, sluice/shared/table, sluice/shared/text]
-        match:
-          files: ["**/shared/match/**", "!$test"]
-          list-mode: lax
-          deny: *arrows
-          allow: [sluice/shared/changeset, sluice/shared/dataset, sluice/shared/document, sluice/shared/fault, sluice/shared/fuzzy, sluice/shared/input, sluice/shared/job, sluice/shared/ledger, sluice/shared/match, sluice/shared/normalize, sluice/shared/record, sluice/shared/schema, sluice/shared/scratch, sluice/shared/store, sluice/shared/table, sluice/shared/text]
         document:
           files: ["**/shared/document/**", "!$test"]
           list-mode: lax
@@ -178,11 +173,21 @@ linters:
           list-mode: lax
           deny: *arrows
           allow: [sluice/shared/changeset, sluice/shared/dataset, sluice/shared/fault, sluice/shared/filename, sluice/shared/guard, sluice/shared/input, sluice/shared/job, sluice/shared/plan, sluice/shared/record, sluice/shared/schema, sluice/shared/scratch, sluice/shared/table]
+        match:
+          files: ["**/shared/match/**", "!$test"]
+          list-mode: lax
+          deny: *arrows
+          allow: [sluice/shared/changeset, sluice/shared/dataset, sluice/shared/document, sluice/shared/fault, sluice/shared/fuzzy, sluice/shared/input, sluice/shared/job, sluice/shared/ledger, sluice/shared/match, sluice/shared/normalize, sluice/shared/record, sluice/shared/schema, sluice/shared/scratch, sluice/shared/store, sluice/shared/table, sluice/shared/text]
         datahub:
           files: ["**/shared/datahub/**", "!$test"]
           list-mode: lax
           deny: *arrows
           allow: [sluice/shared/dataset, sluice/shared/fault, sluice/shared/job, sluice/shared/jobstore, sluice/shared/ledger, sluice/shared/record, sluice/shared/schema, sluice/shared/store, sluice/shared/text]
+        erase:
+          files: ["**/shared/erase/**", "!$test"]
+          list-mode: lax
+          deny: *arrows
+          allow: [sluice/shared/anomaly, sluice/shared/dataset, sluice/shared/fault, sluice/shared/job, sluice/shared/jobstore, sluice/shared/ledger, sluice/shared/match, sluice/shared/run, sluice/shared/schema, sluice/shared/store]
         internal:
           files: ["**/shared/internal/**", "!$test"]
           list-mode: lax

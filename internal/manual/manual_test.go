@@ -66,6 +66,18 @@ func TestTheReadmesLocalCommandsGiveWhatItShows(t *testing.T) {
 	}
 }
 
+func TestTheReadmesInvoicesAreMatched(t *testing.T) {
+	if testing.Short() {
+		t.Skip("not with -short: it builds the program")
+	}
+	readme := read(t, filepath.Join(root, "README.md"))
+	commands := regexp.MustCompile("(?s)```sh\n(sluice import examples/invoice-matching.*?)```").FindStringSubmatch(readme)[1]
+	output := shell(t)("set -e\n" + commands)
+	if !regexp.MustCompile(`[1-9]\d* one, \d+ many, [1-9]\d* none`).MatchString(output) {
+		t.Errorf("%s gave\n%s", commands, output)
+	}
+}
+
 func TestLinksLeadToFilesAndHeadings(t *testing.T) {
 	top, _ := filepath.Glob(filepath.Join(root, "*.md"))
 	below, _ := filepath.Glob(filepath.Join(root, "*", "*.md"))
