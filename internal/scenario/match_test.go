@@ -185,6 +185,28 @@ func TestAFirstLoadAndSmallDeltasAreIndexedWithoutAScan(t *testing.T) {
 	}
 }
 
+func TestARefreshIsIndexedWithoutASecondScan(t *testing.T) {
+	w := newWorld(t)
+	counter := &scanCounter{Tables: w.Store.Tables}
+	w.Store.Tables = counter
+	w.load(twoVendors+vendors(2000), "id_keys=id", "action=replace", vatThenName)
+	w.load(vendorHeader + "c,Harz Stahlbau,DE844444444,\n")
+	renamed := strings.Replace(twoVendors, "Vltava Packaging", "Labe Cartons", 1)
+	w.load(renamed+vendors(2001), "action=replace")
+	w.load(renamed+vendors(2002), "action=replace")
+	a := w.asker()
+	a.want("name=Labe Cartons", "one b")
+	a.want("vat=DE844444444", "none")
+	a.want("vat=DE000002001", "one v2001")
+	if counter.scans != 2 {
+		t.Fatalf("%d scans for two refreshes", counter.scans)
+	}
+
+	w.editByHand("b", "Labe Cartons", "CZ87654321")
+	w.load(strings.Replace(renamed, "CZ12345678", "CZ87654321", 1)+vendors(2002), "action=replace")
+	a.want("vat=CZ87654321", "one b")
+}
+
 func TestTheDatasetRemembersItsSteps(t *testing.T) {
 	w := newWorld(t)
 	a := w.asker()

@@ -77,6 +77,7 @@ func runUpdate(ctx context.Context, update *index.Update, run ledger.Run, own *p
 	update.Next.TableID = table.Info().ID
 	update.Next.Steps = update.Steps.Digest
 	update.PlanIsWhole = isWholeTable(run, own)
+	update.Scanned = own.scannedFingerprint()
 	update.Plan, err = planForIndex(ctx, update.Store.Blobs, run, own)
 	if err != nil {
 		return err
@@ -95,18 +96,35 @@ func isWholeTable(run ledger.Run, own *prepared) bool {
 	return run.Ended.IsZero() && isCounted && run.Plan.Puts == run.After.Rows
 }
 
-// planForIndex returns nil if the index is to be made from a scan. A run that has compared the whole table scans it again,
-// which takes in what people have edited by hand. So does one that was abandoned, since not all of its plan is written.
+// watchScans returns the table for the planner, which also takes its fingerprint if the catalog has match steps.
+func (p *prepared) watchScans(catalog schema.Catalog) store.Table {
+	if p.table == nil || len(catalog.Match) == 0 {
+		return p.table
+	}
+	p.watched = &index.WatchedTable{Table: p.table, Steps: index.Compile(catalog)}
+	return p.watched
+}
+
+// scannedFingerprint returns nil unless this session has scanned the table to prepare the run.
+func (p *prepared) scannedFingerprint() *uint64 {
+	if p == nil || p.watched == nil {
+		return nil
+	}
+	return p.watched.Fingerprint
+}
+
+// planForIndex returns nil if the index is to be made from a scan. That is so for an abandoned run, since not all of its plan
+// is written, and for a snapshot that another session compared, since what people have edited by hand is then not known.
 func planForIndex(ctx context.Context, blobs store.Blobs, run ledger.Run, own *prepared) (*changeset.Reader, error) {
-	hasOwnPlan := own != nil && own.plan != nil
-	comparedAll := run.Origin.Snapshot || hasOwnPlan && own.plan.Scanned
 	switch {
 	case !mayHaveWritten(run):
 		return &changeset.Reader{}, nil
-	case run.Status == ledger.Abandoned, comparedAll && !isWholeTable(run, own):
+	case run.Status == ledger.Abandoned:
 		return nil, nil
-	case hasOwnPlan:
+	case own != nil && own.plan != nil:
 		return own.plan.Changes, nil
+	case run.Origin.Snapshot && !isWholeTable(run, own):
+		return nil, nil
 	default:
 		return changeset.Open(ctx, blobs, run.Plan)
 	}

@@ -10,6 +10,7 @@ import (
 	"sluice/shared/fault"
 	"sluice/shared/input"
 	"sluice/shared/ledger"
+	"sluice/shared/match/index"
 	"sluice/shared/plan"
 	"sluice/shared/schema"
 	"sluice/shared/store"
@@ -25,6 +26,8 @@ type prepared struct {
 	// table is nil if there is none yet, and plan if nothing was compared.
 	table store.Table
 	plan  *plan.Plan
+	// watched is the table as the planner has it, in a dataset with match steps.
+	watched *index.WatchedTable
 }
 
 // newPrepared starts a run from the dataset as it stands.
@@ -137,7 +140,7 @@ func (p *prepared) target(catalog schema.Catalog, limits input.Limits) plan.Targ
 	const growth = 3
 	before, info := p.run.Before, p.tableInfo()
 	target := plan.Target{
-		Table:     p.table,
+		Table:     p.watchScans(catalog),
 		Mode:      p.run.After.Mode(),
 		ScanLimit: store.Size{Rows: limits.Rows, Bytes: growth * limits.Bytes},
 		Indexes:   p.run.Indexes,

@@ -31,7 +31,8 @@ type builder struct {
 	partitions [][]uint64
 	fuzzy      []*fuzzy.Builder
 
-	values []string // reused by add
+	fingerprint fingerprint
+	values      []string // reused by add
 }
 
 func newBuilder(steps Steps) *builder {
@@ -52,6 +53,7 @@ func (b *builder) add(c change) error {
 	if document == MaxRecords || int64(len(b.keys))+int64(len(c.key)) > math.MaxUint32 {
 		return ErrTooLarge
 	}
+	b.fingerprint.add(b.steps, c.key, c.item)
 	b.keys = append(b.keys, c.key...)
 	b.keyEnds = binary.LittleEndian.AppendUint32(b.keyEnds, uint32(len(b.keys)))
 	for i := range b.steps.List {

@@ -26,8 +26,10 @@ type Manifest struct {
 	TableID string `json:"table_id"`
 	// Steps is the digest of the steps that the segments were made for.
 	Steps string `json:"steps"`
-	Base  Ref    `json:"base"`
-	Delta Ref    `json:"delta,omitzero"`
+	// Fingerprint is that of the table, unless it has been edited by hand.
+	Fingerprint uint64 `json:"fingerprint,string"`
+	Base        Ref    `json:"base"`
+	Delta       Ref    `json:"delta,omitzero"`
 }
 
 func manifestDocument(entries store.Entries, dataset string) *document.Document[Manifest] {

@@ -7,6 +7,7 @@
 //	segment.go, builder.go     one file
 //	index.go                   searches several segments as one
 //	manifest.go, file.go       which files are current, and their way to and from the store
+//	fingerprint.go             tells whether a table has been edited by hand
 //	update.go                  brings the stored index up to date at the end of a run
 package index
 

@@ -39,6 +39,8 @@ type Update struct {
 	PlanIsWhole bool
 	// Rebuild asks for a new base, even if the index is up to date.
 	Rebuild bool
+	// Scanned is the table's fingerprint before the run, if the run has compared all of it.
+	Scanned *uint64
 
 	// ReadUnits counts what Run has used.
 	ReadUnits float64
@@ -85,7 +87,8 @@ func (u *Update) nextManifest(ctx context.Context, old Manifest) (Manifest, erro
 	if serves && old.RunNumber == u.Next.RunNumber && old.Catalog == u.Next.Catalog && u.Plan == nil {
 		return old, nil // an earlier attempt got that far
 	}
-	if !serves || u.Plan == nil || u.PlanIsWhole || u.Plan.Ref.Len() > MaxChanges {
+	wasEdited := u.Scanned != nil && *u.Scanned != old.Fingerprint
+	if !serves || wasEdited || u.Plan == nil || u.PlanIsWhole {
 		return u.rebuild(ctx, old)
 	}
 	next, err := u.extend(ctx, old)
@@ -109,6 +112,7 @@ func (u *Update) rebuild(ctx context.Context, old Manifest) (Manifest, error) {
 		return old, err
 	}
 	next := u.Next
+	next.Fingerprint = b.fingerprint.sum
 	next.Base, err = u.save(ctx, b, "base", old.Base)
 	return next, err
 }
@@ -128,7 +132,9 @@ func (u *Update) extend(ctx context.Context, old Manifest) (Manifest, error) {
 	next := u.Next
 	next.Base = old.Base
 	next.Delta = old.Delta
-	changes, err := u.changes(ctx)
+	after := fingerprint{sum: old.Fingerprint}
+	changes, err := u.changes(ctx, &after)
+	next.Fingerprint = after.sum
 	if err != nil || len(changes) == 0 {
 		return next, err
 	}
@@ -136,25 +142,39 @@ func (u *Update) extend(ctx context.Context, old Manifest) (Manifest, error) {
 	if err != nil {
 		return old, err
 	}
+	// Replaced documents still count towards how common a word is, so they must not be a large share.
+	if u.Scanned != nil && b.len() > u.Size.Rows/5 {
+		return old, errDeltaFull
+	}
 	next.Delta, err = u.save(ctx, b, "delta", old.Delta)
 	return next, err
 }
 
-// changes returns the plan's, and the rows that its file names but leaves alone, since those may have been edited by hand.
-func (u *Update) changes(ctx context.Context) ([]change, error) {
+// changes returns what the delta must take in, and applies the plan to the fingerprint. Unless a scan has shown
+// that nothing was edited by hand, that is every row that the file names, whether or not its indexed values change.
+func (u *Update) changes(ctx context.Context, after *fingerprint) ([]change, error) {
 	var changes []change
 	var claimed []string
 	for entry, err := range u.Plan.Entries(ctx) {
-		switch {
-		case err != nil:
+		if err != nil {
 			return nil, err
-		case len(changes)+len(claimed) > MaxChanges:
+		}
+		if len(changes)+len(claimed) > MaxChanges {
 			return nil, errDeltaFull
-		case entry.Op == changeset.ClaimGroup:
-		case entry.Op != changeset.ClaimKey:
-			changes = append(changes, change{key: strings.Clone(entry.Key), item: u.Steps.project(entry.After), deleted: entry.Op == store.Delete})
-		case u.Table.Info().CheckKey(entry.Key) == nil:
-			claimed = append(claimed, strings.Clone(entry.Key))
+		}
+		switch entry.Op {
+		case changeset.ClaimGroup:
+		case changeset.ClaimKey:
+			if u.Scanned == nil && u.Table.Info().CheckKey(entry.Key) == nil {
+				claimed = append(claimed, strings.Clone(entry.Key))
+			}
+		default:
+			before := after.sum
+			after.apply(u.Steps, entry.Change)
+			if u.Scanned == nil || after.sum != before {
+				item := u.Steps.project(entry.After)
+				changes = append(changes, change{key: strings.Clone(entry.Key), item: item, deleted: entry.Op == store.Delete})
+			}
 		}
 	}
 	if len(claimed) == 0 {
@@ -200,10 +220,10 @@ func (u *Update) nextDelta(old *File, changes []change) (*builder, error) {
 }
 
 // checkBase verifies a small base whole. A large one would slow a small delta down, so that only looks for its last byte,
-// and leaves the rest to a run that changes nothing.
+// and leaves the rest to a run that changes nothing or compares the whole table.
 func (u *Update) checkBase(ctx context.Context, base Ref) error {
 	const small = 16 << 20
-	if base.Size > small && u.Plan.Ref.Len() > 0 {
+	if base.Size > small && u.Plan.Ref.Len() > 0 && u.Scanned == nil {
 		return copyPart(ctx, io.Discard, u.Store.Blobs, base, base.Size-1, 1)
 	}
 	file, err := Download(ctx, u.Store.Blobs, u.Dir, base)
