@@ -45,7 +45,7 @@ Parameters:
     Type: CommaDelimitedList
     Default: ""
   MemorySize:
-    Description: Megabytes for the poll and upload functions. Their share of CPU grows with it. 512 also holds the apply function to that.
+    Description: Megabytes for the poll, upload and apply functions. Their share of CPU grows with it.
     Type: Number
     Default: 3008
     MinValue: 512
@@ -96,7 +96,6 @@ Conditions:
   HasSubnets: !Not [!Equals [!Join ["", !Ref SubnetIds], ""]]
   HasSourcePrefix: !Not [!Equals [!Ref SourcePrefix, ""]]
   # Some new accounts allow no function more.
-  HasLeastMemory: !Equals [!Ref MemorySize, "512"]
   MakesStore: !Equals [!Ref KeptWorkBucket, ""]
   MakesInbox: !Equals [!Ref KeptInboxBucket, ""]
 
@@ -293,7 +292,7 @@ Resources:
       CodeUri: functions/apply
       Role: !GetAtt ApplyRole.Arn
       LoggingConfig: {LogGroup: !Ref ApplyLogs}
-      MemorySize: !If [HasLeastMemory, 512, 1024]
+      MemorySize: !Ref MemorySize
       EphemeralStorage: {Size: 4096} # for the index that ends a run
 
   MatchFunction:
