@@ -60,7 +60,7 @@ func (a *app) exportCommand() *cobra.Command {
 		return a.sayExported(exported, path)
 	})
 	command.Flags().StringVar(&formatName, "format", "", "jsonl, csv or xlsx (default: by the file's extension, else jsonl)")
-	command.Flags().StringVarP(&path, "output", "o", "", "write to this `file`, whole or not at all")
+	command.Flags().StringVarP(&path, "output", "o", "", "write to this `file`; a failed export leaves no partial file")
 	return command
 }
 

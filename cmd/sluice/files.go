@@ -27,7 +27,7 @@ type fileFlags struct {
 
 func addFileFlags(command *cobra.Command, f *fileFlags) {
 	flags := command.Flags()
-	flags.StringArrayVar(&f.keys, "key", nil, "a `column` of the key; repeat it for a key of several")
+	flags.StringArrayVar(&f.keys, "key", nil, "a `column` of the key; repeat it for a key of several columns")
 	flags.StringVar(&f.sheet, "sheet", "", "the worksheet's `name`")
 	flags.StringArrayVar(&f.sets, "set", nil, "any method setting, as `name=value`; may be repeated")
 	flags.StringVar(&f.secrets, "secrets", "", "a secrets `file` with the key for PGP")

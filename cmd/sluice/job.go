@@ -69,7 +69,7 @@ func (a *app) jobInitCommand() *cobra.Command {
 		a.console.say(`  To be alerted when no file comes, add to the rule: "expect_every": "26h"`)
 		return nil
 	})
-	command.Flags().StringVar(&dataset, "dataset", "", "the dataset's `name` (default: from the file's)")
+	command.Flags().StringVar(&dataset, "dataset", "", "the dataset's `name` (default: from the file's name)")
 	addFileFlags(command, &flags)
 	return command
 }

@@ -35,7 +35,7 @@ func addJobFlags(command *cobra.Command, flags *jobFlags) {
 }
 
 func addVariables(command *cobra.Command, variables *[]string) {
-	command.Flags().StringArrayVar(variables, "var", nil, "`NAME=VALUE` for ${NAME} in a job file (default: the environment's)")
+	command.Flags().StringArrayVar(variables, "var", nil, "`NAME=VALUE` for ${NAME} in a job file (default: the environment variable)")
 }
 
 // variableArguments repeats the variables for a suggested command.

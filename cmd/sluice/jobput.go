@@ -53,7 +53,7 @@ func (a *app) jobPutCommand() *cobra.Command {
 		a.warnOfJobs(ctx, backend.Jobs, []jobstore.Change{{Name: j.Name, Action: jobstore.Update, Wanted: j}})
 		return a.sayStored(ctx, j, slices.Concat([]string{"job", "put", args[0]}, variableArguments(flags.variables)))
 	})
-	command.Flags().StringVar(&name, "name", "", "the job's `name` (default: the file's, less its extension)")
+	command.Flags().StringVar(&name, "name", "", "the job's `name` (default: the file's name without its extension)")
 	addJobFlags(command, &flags)
 	command.Flags().BoolVar(&accept, "accept-host-key", false, "store the key that the SFTP server shows now as host_key")
 	return command

@@ -61,7 +61,7 @@ func (a *app) matchCommand() *cobra.Command {
 	})
 	set := command.Flags()
 	set.StringVar(&flags.path, "file", "", "answer a query for each record of this `file`")
-	set.StringArrayVar(&flags.keep, "keep", nil, "a `column` of the file that is no part of the query, and is printed with its answer; may be repeated")
+	set.StringArrayVar(&flags.keep, "keep", nil, "a `column` of the file to print with the answer, and not use in the query; may be repeated")
 	set.StringVar(&flags.reading.sheet, "sheet", "", "the file's worksheet, by `name`")
 	set.StringArrayVar(&flags.reading.sets, "set", nil, "a setting for reading the file, as `name=value`; may be repeated")
 	set.StringVar(&flags.reading.secrets, "secrets", "", "a secrets `file` with the key for PGP")

@@ -20,7 +20,7 @@ func (a *app) recoveryCommands() []*cobra.Command {
 }
 
 func addReason(command *cobra.Command, reason *string) {
-	command.Flags().StringVar(reason, "reason", "", "why, as `text` to keep with the run")
+	command.Flags().StringVar(reason, "reason", "", "the reason, as `text` that is stored with the run")
 }
 
 func giveSecrets(poller *inbox.Poller, path string) error {

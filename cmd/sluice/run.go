@@ -47,7 +47,7 @@ func (a *app) runCommand() *cobra.Command {
 	})
 	addJobFlags(command, &flags)
 	addDryRun(command, &dryRun)
-	command.Flags().BoolVar(&remote, "remote", false, "make the pass in the stack's function, from its address, and wait for it")
+	command.Flags().BoolVar(&remote, "remote", false, "run the job in the stack's Lambda function instead of on this machine, and wait for it")
 	return command
 }
 

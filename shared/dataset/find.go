@@ -11,6 +11,7 @@ import (
 	"sluice/shared/record"
 	"sluice/shared/schema"
 	"sluice/shared/store"
+	"sluice/shared/text"
 )
 
 // Get returns the record whose key columns have those values, as a person typed them.
@@ -81,8 +82,8 @@ func (d *Dataset) checkPrefix(info store.TableInfo, parts int) error {
 			return nil
 		}
 	}
-	return fault.Settingsf("the dataset %q has the key %q; give one value for each of those columns, in that order, "+
-		"or add the pair [%q, %q] to the rule's `indexes`", d.Stored.Name, keys, keys[0], keys[parts])
+	return fault.Settingsf("the dataset %q has the key %s; give one value for each of those columns, in that order, "+
+		"or add the pair [%q, %q] to the rule's `indexes`", d.Stored.Name, text.List(keys), keys[0], keys[parts])
 }
 
 // keyParts reads what a person typed for the key columns as their stored texts.
@@ -94,7 +95,8 @@ func (d *Dataset) keyParts(values []string) ([]string, error) {
 	case len(keys) == 0:
 		return nil, fault.Settingsf("the dataset %q has no key; look its records up by any column with `find`", d.Stored.Name)
 	case len(values) != len(keys):
-		return nil, fault.Settingsf("the dataset %q has the key %q; give one value for each of those columns, in that order", d.Stored.Name, keys)
+		return nil, fault.Settingsf("the dataset %q has the key %s; give one value for each of those columns, in that order",
+			d.Stored.Name, text.List(keys))
 	}
 	parts := make([]string, len(values))
 	for i, text := range values {

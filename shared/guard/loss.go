@@ -8,6 +8,7 @@ import (
 	"sluice/shared/job"
 	"sluice/shared/schema"
 	"sluice/shared/table"
+	"sluice/shared/text"
 )
 
 // smallDataset is the size up to which any share of a dataset may be deleted.
@@ -35,9 +36,9 @@ func missingColumns(in Input) error {
 	if in.Force || in.Method.AllowMissingColumns || len(missing) == 0 {
 		return nil
 	}
-	return fault.MissingColumns.Refusalf("the file lacks columns in which the dataset has values: %q; a replace would drop those values. "+
+	return fault.MissingColumns.Refusalf("the file lacks columns in which the dataset has values: %s; a replace would drop those values. "+
 		"If a column was renamed, set columns.NAME.from; if it is meant to go, set allow_missing_columns or use --force",
-		missing[:min(len(missing), 20)])
+		text.List(missing))
 }
 
 func manyDeletions(in Input) error {

@@ -40,7 +40,7 @@ func duplicateKeys(in Input) error {
 		text.Count(found.Count, "row"), found.Join("\n  "))
 }
 
-const noLineEnd = "the line has no line end as the last file's had, so the file may be cut short"
+const noLineEnd = "the line has no line end, unlike the previous file's last line, so the file may be cut short"
 
 func cutValue(in Input) error {
 	if in.Force || !in.Remembered.LineEnded || in.Result.CutValue == "" {

@@ -88,7 +88,7 @@ func (a *actionRound) remove(ctx context.Context, remote source.File, action job
 		err = p.source.Delete(ctx, remote)
 	}
 	if err != nil {
-		return fmt.Errorf("the file has its outcome, but the result action %s failed: %w", action.Type, err)
+		return fmt.Errorf("the file has been handled, but the result action %s failed: %w", action.Type, err)
 	}
 	p.session.Runner.Log.Info("result action done", "job", p.job.Name, "file", remote.Path, "action", action.Type)
 	return nil

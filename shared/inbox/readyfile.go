@@ -33,7 +33,7 @@ func setsByReadyFile(m *ruleMethod, parts, readyFiles []*file) []partSet {
 		}
 		set := partSet{parts: own, readyFile: ready, complete: true, findings: gapFindings(m, own)}
 		if len(groupByName(m, own)) > 1 {
-			set.findings = mixedParts(own, "one ready file closes parts whose names are of several snapshots")
+			set.findings = mixedParts(own, "one ready file covers parts whose names belong to several snapshots")
 		}
 		sets = append(sets, set)
 	}

@@ -10,6 +10,7 @@ import (
 	"sluice/shared/job/cron"
 	"sluice/shared/record"
 	"sluice/shared/source"
+	"sluice/shared/text"
 )
 
 var (
@@ -187,7 +188,8 @@ func (p *problems) checkOneKey(at settingPath, r *Rule, keys map[string][]string
 		if known == nil {
 			keys[keyOwner(at, r)] = given
 		} else if given != nil && !slices.EqualFunc(given, known, record.SameName) {
-			p.addf(s.path(at).key("id_keys"), "%q differs from %q, given earlier; dataset %s has one key, so make them the same", given, known, r.Dataset)
+			p.addf(s.path(at).key("id_keys"), "%s differs from %s, given earlier; dataset %s has one key, so make them the same",
+				text.List(given), text.List(known), r.Dataset)
 		}
 	}
 }

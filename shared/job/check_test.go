@@ -199,7 +199,7 @@ func TestMethodProblems(t *testing.T) {
 // A setting that no file can satisfy must fail here. Found later, it would be taken for a fault of the file.
 func TestSettingsThatNoFileCanSatisfy(t *testing.T) {
 	for _, c := range []struct{ job, sets, want string }{
-		{`columns: {due: {format: DD.MM.YYY}}`, "columns.due.format=DD.MM.YYY", `columns.due.format: "DD.MM.YYY" is no format`},
+		{`columns: {due: {format: DD.MM.YYY}}`, "columns.due.format=DD.MM.YYY", `columns.due.format: "DD.MM.YYY" is not a valid format`},
 		{`columns: {due: {format: MM.YYYY}}`, "columns.due.format=MM.YYYY", "it needs a day, a month and a year"},
 		{`columns: {x: {format: QQ}}`, "columns.x.format=QQ", `"q" has no meaning in it`},
 		{`encoding: iso-2022-kr`, "encoding=iso-2022-kr", "is not known"},

@@ -21,7 +21,7 @@ type Column struct {
 	Type      record.Type    `json:"type,omitempty" doc:"The type. Default: found from the whole column, then remembered."`
 	Format    string         `json:"format,omitempty" doc:"How dates or times are written, such as DD.MM.YYYY."`
 	Pad       int            `json:"pad,omitempty" min:"1" max:"255" doc:"Pad digits with leading zeros to this width."`
-	Required  *bool          `json:"required,omitempty" doc:"true rejects a row in which the column is empty. false lets one part of a key of several be empty."`
+	Required  *bool          `json:"required,omitempty" doc:"true rejects a row in which the column is empty. false lets the column be empty although it is one of several key columns."`
 	OnChange  OnChange       `json:"on_change,omitempty" doc:"When a stored value changes: send an alert with the old and new values, or hold the file for a person."`
 	Sensitive *bool          `json:"sensitive,omitempty" doc:"true masks the column's values in alerts, events, logs and profiles. The dataset remembers it until it is set to false."`
 	Position  string         `json:"position,omitempty" doc:"Fixed width: the column's first and last character, counted from 1, such as 1-10."`
@@ -119,7 +119,7 @@ func (p *problems) checkColumn(at settingPath, name string, m *Method) {
 		p.addf(at.key("normalize"), "only for text; remove it, or remove type and format")
 	}
 	if _, err := notation.ParseFormat(c.Format); c.Format != "" && err != nil {
-		p.addf(at.key("format"), "%q is no format, as %v; write it like DD.MM.YYYY or YYYY-MM-DD HH:mm:ss", c.Format, err)
+		p.addf(at.key("format"), "%q is not a valid format, because %v; write it like DD.MM.YYYY or YYYY-MM-DD HH:mm:ss", c.Format, err)
 	}
 	p.checkColumnNames(at.key("from"), c.From)
 	p.checkValue(at.key("value"), name, m)

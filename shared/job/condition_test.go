@@ -61,8 +61,8 @@ func TestProblemsOfConditionsAndPositions(t *testing.T) {
 		"where.a.min=1 where.a.max=2024-01-01":          "make them alike",
 		"where.a.not=1 where.a.min=0":                   "keep one",
 		"where.a=1 where.A=2":                           "twice",
-		"columns.a.position=0-4":                        "is no position",
-		"columns.a.position=5-4":                        "is no position",
+		"columns.a.position=0-4":                        "is not a position",
+		"columns.a.position=5-4":                        "is not a position",
 		"columns.a.position=1-4":                        "only for fixed width",
 		"columns.a.position=1-4 columns.b.position=4-6": "starts at 4, but a ends at 4",
 	} {

@@ -22,14 +22,14 @@ type Credentials struct {
 	Host             string  `json:"host,omitempty" doc:"SFTP: the server's name or address."`
 	Port             int     `json:"port,omitempty" min:"1" max:"65535" doc:"SFTP: the port. Default: 22."`
 	Username         string  `json:"username,omitempty" doc:"SFTP: the account."`
-	HostKey          string  `json:"host_key,omitempty" doc:"SFTP: any of the server's keys, as a SHA256: fingerprint, a public key or a known_hosts line. Nothing is sent to a server that lacks it."`
+	HostKey          string  `json:"host_key,omitempty" doc:"SFTP: any of the server's keys, as a SHA256: fingerprint, a public key or a known_hosts line. No credentials are sent to a server that does not have this key."`
 	LegacyAlgorithms bool    `json:"legacy_algorithms,omitempty" doc:"SFTP: also offer CBC ciphers and SHA-1 key exchanges, which are weak, for a server that has nothing better."`
 	Bucket           string  `json:"bucket_name,omitempty" doc:"S3: the bucket's name."`
-	Region           string  `json:"region,omitempty" doc:"S3: the bucket's region. Default: asked of S3."`
+	Region           string  `json:"region,omitempty" doc:"S3: the bucket's region. Default: looked up in S3."`
 	RoleARN          string  `json:"role_arn,omitempty" doc:"S3: a role to assume."`
 	ExternalID       string  `json:"external_id,omitempty" doc:"S3: the external ID that role_arn's owner demands."`
 	Endpoint         string  `json:"endpoint,omitempty" doc:"S3: the URL of a compatible store."`
-	SecretsFrom      string  `json:"secrets_from,omitempty" doc:"Use the secrets of the job of this name, and have none of its own. They stay stored while any job uses them."`
+	SecretsFrom      string  `json:"secrets_from,omitempty" doc:"The name of another job whose secrets this job uses instead of its own. They stay stored while any job uses them."`
 }
 
 // SecretsName is the name under which the job's secrets are stored.

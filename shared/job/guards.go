@@ -4,9 +4,9 @@ package job
 type Guards struct {
 	Duplicates          Duplicates `json:"duplicates,omitempty" doc:"What to do with rows that repeat a key with other values. Default: error, or last in an update of a dataset that already has that key."`
 	MaxRejects          int        `json:"max_rejects,omitempty" min:"0" doc:"How many bad rows a file may have and still be imported. Default: 0."`
-	MaxDeletePercent    *float64   `json:"max_delete_percent,omitempty" min:"0" max:"100" doc:"The most of a dataset of over 10 rows that one run may delete. Default: 25."`
+	MaxDeletePercent    *float64   `json:"max_delete_percent,omitempty" min:"0" max:"100" doc:"The largest percentage of a dataset's rows that one run may delete. Datasets of up to 10 rows are exempt. Default: 25."`
 	AllowEmpty          bool       `json:"allow_empty,omitempty" doc:"Let a file with no records replace the dataset."`
-	AllowUnusual        bool       `json:"allow_unusual,omitempty" doc:"Import a file that bears the marks of an accident, without holding it for a person."`
+	AllowUnusual        bool       `json:"allow_unusual,omitempty" doc:"Import a file even if it looks like a mistake, instead of holding it for approval."`
 	AllowMissingColumns bool       `json:"allow_missing_columns,omitempty" doc:"Let a replace lack a column in which the dataset has values."`
 }
 

@@ -34,7 +34,7 @@ type Rule struct {
 	Methods       Methods       `json:"import_methods" doc:"How files are taken: at least one method."`
 	ResultActions ResultActions `json:"result_actions,omitzero" doc:"What becomes of a file once it has an outcome. Default: it stays."`
 	Indexes       []Index       `json:"indexes,omitzero" doc:"Columns that each get a global secondary index. An entry may be a pair, such as [order_id, line], whose second column sorts."`
-	Match         Match         `json:"match,omitzero" doc:"The steps by which sluice match finds a record. The first with a result answers. Default: the dataset keeps its steps; an empty list removes them."`
+	Match         Match         `json:"match,omitzero" doc:"The steps by which sluice match finds a record. The first step that finds something gives the answer. Default: the dataset keeps its steps; an empty list removes them."`
 	Table         Table         `json:"table,omitzero" doc:"Import into a table that you already have."`
 	MaxWriteUnits int           `json:"max_write_units,omitempty" min:"1" doc:"The most write units to use in a second. Default: no cap, or half the capacity of a table of your own."`
 	MaxReadUnits  int           `json:"max_read_units,omitempty" min:"1" doc:"The most read units to use in a second while comparing. Default: no cap, or half the capacity of a table of your own."`
@@ -43,7 +43,7 @@ type Rule struct {
 
 // Table names a table that the user already has.
 type Table struct {
-	Name      string `json:"name,omitempty" doc:"The table's name. Its own key schema rules, and no _id is added."`
+	Name      string `json:"name,omitempty" doc:"The table's name. The table's own key is used, and no _id is added."`
 	Exclusive bool   `json:"exclusive,omitempty" doc:"Nothing else writes to the table, so a replace may delete from it."`
 }
 

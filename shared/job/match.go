@@ -27,8 +27,8 @@ type MatchStep struct {
 	Fuzzy    FuzzyColumns `json:"fuzzy,omitempty" doc:"Columns that must be like the query's, each with a weight, or a list of equal weight. The first is needed, and the others count where both sides have them."`
 	Within   []string     `json:"within,omitempty" doc:"Columns that must equal the query's, apart from letter case."`
 	Where    Condition    `json:"where,omitempty" doc:"What the record must hold."`
-	MinScore *float64     `json:"min_score,omitempty" min:"0" max:"1" doc:"For fuzzy: the least score of a match."`
-	Margin   *float64     `json:"margin,omitempty" min:"0" max:"1" doc:"For fuzzy: the lead over the runner-up that makes an answer one."`
+	MinScore *float64     `json:"min_score,omitempty" min:"0" max:"1" doc:"For fuzzy: the lowest score that counts as a match."`
+	Margin   *float64     `json:"margin,omitempty" min:"0" max:"1" doc:"For fuzzy: how far the best score must be above the second best to count as a single match."`
 }
 
 // ExactColumns has each column's normaliser, which is empty for one that is compared as stored.

@@ -56,7 +56,7 @@ func (p *problems) checkPositions(at settingPath, m *Method) {
 		_, valid := parsePosition(name, text)
 		switch {
 		case !valid:
-			p.addf(pathOf(name), "%q is no position; give the first and the last character, counted from 1, such as 1-10", text)
+			p.addf(pathOf(name), "%q is not a position; give the first and the last character, counted from 1, such as 1-10", text)
 		case !isFixed && !p.unparsed[at.key("file_format")]:
 			p.addf(pathOf(name), "only for fixed width; set file_format to fixed, or remove it")
 		}

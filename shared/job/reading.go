@@ -42,7 +42,7 @@ type Reading struct {
 	Format           Format   `json:"file_format,omitempty" doc:"The format. listing imports the files themselves as records. Default: from the file's extension."`
 	ZipMember        string   `json:"zip_member,omitempty" doc:"A regular expression that chooses the data file of a zip archive, by its path or its name. Default: the only file."`
 	Encoding         string   `json:"encoding,omitempty" doc:"The encoding of text without a byte-order mark, such as windows-1250. Default: utf-8."`
-	Delimiter        string   `json:"delimiter,omitempty" doc:"CSV: what parts the fields; tab for a tab. Default: found from the file."`
+	Delimiter        string   `json:"delimiter,omitempty" doc:"CSV: the character between the fields; write tab for a tab. Default: found from the file."`
 	Quote            *string  `json:"quote,omitempty" doc:"CSV: the quote character, or empty for none. Default: the double quote."`
 	Escape           string   `json:"escape,omitempty" doc:"CSV: the character that makes the next quote, delimiter or line end ordinary text, such as a backslash. Default: none; a quote is doubled."`
 	FillShortRows    bool     `json:"fill_short_rows,omitempty" doc:"CSV: a row may lack its last fields, which are then empty."`

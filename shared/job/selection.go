@@ -12,7 +12,7 @@ import (
 type Selection struct {
 	Path           string              `json:"path,omitempty" doc:"A folder, not recursive. With * (within a name) or ** (any depth) it matches a file's folder or its whole path. Default: the root."`
 	FileMatchRegex string              `json:"file_match_regex,omitempty" doc:"A regular expression (RE2) for the whole file name. Default: every file but hidden, lock and partial-upload files."`
-	OrderBy        Order               `json:"order_by,omitempty" doc:"What tells a newer file from an older one. name holds for all methods of the dataset. Default: modified."`
+	OrderBy        Order               `json:"order_by,omitempty" doc:"Whether files are ordered by modified time or by name. Setting name on one method applies it to all methods of the dataset. Default: modified."`
 	NameDate       filename.DateFormat `json:"name_date,omitempty" doc:"Order the files by a date in their names, written like DDMMYYYY or YYYY-MM-DD_HHmm."`
 	PathPattern    Patterns            `json:"path_pattern,omitzero" doc:"Narrows the files by their whole path."`
 	SettleSeconds  *int                `json:"settle_seconds,omitempty" min:"0" max:"86400" doc:"How long a file must stay unchanged before it is taken. Default: 30 on SFTP, 2 in a local folder, 0 on S3."`
@@ -49,7 +49,7 @@ var namesFiles = regexp.MustCompile(`\*.*\.\w+$`)
 func (p *problems) checkSelection(at settingPath, m *Method) {
 	if m.NameDate != "" {
 		if err := m.NameDate.Check(); err != nil {
-			p.addf(at.key("name_date"), "%q is no format for a date: %v", m.NameDate, err)
+			p.addf(at.key("name_date"), "%q is not a date format: %v", m.NameDate, err)
 		}
 		if m.OrderBy == ByModified {
 			p.addf(at.key("name_date"), "orders the files by name, and order_by is modified; keep one")

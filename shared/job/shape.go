@@ -17,7 +17,7 @@ type Shape struct {
 	NullValues        []string          `json:"null_values,omitempty" doc:"Texts that mean an empty cell, such as NULL."`
 	ReplaceWithin     []string          `json:"replace_within,omitempty" doc:"Columns that group the records. Only the groups that the file holds are replaced."`
 	DeleteWhen        DeleteWhen        `json:"delete_when,omitzero" doc:"For update_method: which rows are deletions."`
-	Where             Condition         `json:"where,omitempty" doc:"The rows to import. Others are counted as filtered, and are as if absent."`
+	Where             Condition         `json:"where,omitempty" doc:"The rows to import. Others are counted as filtered, and treated as if the file did not have them."`
 }
 
 // Column returns what the job declares of a stored column, which is the zero Column if it declares nothing.

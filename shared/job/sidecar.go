@@ -49,7 +49,7 @@ func (p *problems) checkSidecars(at settingPath, m *Method) {
 		switch {
 		case suffix == "":
 		case strings.ContainsAny(suffix, "/*"):
-			p.addf(at.key(name), "%q is no end of a name; give one such as .done or .sha256", suffix)
+			p.addf(at.key(name), "%q is not a file name suffix; give one such as .done or .sha256", suffix)
 		case m.Format == Listing:
 			p.addf(at.key(name), "a listing takes files as they are; remove it")
 		}

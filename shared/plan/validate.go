@@ -23,11 +23,11 @@ func (t *Target) validate(change store.Change) string {
 	for _, key := range t.Constraints {
 		value := change.After.Get(key.Name)
 		if value.Kind != record.Absent && value.Kind != key.Kind {
-			return fmt.Sprintf("column %q keys the table or an index, which takes another type than that of %.40q: declare columns.%[1]s.type",
+			return fmt.Sprintf("column %q is a key of the table or of an index, and %.40q has the wrong type for it: declare columns.%[1]s.type",
 				key.Name, value)
 		}
 		if len(value.Text) > key.MaxSize() {
-			return fmt.Sprintf("column %q keys the table or an index, and has %d bytes where DynamoDB takes %d", key.Name, len(value.Text), key.MaxSize())
+			return fmt.Sprintf("column %q is a key of the table or of an index, and has %d bytes where DynamoDB takes %d", key.Name, len(value.Text), key.MaxSize())
 		}
 	}
 	return ""

@@ -10,6 +10,7 @@ import (
 	"sluice/shared/schema"
 	"sluice/shared/store"
 	"sluice/shared/table"
+	"sluice/shared/text"
 )
 
 // replacesAll is false for a late snapshot, which leaves what newer deltas have brought.
@@ -44,7 +45,7 @@ func schemaWarnings(changes []schema.Change, next schema.Catalog, mode store.Tab
 		}
 	}
 	if len(added) > 0 {
-		warnings = append(warnings, fmt.Sprintf("new columns: %q", added))
+		warnings = append(warnings, fmt.Sprintf("new columns: %s", text.List(added)))
 	}
 	if err := index.Compile(next).Check(next); err != nil {
 		warnings = append(warnings, fmt.Sprintf("matching will fail: %v", err))

@@ -17,7 +17,7 @@ func indexWarnings(run *ledger.Run, before, next schema.Catalog) []string {
 	for _, name := range store.Distinct(slices.Concat(next.Indexes...)) {
 		_, known := next.Column(name)
 		if !known {
-			warnings = append(warnings, fmt.Sprintf("indexes names %q, which is not a column of the dataset; its index waits for it", name))
+			warnings = append(warnings, fmt.Sprintf("indexes names %q, which is not a column of the dataset; the index is made once the column exists", name))
 		}
 	}
 	for _, index := range run.Indexes {

@@ -79,6 +79,6 @@ func followsSuspectedPart(dataset ledger.Dataset, origin ledger.Origin) bool {
 
 func errSuspectedParts(newer, older string) error {
 	return fault.Refusalf("%s and %s were waiting together, and the newest snapshots share under half their keys, "+
-		"so they are not versions of one thing; if they are parts of one snapshot set combine, "+
+		"so they are not versions of the same data; if they are parts of one snapshot set combine, "+
 		"and if they are different datasets tell them apart with file_match_regex or {file}", newer, older)
 }

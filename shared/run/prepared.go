@@ -128,7 +128,7 @@ func (p *prepared) configureTable(catalog schema.Catalog) error {
 	run.Reindex = !run.Table.External && len(info.IndexKeys)+len(indexes) > 0
 	run.WriteCapacity = info.WriteCapacity
 	if !p.isKnownTable() && run.Before.TableID != "" && run.Before.Rows > 0 {
-		run.Warn(fmt.Sprintf("the table that held the dataset's %d rows has been deleted; this run starts from what its successor holds",
+		run.Warn(fmt.Sprintf("the table that held the dataset's %d rows has been deleted; this run starts from what the new table holds",
 			run.Before.Rows))
 	}
 	return nil

@@ -175,7 +175,7 @@ func (rp *rollbackPlanner) openPlans(ctx context.Context) (plan.Rollback, error)
 		changes, err := changeset.Open(ctx, blobs, run.Plan)
 		if errors.Is(err, store.ErrNotFound) {
 			err = fmt.Errorf("run %s cannot be undone: the plan of the later run %s has expired or was purged, "+
-				"so what that has set is not known",
+				"so the values that it set are not known",
 				rp.undone.ID, run.ID)
 		}
 		if err != nil {

@@ -8,6 +8,7 @@ import (
 	"sluice/shared/ledger"
 	"sluice/shared/plan"
 	"sluice/shared/schema"
+	"sluice/shared/text"
 )
 
 // This file has what is particular to undoing a run that others have followed.
@@ -157,7 +158,7 @@ func (rp *rollbackPlanner) catalogWithout(ctx context.Context, before schema.Cat
 // checkSameSchema says why values stored under one catalog do not fit another.
 func checkSameSchema(then, now schema.Catalog) error {
 	if len(then.Columns) > 0 && !slices.Equal(then.Keys, now.Keys) {
-		return fmt.Errorf("the dataset's key has changed from %q to %q", then.Keys, now.Keys)
+		return fmt.Errorf("the dataset's key has changed from %s to %s", describeKey(then.Keys), describeKey(now.Keys))
 	}
 	for _, was := range then.Columns {
 		column, _ := now.Column(was.Name)
@@ -170,4 +171,11 @@ func checkSameSchema(then, now schema.Catalog) error {
 		}
 	}
 	return nil
+}
+
+func describeKey(columns []string) string {
+	if len(columns) == 0 {
+		return "none"
+	}
+	return text.List(columns)
 }

@@ -246,7 +246,7 @@ func (c *Converter) pastLimit(cell format.Cell, limit error) error {
 func (c *Converter) otherNotation(cell format.Cell, fits notation.Choice, setting string) error {
 	switch {
 	case c.Notation == "":
-		return fmt.Errorf("%s is in a notation that the column does not settle; set %s", text.Quote(cell.Text), setting)
+		return fmt.Errorf("%s can be read in two ways, and no other value in the column shows which; set %s", text.Quote(cell.Text), setting)
 	case c.choice == notation.Neutral && c.format == nil && fits == notation.Either:
 		return fmt.Errorf("%s can be read in two ways, and other values contradict the column's notation (%s); "+
 			"set %s", text.Quote(cell.Text), c.Notation, setting)

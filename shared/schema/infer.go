@@ -46,7 +46,7 @@ func (t *columnTyper) infer() record.Type {
 	case fitting < total && e.count(ClassList, ClassMap) > 0:
 		t.converter.Notation = nestedAsJSON
 		t.warnKeptAsText(cmp.Or(e.classes[ClassList], e.classes[ClassMap]),
-			"is nested and other values are not nested alike, so such values are stored as JSON", "")
+			"is nested differently from other values, so such values are stored as JSON", "")
 		return record.TypeString
 	case !t.inferTypes && e.typed < total, e.padded > 0:
 		return record.TypeString
@@ -74,7 +74,7 @@ func (t *columnTyper) warnOfMisfits(best candidate, areFew bool) {
 	if !areFew {
 		first := e.classes[ClassText]
 		if e.amounts*2 > e.Total() {
-			t.warnKeptAsText(first, "has a sign that a number cannot keep",
+			t.warnKeptAsText(first, "has a currency or percent sign",
 				"; set `columns.%s.type` to number for bare numbers, or to string")
 		}
 		return

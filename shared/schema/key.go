@@ -6,6 +6,7 @@ import (
 	"sluice/shared/fault"
 	"sluice/shared/record"
 	"sluice/shared/store"
+	"sluice/shared/text"
 )
 
 // KeyInput is what decides a dataset's key. None of it comes from the file.
@@ -32,12 +33,13 @@ func ResolveKey(in KeyInput) ([]string, error) {
 	case in.Remembered.isNew():
 	case len(keys) == 0 || sameNames(keys, remembered):
 		keys = remembered
-	case in.UserTable != nil: // the table's own key rules, whichever columns fill it
+	case in.UserTable != nil: // the table's own key is used, whichever columns fill it
 	case in.MayChange:
 	case len(remembered) == 0:
-		return nil, fault.Settingsf("the dataset %q has no key, but id_keys is %q; %s", in.Dataset, keys, howToRekey)
+		return nil, fault.Settingsf("the dataset %q has no key, but id_keys is %s; %s", in.Dataset, text.List(keys), howToRekey)
 	default:
-		return nil, fault.Settingsf("the dataset %q has the key %q, but id_keys is %q; %s", in.Dataset, remembered, keys, howToRekey)
+		return nil, fault.Settingsf("the dataset %q has the key %s, but id_keys is %s; %s",
+			in.Dataset, text.List(remembered), text.List(keys), howToRekey)
 	}
 	if in.UserTable != nil {
 		return pairWithAttributes(keys, in.UserTable.Info)
@@ -49,7 +51,7 @@ func ResolveKey(in KeyInput) ([]string, error) {
 func pairWithAttributes(keys []string, info store.TableInfo) ([]string, error) {
 	for _, attribute := range info.Key {
 		if typeOfKind[attribute.Kind] == "" {
-			return nil, fault.Settingsf("the key attribute %q of the table %s is binary, which no file's column is; "+
+			return nil, fault.Settingsf("the key attribute %q of the table %s is binary, and a file's columns cannot be; "+
 				"use a table with string or number keys", attribute.Name, info.Name)
 		}
 	}
@@ -58,8 +60,8 @@ func pairWithAttributes(keys []string, info store.TableInfo) ([]string, error) {
 		return attributes, nil
 	}
 	if len(keys) != len(attributes) {
-		return nil, fault.Settingsf("the table %s has the key %q, but id_keys is %q; name one column for each key attribute",
-			info.Name, attributes, keys)
+		return nil, fault.Settingsf("the table %s has the key %s, but id_keys is %s; name one column for each key attribute",
+			info.Name, text.List(attributes), text.List(keys))
 	}
 	paired := slices.Clone(keys)
 	for i, attribute := range attributes {

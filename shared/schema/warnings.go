@@ -82,6 +82,6 @@ func (t *columnTyper) warnOfVotes(v *votes, example counter, names []string, amb
 	case !v.areConclusive():
 		t.warnKeptAsText(*v.of(notation.Either), ambiguity, remedy)
 	case example.count > 0:
-		t.warnKeptAsText(example, "joins values whose notation was open in the dataset's first file", remedy)
+		t.warnKeptAsText(example, "is added to values whose notation was ambiguous in the dataset's first file", remedy)
 	}
 }

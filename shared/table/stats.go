@@ -110,6 +110,6 @@ func collectStats(ctx context.Context, sheet *layout.Sheet, rows *classifier, ev
 
 func errCutShort(source layout.Source, last *spool.Row, fields int, more string) error {
 	return fault.Refusalf("%s: the last row has %d of the table's %d fields, so the file seems cut short; send it again, "+
-		"or set `fill_short_rows` if rows leave off their empty fields, or `trailer` or `last_row` if that line is no record%s",
+		"or set `fill_short_rows` if rows leave off their empty fields, or `trailer` or `last_row` if that line is not a record%s",
 		source.Place(last.Number), len(last.Cells), fields, more)
 }

@@ -24,7 +24,7 @@ func findTrailer(sheet *layout.Sheet, setting string) (trailer, error) {
 	}
 	pattern, err := regexp.Compile(`^(?:` + setting + `)`)
 	if err != nil {
-		return trailer{}, fault.Settingsf("`trailer` is no regular expression: %w", err)
+		return trailer{}, fault.Settingsf("`trailer` is not a valid regular expression: %w", err)
 	}
 	rows, err := sheet.Rows.Tail(max(sheet.Rows.Len()-1, 0), sheet.Rows.Len())
 	if err != nil {
@@ -78,7 +78,7 @@ func (t trailer) check(sheet *layout.Sheet, stats rowStats) error {
 	place := sheet.Source.Place(t.number)
 	stated, err := strconv.Atoi(strings.NewReplacer(",", "", ".", "", " ", "").Replace(t.count))
 	if err != nil {
-		return fault.Refusalf("%s: `trailer` captures %s, which is no count of rows; write other groups as (?:...)", place, text.Quote(t.count))
+		return fault.Refusalf("%s: `trailer` captures %s, which is not a row count; write other groups as (?:...)", place, text.Quote(t.count))
 	}
 	countsRows := t.group != "lines" && (stated == stats.rows || stated == stats.rows-stats.filtered)
 	countsLines := t.group != "count" && stated == sheet.Rows.Len()

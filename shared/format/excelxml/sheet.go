@@ -51,7 +51,7 @@ func (r *sheetReader) readTable(s *xmlscan.Scanner) {
 			r.columnStyles.Add(s.Attr("StyleID"), 1+spreadsheet.CountAttr(s, "Span", 0, 0))
 			s.Skip()
 		default:
-			s.Stop(spreadsheet.Damaged("after row %d comes <%.60s>, which is no row", r.row, s.Name))
+			s.Stop(spreadsheet.Damaged("after row %d comes <%.60s>, which is not a row", r.row, s.Name))
 		}
 	}
 }

@@ -80,7 +80,7 @@ func newReader(options Options) (*reader, error) {
 		var err error
 		r.trailer, err = regexp.Compile(`^(?:` + options.Trailer + `)`)
 		if err != nil {
-			return nil, fault.Settingsf("`trailer` is no regular expression: %w", err)
+			return nil, fault.Settingsf("`trailer` is not a valid regular expression: %w", err)
 		}
 	}
 	return r, nil

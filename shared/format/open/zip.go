@@ -65,7 +65,7 @@ func dataMember(archive *zip.Reader, options Options) (*zip.File, error) {
 func chooseMember(members []*zip.File, expression string) (*zip.File, error) {
 	pattern, err := regexp.Compile(expression)
 	if err != nil {
-		return nil, fault.Settingsf("`zip_member` is no regular expression: %w", err)
+		return nil, fault.Settingsf("`zip_member` is not a valid regular expression: %w", err)
 	}
 	matching := slices.DeleteFunc(slices.Clone(members), func(member *zip.File) bool {
 		return !pattern.MatchString(pathOf(member)) && !pattern.MatchString(path.Base(pathOf(member)))

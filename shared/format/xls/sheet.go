@@ -133,7 +133,7 @@ func (s *sheetReader) boolOrError(value byte, isError bool) format.Cell {
 	}
 	text, known := errorValues[value]
 	if !known {
-		return s.damaged("%d is no error value", value)
+		return s.damaged("%d is not an error value", value)
 	}
 	return format.Cell{Kind: format.Error, Text: text}
 }

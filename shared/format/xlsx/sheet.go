@@ -55,7 +55,7 @@ func (w *workbook) rowsOf(part string) func(context.Context, func(format.Row) er
 func (r *sheetReader) readRows(s *xmlscan.Scanner) {
 	for s.Child() {
 		if s.Name != "row" {
-			s.Stop(spreadsheet.Damaged("after row %d comes <%.60s>, which is no row", r.row, s.Name))
+			s.Stop(spreadsheet.Damaged("after row %d comes <%.60s>, which is not a row", r.row, s.Name))
 			return
 		}
 		r.readRow(s)

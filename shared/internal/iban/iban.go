@@ -49,7 +49,7 @@ func Check(text string) error {
 	}
 	length, known := lengths[text[:min(2, len(text))]]
 	if !known {
-		return errors.New("it does not start with the code of a country that has them")
+		return errors.New("it does not start with the code of a country that uses IBANs")
 	}
 	if len(text) != length {
 		return fmt.Errorf("it has %d characters where one of %s has %d", len(text), text[:2], length)
