@@ -128,7 +128,7 @@ func TestTrailer(t *testing.T) {
 		{name: "not declared", text: stock + "TRL|2\n", refused: "`trailer`"},
 		{name: "without a count", text: stock + "END\n", set: []string{"trailer=END"}, want: stockRecords + "left out 4"},
 		{name: "inside a value", text: "a,b\n1,VENDOR\n", set: []string{"trailer=END"}, refused: "cut short"},
-		{name: "captures no count", text: stock + "END\n", set: []string{"trailer=(END)"}, refused: "no count"},
+		{name: "captures no count", text: stock + "END\n", set: []string{"trailer=(END)"}, refused: "not a row count"},
 		{name: "counts rejected rows but not totals", text: stock + "C3\nTotal,,5\nTRL|3\n", set: counted, want: stockRecords + "rejected 4\nleft out 5\nleft out 6"},
 		{name: "of no rows", text: "a,b\nTRL|0\n", set: counted, want: "left out 2"},
 		{name: "in a workbook", sheet: func(b *book) { b.at("A1", cells{"a", "b"}, cells{1, 2}, cells{"TRL", 1}) }, set: counted, want: `"a":1,"b":2` + "\nleft out 3"},
