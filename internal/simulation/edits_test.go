@@ -17,8 +17,10 @@ type jobEdit struct {
 	apply func(w *world, r *rand.Rand, j *jobFile) map[string][]*rule
 }
 
+var settingEdit = jobEdit{name: "change a setting", apply: changeSetting}
+
 var jobEdits = []jobEdit{
-	{name: "change a setting", apply: changeSetting},
+	settingEdit,
 	{name: "change match", apply: changeMatch},
 	{name: "add a rule", apply: addRule},
 	{name: "remove a rule", apply: removeRule},
@@ -29,8 +31,10 @@ var jobEdits = []jobEdit{
 
 // editJob has a person change a job, and then run what they have stored.
 func (w *world) editJob(r *rand.Rand, event int) {
-	old := pick(r, w.jobs...)
-	edit := pick(r, jobEdits...)
+	w.applyEdit(r, pick(r, w.jobs...), pick(r, jobEdits...), fmt.Sprint("event ", event))
+}
+
+func (w *world) applyEdit(r *rand.Rand, old *jobFile, edit jobEdit, occasion string) {
 	edited := edit.apply(w, r, old)
 	if edited == nil {
 		return
@@ -41,7 +45,7 @@ func (w *world) editJob(r *rand.Rand, event int) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(edited)) {
 		w.storeJob(name, edited[name], edit.name)
-		w.invokePoll(fmt.Sprintf("run %s after edit %d", name, event), name)
+		w.invokePoll(fmt.Sprintf("run %s after the edit at %s", name, occasion), name)
 	}
 }
 

@@ -154,8 +154,8 @@ func newFaultRates(r *rand.Rand, keyCount int) faultRates {
 	}
 	// An execution has several writers only if a table without a cap is so slow that most of a large plan is left.
 	if keyCount == manyKeys && oneIn(r, 2) {
-		rates.throttling = 0.9
-		rates.timeouts = []time.Duration{4 * time.Second, 3 * time.Second}
+		rates.outage = outage{step: tableWrite, fault: pick(r, throttled, slow), from: time.Now(), until: time.Now().Add(3 * time.Minute)}
+		rates.timeouts = []time.Duration{8 * time.Second, 4 * time.Second}
 	}
 	return rates
 }

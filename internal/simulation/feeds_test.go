@@ -99,6 +99,11 @@ func (w *world) addFeed(r *rand.Rand, kind feedKind) {
 	}
 	f.send = func(r *rand.Rand) { w.sendFiles(r, f) }
 	kind.setUp(w, r, f)
+	if w.keyCount == manyKeys && oneIn(r, 2) { // a low cap needs only one writer
+		for _, d := range f.datasets {
+			d.maxWriteUnits = 0
+		}
+	}
 	w.feeds = append(w.feeds, f)
 	w.datasets = append(w.datasets, f.datasets...)
 }

@@ -28,6 +28,10 @@ func (w *world) runHistory() {
 		w.log("the faults stop")
 	})
 	w.drain()
+	if w.editsJobs && w.onSuccess == stays { // by now there are imported files for an edit to take again
+		w.locked(func() { w.editJob(r, -1) })
+		w.drain()
+	}
 	stopTicking()
 	w.goroutines.Wait()
 

@@ -78,7 +78,7 @@ func (w *world) reachRivals(p *process) {
 	}
 }
 
-// reactToHold may have one or two people answer the alert, or the sender take the file back.
+// reactToHold may have one or two people answer the alert, someone change the rule, or the sender take the file back.
 func (w *world) reactToHold(held *run) {
 	r := w.random("reaction to " + held.ID)
 	delay := upTo(r, pick(r, 5*time.Second, 2*time.Minute))
@@ -91,12 +91,30 @@ func (w *world) reactToHold(held *run) {
 			w.runCommand(name, 0, do)
 		})
 	}
+	if w.editsJobs && !w.draining && oneIn(r, 2) {
+		w.startEditOf(r, held)
+	}
 	if w.draining || !oneIn(r, 5) {
 		return
 	}
 	w.spawn(func() {
 		time.Sleep(upTo(r, 10*time.Second))
 		w.locked(func() { w.takeBack(r, held.file) })
+	})
+}
+
+// startEditOf changes a setting of the held run's job a little later.
+func (w *world) startEditOf(r *rand.Rand, held *run) {
+	own := w.random("edit after " + held.ID)
+	delay := upTo(r, 5*time.Second)
+	w.spawn(func() {
+		time.Sleep(delay)
+		w.locked(func() {
+			j := w.job(held.Job)
+			if j != nil {
+				w.applyEdit(own, j, settingEdit, "the hold of "+held.ID)
+			}
+		})
 	})
 }
 
