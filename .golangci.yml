@@ -202,7 +202,7 @@ linters:
     presets: [std-error-handling]
     rules:
       - linters: [staticcheck]
-        text: "SA1019: s2\\." # it packs only temporary files, and comes with the zstd library that plans need
+        text: "SA1019: .*compress/s2" # it packs only temporary files, and comes with the zstd library that plans need
 
 formatters:
   enable: [gofmt]

@@ -54,8 +54,8 @@ func describe(imports []pendingImport) string {
 	return strings.Join(described, " ")
 }
 
-func decideAt(j *job.Job, files []*file, afterNoon time.Duration) (decision, string) {
-	d := decide(files, settling{job: j, now: noon.Add(afterNoon)})
+func decideAfterNoon(j *job.Job, files []*file) (decision, string) {
+	d := decide(files, settling{job: j, now: noon.Add(time.Minute)})
 	if len(d.queues) == 0 {
 		return d, ""
 	}
@@ -64,7 +64,7 @@ func decideAt(j *job.Job, files []*file, afterNoon time.Duration) (decision, str
 
 func TestSnapshotsGoNewestFirstAndThenDeltasOldestFirst(t *testing.T) {
 	j, files := listed(t, fullAndDelta, "full-b.csv", "delta-z.csv", "full-a.csv", "delta-y.csv", "other.csv")
-	d, got := decideAt(j, files, time.Minute)
+	d, got := decideAfterNoon(j, files)
 	if got != "full-a full-b delta-z delta-y" || d.queues[0].imports[0].previous[0].remote.Path != "full-b.csv" {
 		t.Errorf("got %s", got)
 	}
@@ -73,7 +73,7 @@ func TestSnapshotsGoNewestFirstAndThenDeltasOldestFirst(t *testing.T) {
 func TestFileThatHasNotSettledHoldsBackLaterOnes(t *testing.T) {
 	j, files := listed(t, fullAndDelta, "delta-1.csv", "delta-2.csv", "delta-3.csv")
 	named(files, "delta-2.csv").record.Listed = noon.Add(50 * time.Second)
-	d, got := decideAt(j, files, time.Minute)
+	d, got := decideAfterNoon(j, files)
 	if got != "delta-1" || !d.lookAgain.Equal(noon.Add(80*time.Second)) {
 		t.Errorf("got %s, and another look at %s", got, d.lookAgain)
 	}
@@ -102,7 +102,7 @@ func TestWhatAnOutcomeMakesOfAFile(t *testing.T) {
 		}
 		f.record.Blob = "kept"
 		f.record.AddOutcome(outcome)
-		_, got := decideAt(j, files, time.Minute)
+		_, got := decideAfterNoon(j, files)
 		if (got != "") != c.pending || f.dueAction().Type != c.action {
 			t.Errorf("%+v: it imports %q, and the action is %q", c, got, f.dueAction().Type)
 		}
@@ -119,7 +119,7 @@ func TestNamesTellSetsApart(t *testing.T) {
 		{names: "r7_1.csv r8_1.csv r8_2.csv", complete: "r8_1+r8_2", waiting: "r7_1"},
 	} {
 		j, files := listed(t, "replace_method: {id_keys: [id], combine: {expect_files: 2}}", strings.Fields(c.names)...)
-		d, got := decideAt(j, files, time.Minute)
+		d, got := decideAfterNoon(j, files)
 		if got != c.complete || describe(d.waiting) != c.waiting {
 			t.Errorf("%s: it imports %q, and %q wait", c.names, got, describe(d.waiting))
 		}
