@@ -42,14 +42,14 @@ func (a *app) explain(ctx context.Context, err error) {
 	case errors.As(err, &unknown) && listings[unknown.Kind] != nil:
 		steps = append(steps, advice.New("list them", listings[unknown.Kind]...))
 	}
-	a.console.flushWarnings(err.Error())
+	a.console.FlushWarnings(err.Error())
 	switch {
 	case interrupted && unfinished != nil:
-		a.console.say("Stopped. Run %s has %s left to write.", unfinished.Run.ID, text.Count(unfinished.Remaining, "change"))
+		a.console.Say("Stopped. Run %s has %s left to write.", unfinished.Run.ID, text.Count(unfinished.Remaining, "change"))
 	case interrupted:
-		a.console.say("Stopped. To go on, run the same command again.")
+		a.console.Say("Stopped. To go on, run the same command again.")
 	default:
-		a.console.fail(err.Error())
+		a.console.Fail(err.Error())
 	}
 	a.suggest(steps...)
 }
@@ -65,7 +65,7 @@ func afterRefusedConnection(name string, err error) []advice.Step {
 // mentionStack is for an empty embedded store, which may be in use only because --stack was forgotten.
 func (a *app) mentionStack() {
 	if a.stack == "" && a.dir == defaultDir {
-		a.console.say("  For a deployed stack, give --stack NAME or set SLUICE_STACK.")
+		a.console.Say("  For a deployed stack, give --stack NAME or set SLUICE_STACK.")
 	}
 }
 
@@ -95,6 +95,6 @@ func (a *app) suggest(steps ...advice.Step) {
 		if slices.Contains(step.Arguments, "--help") {
 			command = step.Command()
 		}
-		a.console.say("  To %s: %s", step.Purpose, command)
+		a.console.Say("  To %s: %s", step.Purpose, command)
 	}
 }

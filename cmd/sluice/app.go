@@ -7,6 +7,8 @@ import (
 	"log/slog"
 	"os"
 
+	"sluice/cmd/sluice/internal/terminal"
+	"sluice/cmd/sluice/internal/view"
 	"sluice/shared/dataset"
 	"sluice/shared/scratch"
 	"sluice/shared/stack"
@@ -19,8 +21,9 @@ type app struct {
 	stack, dir, profile, region string
 	json                        bool
 
-	out     *output
-	console *console
+	out     *terminal.Output
+	console *terminal.Console
+	view    view.Printer
 	log     *slog.Logger
 
 	// started tells a command's own errors from those of its usage.
@@ -31,12 +34,18 @@ type app struct {
 }
 
 func newApp() *app {
-	console := newConsole(os.Stderr)
-	return &app{console: console, out: newOutput(os.Stdout, console), log: slog.New(logHandler{console})}
+	console := terminal.NewConsole(os.Stderr)
+	out := terminal.NewOutput(os.Stdout, console)
+	return &app{
+		console: console,
+		out:     out,
+		view:    view.Printer{Out: out, Console: console},
+		log:     slog.New(terminal.LogHandler{Console: console}),
+	}
 }
 
 func (a *app) options() stack.Options {
-	return stack.Options{Profile: a.profile, Region: a.region, Log: a.log, Progress: a.console.show}
+	return stack.Options{Profile: a.profile, Region: a.region, Log: a.log, Progress: a.console.Show}
 }
 
 // backend opens the store in use, and has it closed when the command ends.
@@ -87,8 +96,8 @@ func (a *app) storeName() string {
 // done prints the outcome of a command that has no other result: as JSON, or as a sentence.
 func (a *app) done(outcome any, format string, args ...any) error {
 	if a.json {
-		return a.out.json(outcome)
+		return a.out.JSON(outcome)
 	}
-	a.out.line(format, args...)
+	a.out.Line(format, args...)
 	return a.out.Flush()
 }

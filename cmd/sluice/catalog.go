@@ -40,35 +40,18 @@ of each column of numbers. No other value of a row is printed without --samples.
 			return err
 		}
 		if len(datasets) == 0 {
-			a.console.say("There are no datasets in %s.", a.storeName())
+			a.console.Say("There are no datasets in %s.", a.storeName())
 			a.mentionStack()
 		}
 		proposals, warnings := datahub.Proposals(datasets, datahub.Options{Environment: parsed, Samples: samples, Now: time.Now()})
 		for _, warning := range warnings {
-			a.console.warn("%s", warning)
+			a.console.Warn("%s", warning)
 		}
-		return a.printArray(proposals)
+		return a.view.Proposals(proposals)
 	})
 	flags := command.Flags()
 	flags.StringVar(&format, "format", "datahub", "the catalog's `name`; only datahub is known")
 	flags.StringVar(&environment, "env", "PROD", "the `name` of DataHub's environment, which is part of each URN")
 	flags.BoolVar(&samples, "samples", false, "add up to five values of every column to the profiles")
 	return command
-}
-
-// printArray puts each proposal on a line of its own, for grep and diff.
-func (a *app) printArray(proposals []datahub.Proposal) error {
-	_, _ = a.out.WriteString("[")
-	for i, proposal := range proposals {
-		encoded, err := marshal(proposal)
-		if err != nil {
-			return err
-		}
-		if i > 0 {
-			_, _ = a.out.WriteString(",")
-		}
-		_, _ = a.out.WriteString("\n" + encoded)
-	}
-	_, _ = a.out.WriteString("\n]\n")
-	return a.out.Flush()
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"sluice/cmd/sluice/internal/view"
 	"sluice/shared/text"
 )
 
@@ -44,7 +45,7 @@ func (a *app) storedNames(ctx context.Context, argument string) []string {
 	if argument != "RUN" {
 		return names
 	}
-	runs, _ := backend.Datasets().Runs(ctx, names, runsListed)
+	runs, _ := backend.Datasets().Runs(ctx, names, view.RunsListed)
 	var ids []string
 	for _, run := range runs {
 		ids = append(ids, run.ID)

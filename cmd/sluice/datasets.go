@@ -9,6 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"sluice/cmd/sluice/internal/terminal"
+	"sluice/cmd/sluice/internal/view"
 	"sluice/shared/advice"
 	"sluice/shared/dataset"
 	"sluice/shared/fault"
@@ -39,9 +41,9 @@ func (a *app) datasetsCommand() *cobra.Command {
 		case err != nil:
 			return err
 		case a.json:
-			return jsonLines(a.out, statuses)
+			return terminal.JSONLines(a.out, statuses)
 		case len(statuses) == 0:
-			a.console.say("There are no datasets in %s.", a.storeName())
+			a.console.Say("There are no datasets in %s.", a.storeName())
 			a.suggest(advice.New("make one", "import", "FILE", "--dataset", "NAME"))
 			a.mentionStack()
 		default:
@@ -72,7 +74,7 @@ func (a *app) printStatuses(statuses []dataset.Status) {
 			steps = append(steps, advice.New("see why "+s.FailingJob+" is failing", "job", "list"))
 		}
 		if s.Overdue {
-			notes = append(notes, "overdue since "+formatTime(s.Due))
+			notes = append(notes, "overdue since "+terminal.FormatTime(s.Due))
 			steps = append(steps, advice.New("see why "+s.Dataset+" has had no file", "job", "check", s.Job))
 		}
 		for _, held := range s.Held {
@@ -82,14 +84,15 @@ func (a *app) printStatuses(statuses []dataset.Status) {
 		n := len(s.Refusals)
 		if n > 0 {
 			latest := s.Refusals[n-1]
-			notes = append(notes, "refused: "+latest.File+ifAny(n-1, "earlier"))
+			notes = append(notes, "refused: "+latest.File+view.CountIfAny(n-1, "earlier"))
 			steps = append(steps, advice.On("see why "+latest.File+" was refused", "show", latest.Run))
 		}
-		rows = append(rows, []string{s.Dataset, text.Grouped(s.Rows), formatTime(s.Imported), s.LastRun, string(s.LastStatus), strings.Join(notes, "; ")})
+		imported := terminal.FormatTime(s.Imported)
+		rows = append(rows, []string{s.Dataset, text.Grouped(s.Rows), imported, s.LastRun, string(s.LastStatus), strings.Join(notes, "; ")})
 	}
-	a.out.table([]column{
-		{title: "DATASET"}, {title: "ROWS", right: true}, {title: "IMPORTED"},
-		{title: "LAST RUN"}, {title: "STATUS", colors: statusColors}, {title: "NOTES"},
+	a.out.Table([]terminal.Column{
+		{Title: "DATASET"}, {Title: "ROWS", Right: true}, {Title: "IMPORTED"},
+		{Title: "LAST RUN"}, {Title: "STATUS", Colors: view.StatusColors}, {Title: "NOTES"},
 	}, rows)
 	_ = a.out.Flush()
 	a.suggest(steps...)
@@ -111,25 +114,25 @@ func (a *app) describeCommand() *cobra.Command {
 			return err
 		}
 		if a.json {
-			return a.out.json(d)
+			return a.out.JSON(d)
 		}
-		a.out.fact("Dataset", d.Dataset)
-		a.out.fact("Rows", text.Grouped(d.Rows))
-		a.out.fact("Table", cmp.Or(d.Table, "none"))
-		a.out.fact("Key", cmp.Or(strings.Join(d.Key, ", "), "none"))
+		a.out.Fact("Dataset", d.Dataset)
+		a.out.Fact("Rows", text.Grouped(d.Rows))
+		a.out.Fact("Table", cmp.Or(d.Table, "none"))
+		a.out.Fact("Key", cmp.Or(strings.Join(d.Key, ", "), "none"))
 		for _, index := range d.TableIndexes {
-			a.out.fact("Index", indexLine(index))
+			a.out.Fact("Index", indexLine(index))
 		}
 		if d.Source != "" {
-			a.out.fact("Source", d.Source+" ("+text.Count(d.FileRows, "row")+")")
+			a.out.Fact("Source", d.Source+" ("+text.Count(d.FileRows, "row")+")")
 		}
-		a.out.fact("Sheet", d.Sheet)
-		a.out.fact("Range", d.Range)
-		a.printColumns(d.Columns)
+		a.out.Fact("Sheet", d.Sheet)
+		a.out.Fact("Range", d.Range)
+		a.view.Columns(d.Columns)
 		if d.FileRows != d.Rows && len(d.Columns) > 0 {
-			a.out.line("Each column's figures are of the last file that had it, not of the whole dataset.")
+			a.out.Line("Each column's figures are of the last file that had it, not of the whole dataset.")
 		}
-		a.printProperties(d.Properties)
+		a.view.Properties(d.Properties)
 		return nil
 	})
 }
@@ -157,7 +160,7 @@ func (a *app) reportCommand() *cobra.Command {
 		Short:   "Write a status page of all datasets, as one HTML file",
 		Example: `  sluice --stack prod report -o status.html`,
 	}, func(ctx context.Context, _ []string) error {
-		if isStdout(path) && a.out.terminal {
+		if isStdout(path) && a.out.IsTerminal {
 			return fault.Settingsf("the report is a web page; name a file for it, as in -o status.html")
 		}
 		backend, err := a.backend(ctx, false)

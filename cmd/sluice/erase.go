@@ -28,12 +28,12 @@ func (a *app) purgeCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		a.console.say("This removes %s, and the plans, rejected rows, samples and messages of %s. Those runs can then no longer be undone.",
+		a.console.Say("This removes %s, and the plans, rejected rows, samples and messages of %s. Those runs can then no longer be undone.",
 			text.Count(scope.Files, "kept file"), text.Count(scope.Runs, "run"))
 		if len(scope.SharedWith) > 0 {
-			a.console.say("Some of the files also fed %s, whose copies go too. Their tables and plans stay.", text.List(scope.SharedWith))
+			a.console.Say("Some of the files also fed %s, whose copies go too. Their tables and plans stay.", text.List(scope.SharedWith))
 		}
-		a.console.say("The table stays. So do its point-in-time recovery, backups, logs, alerts already sent and the files at the source.")
+		a.console.Say("The table stays. So do its point-in-time recovery, backups, logs, alerts already sent and the files at the source.")
 		if err := a.confirm(ctx, yes, scope.Dataset); err != nil {
 			return err
 		}
@@ -65,9 +65,9 @@ func (a *app) dropCommand() *cobra.Command {
 		if scope.UserTable != "" {
 			table = fmt.Sprintf("Your own table %s stays as it is.", scope.UserTable)
 		}
-		a.console.say("This removes the dataset with its %s and %s. %s", text.Count(scope.Runs, "run"), text.Count(scope.Files, "kept file"), table)
+		a.console.Say("This removes the dataset with its %s and %s. %s", text.Count(scope.Runs, "run"), text.Count(scope.Files, "kept file"), table)
 		if len(scope.SharedWith) > 0 {
-			a.console.say("The files that also fed %s stay.", text.List(scope.SharedWith))
+			a.console.Say("The files that also fed %s stay.", text.List(scope.SharedWith))
 		}
 		if err := a.confirm(ctx, yes, scope.Dataset); err != nil {
 			return err
@@ -97,10 +97,10 @@ func (a *app) confirm(ctx context.Context, yes bool, dataset string) error {
 	if yes {
 		return nil
 	}
-	if !a.console.terminal || !term.IsTerminal(int(os.Stdin.Fd())) {
+	if !a.console.IsTerminal || !term.IsTerminal(int(os.Stdin.Fd())) {
 		return fault.Settingsf("nothing was removed, as there is no terminal to ask on; add --yes")
 	}
-	a.console.say("This cannot be undone. Go on with %q in %s? [y/N]", dataset, a.storeName())
+	a.console.Say("This cannot be undone. Go on with %q in %s? [y/N]", dataset, a.storeName())
 	answers := make(chan string, 1)
 	go func() { // so that Ctrl-C ends the wait
 		line, _ := bufio.NewReader(os.Stdin).ReadString('\n')

@@ -14,6 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"sluice/cmd/sluice/internal/terminal"
 	"sluice/shared/dataset"
 	"sluice/shared/fault"
 	"sluice/shared/job"
@@ -34,7 +35,7 @@ func (a *app) exportCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		toTerminal := isStdout(path) && a.out.terminal
+		toTerminal := isStdout(path) && a.out.IsTerminal
 		if toTerminal && format == job.XLSX {
 			return fault.Settingsf("a workbook cannot be shown on a terminal; name a file with -o")
 		}
@@ -45,11 +46,11 @@ func (a *app) exportCommand() *cobra.Command {
 		var exported dataset.Exported
 		err = a.writeTo(path, func(out io.Writer) (err error) {
 			if toTerminal && format == job.CSV {
-				out = escapingWriter{out}
+				out = terminal.EscapingWriter{Writer: out}
 			}
 			exported, err = opened.Export(ctx, out, format, func(records int) {
 				if !isStdout(path) {
-					a.console.show(progress.Event{Phase: "exporting", Subject: opened.Stored.Name, Done: records, Total: opened.Stored.Rows})
+					a.console.Show(progress.Event{Phase: "exporting", Subject: opened.Stored.Name, Done: records, Total: opened.Stored.Rows})
 				}
 			})
 			return err
@@ -82,7 +83,7 @@ func exportFormat(name, path string) (job.Format, error) {
 
 func (a *app) sayExported(exported dataset.Exported, path string) error {
 	if exported.Guarded > 0 {
-		a.console.warn("an apostrophe was put before %s that a spreadsheet would run as a formula; "+
+		a.console.Warn("an apostrophe was put before %s that a spreadsheet would run as a formula; "+
 			"jsonl and xlsx keep every value as it is", text.Count(exported.Guarded, "text"))
 	}
 	if isStdout(path) {

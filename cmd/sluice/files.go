@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"sluice/cmd/sluice/internal/terminal"
 	"sluice/shared/advice"
 	"sluice/shared/dataset"
 	"sluice/shared/fault"
@@ -135,7 +136,7 @@ func (a *app) readCommand() *cobra.Command {
 			return err
 		}
 		var lines *dataset.Lines
-		summary, err := run.Read(ctx, file, a.console.show, func(t *table.Table, row *table.Row) error {
+		summary, err := run.Read(ctx, file, a.console.Show, func(t *table.Table, row *table.Row) error {
 			if lines == nil {
 				var names []string
 				for _, column := range t.Columns {
@@ -145,14 +146,14 @@ func (a *app) readCommand() *cobra.Command {
 			}
 			return lines.Values(row.Values)
 		})
-		if errors.Is(a.out.Flush(), errClosedPipe) {
+		if errors.Is(a.out.Flush(), terminal.ErrClosedPipe) {
 			return nil
 		}
 		for _, warning := range summary.Warnings {
-			a.console.warn("%s", warning)
+			a.console.Warn("%s", warning)
 		}
 		if summary.Filtered > 0 {
-			a.console.say("%s filtered by `where`.", text.Count(summary.Filtered, "row"))
+			a.console.Say("%s filtered by `where`.", text.Count(summary.Filtered, "row"))
 		}
 		if summary.Rejected > 0 {
 			a.status = exitRejected

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"sluice/cmd/sluice/internal/terminal"
 	"sluice/shared/dataset"
 	"sluice/shared/ledger"
 )
@@ -46,9 +47,9 @@ func (a *app) historyCommand() *cobra.Command {
 		}
 		for _, change := range history.Changes {
 			if a.json {
-				_ = a.out.json(historyLineOf(change))
+				_ = a.out.JSON(historyLineOf(change))
 			} else {
-				a.printRecordChange(change)
+				a.view.RecordChange(change)
 			}
 		}
 		_ = a.out.Flush()
@@ -72,33 +73,15 @@ func historyLineOf(c dataset.RecordChange) historyLine {
 	}
 }
 
-func (a *app) printRecordChange(c dataset.RecordChange) {
-	what := sourceOf(c.Run)
-	if c.Run.Undoes != "" {
-		what = "rollback of " + c.Run.Undoes + " (" + what + ")"
-	}
-	if c.Run.By != "" {
-		what += ", by " + c.Run.By
-	}
-	if c.Run.Reason != "" {
-		what += ": " + c.Run.Reason
-	}
-	a.out.line("%s  %s  %s", c.Run.ID, formatTime(c.When()), what)
-	a.out.line("  %s", changeText(c.Change))
-	if c.Doubt() != "" {
-		a.out.line("  This may not have been written: %s.", c.Doubt())
-	}
-}
-
 func (a *app) sayHowFarBack(history dataset.History) {
 	if len(history.Changes) == 0 {
-		a.console.say("No change of the key %q was found.", history.Key)
+		a.console.Say("No change of the key %q was found.", history.Key)
 	}
 	switch {
 	case history.Expired != nil:
-		a.console.say("This goes back to %s: the changes of run %s and those before it are no longer kept, as they have expired or were purged.",
-			formatTime(history.Expired.Ended), history.Expired.ID)
+		a.console.Say("This goes back to %s: the changes of run %s and those before it are no longer kept, as they have expired or were purged.",
+			terminal.FormatTime(history.Expired.Ended), history.Expired.ID)
 	case history.Oldest != nil:
-		a.console.say("This goes back to the dataset's first import, run %s of %s.", history.Oldest.ID, formatTime(history.Oldest.Started))
+		a.console.Say("This goes back to the dataset's first import, run %s of %s.", history.Oldest.ID, terminal.FormatTime(history.Oldest.Started))
 	}
 }

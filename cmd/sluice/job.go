@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"sluice/cmd/sluice/internal/terminal"
 	"sluice/shared/advice"
 	"sluice/shared/dataset"
 	"sluice/shared/filename"
@@ -47,7 +48,7 @@ func (a *app) jobInitCommand() *cobra.Command {
 			return err
 		}
 		file.Rule.Dataset = dataset
-		a.console.show(progress.Event{Phase: progress.Reading, Subject: file.Path})
+		a.console.Show(progress.Event{Phase: progress.Reading, Subject: file.Path})
 		draft, found, err := inspect.Draft(ctx, file)
 		if err != nil {
 			return err
@@ -55,18 +56,18 @@ func (a *app) jobInitCommand() *cobra.Command {
 		a.printDocument(draft.JSON())
 		_ = a.out.Flush()
 		for _, warning := range found.Warnings {
-			a.console.warn("%s", warning)
+			a.console.Warn("%s", warning)
 		}
 		if len(found.SuggestedKey) > 0 {
-			a.console.say("The key %s is unique and never empty in this file. Make sure that it will be in every file.", text.List(found.SuggestedKey))
+			a.console.Say("The key %s is unique and never empty in this file. Make sure that it will be in every file.", text.List(found.SuggestedKey))
 		} else if len(found.Key) == 0 {
-			a.console.warn("no column looks like a key, so the job can only replace the whole dataset; name one with --key")
+			a.console.Warn("no column looks like a key, so the job can only replace the whole dataset; name one with --key")
 		}
 		a.sayOrder(draft.Rules[0].Methods.All()[0].Selection, filepath.Base(file.Path))
-		a.console.say("The job takes files from the sample's folder. For SFTP or S3, change credentials and path, and add a schedule.")
-		a.console.say(`  For SFTP: "schedule": "15 * * * *", "credentials": {"type": "sftp", "host": "HOST", "username": "USER"}`)
-		a.console.say(`  Its secrets go in a file of their own, for --secrets: {"password": "PASSWORD"}`)
-		a.console.say(`  To be alerted when no file comes, add to the rule: "expect_every": "26h"`)
+		a.console.Say("The job takes files from the sample's folder. For SFTP or S3, change credentials and path, and add a schedule.")
+		a.console.Say(`  For SFTP: "schedule": "15 * * * *", "credentials": {"type": "sftp", "host": "HOST", "username": "USER"}`)
+		a.console.Say(`  Its secrets go in a file of their own, for --secrets: {"password": "PASSWORD"}`)
+		a.console.Say(`  To be alerted when no file comes, add to the rule: "expect_every": "26h"`)
 		return nil
 	})
 	command.Flags().StringVar(&dataset, "dataset", "", "the dataset's `name` (default: from the file's name)")
@@ -83,16 +84,16 @@ func (a *app) sayOrder(selection job.Selection, name string) {
 	switch {
 	case len(choices) == 0 || selection.OrderBy == job.ByModified:
 	case selection.OrderBy == job.ByName || selection.NameDate != "":
-		a.console.say("Files are ordered by the date in their names, so an old file that is sent again does not count as the newest.")
+		a.console.Say("Files are ordered by the date in their names, so an old file that is sent again does not count as the newest.")
 	default:
-		a.console.say("The date in the name can be read in several ways. To order files by it, add to the method %s.", strings.Join(choices, " or "))
+		a.console.Say("The date in the name can be read in several ways. To order files by it, add to the method %s.", strings.Join(choices, " or "))
 	}
 }
 
 // printDocument prints JSON on one line for --json, and otherwise indented.
 func (a *app) printDocument(document []byte) {
 	if a.json {
-		_ = a.out.json(json.RawMessage(document))
+		_ = a.out.JSON(json.RawMessage(document))
 		return
 	}
 	_, _ = a.out.WriteString(text.EscapeJSON(strings.TrimSpace(string(indented(document)))) + "\n")
@@ -125,9 +126,9 @@ func (a *app) jobListCommand() *cobra.Command {
 		case err != nil:
 			return err
 		case a.json:
-			return jsonLines(a.out, jobs)
+			return terminal.JSONLines(a.out, jobs)
 		case len(jobs) == 0:
-			a.console.say("There are no jobs in %s.", a.storeName())
+			a.console.Say("There are no jobs in %s.", a.storeName())
 			a.suggest(advice.New("store one", "job", "put", "FILE"))
 			a.mentionStack()
 		default:
@@ -146,16 +147,16 @@ func (a *app) printJobs(jobs []dataset.JobStatus) {
 		} else if j.Error != "" {
 			state = "failing"
 		}
-		rows = append(rows, []string{j.Job, state, j.Source, j.Schedule, formatTime(j.LastPass), strings.Join(j.Datasets, ", ")})
+		rows = append(rows, []string{j.Job, state, j.Source, j.Schedule, terminal.FormatTime(j.LastPass), strings.Join(j.Datasets, ", ")})
 	}
-	a.out.table([]column{
-		{title: "JOB"}, {title: "STATE", colors: map[string]color{"paused": yellow, "failing": red}},
-		{title: "SOURCE"}, {title: "SCHEDULE"}, {title: "LAST PASS"}, {title: "DATASETS"},
+	a.out.Table([]terminal.Column{
+		{Title: "JOB"}, {Title: "STATE", Colors: map[string]terminal.Color{"paused": terminal.Yellow, "failing": terminal.Red}},
+		{Title: "SOURCE"}, {Title: "SCHEDULE"}, {Title: "LAST PASS"}, {Title: "DATASETS"},
 	}, rows)
 	_ = a.out.Flush()
 	for _, j := range jobs {
 		if j.Error != "" {
-			a.console.warnLines(j.Job + " is failing: " + j.Error)
+			a.console.WarnLines(j.Job + " is failing: " + j.Error)
 			a.suggest(advice.New("test it", "job", "check", j.Job))
 		}
 	}
@@ -187,7 +188,7 @@ func (a *app) jobShowCommand() *cobra.Command {
 			return err
 		}
 		if a.json {
-			return a.out.json(struct {
+			return a.out.JSON(struct {
 				Job      string          `json:"job"`
 				Settings json.RawMessage `json:"settings"`
 				Secrets  job.Secrets     `json:"secrets"`
@@ -197,8 +198,8 @@ func (a *app) jobShowCommand() *cobra.Command {
 		if secrets == (job.Secrets{}) {
 			return nil
 		}
-		masked, err := marshal(secrets.Masked())
-		a.out.line("# secrets: %s", masked)
+		masked, err := terminal.Marshal(secrets.Masked())
+		a.out.Line("# secrets: %s", masked)
 		return err
 	})
 }

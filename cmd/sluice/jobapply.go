@@ -79,12 +79,12 @@ func (a *app) applyJobs(ctx context.Context, dir string, flags applyFlags) error
 	a.warnOfJobs(ctx, backend.Jobs, changes)
 	for _, j := range jobs {
 		if lacksHostKey(j) {
-			a.console.warn("job %s: it cannot run until it has credentials.host_key; `sluice job check` shows the server's keys", j.Name)
+			a.console.Warn("job %s: it cannot run until it has credentials.host_key; `sluice job check` shows the server's keys", j.Name)
 		}
 	}
 	a.sayApplied(changes, flags.dryRun)
 	if !flags.prune && len(withoutFile) > 0 {
-		a.console.say("These stored jobs have no file in %s, and stay unless --prune is given: %s.", dir, text.List(withoutFile))
+		a.console.Say("These stored jobs have no file in %s, and stay unless --prune is given: %s.", dir, text.List(withoutFile))
 	}
 	return nil
 }
@@ -116,7 +116,7 @@ func (a *app) printJobChange(change jobstore.Change) {
 		difference = jobDiff(change.Stored, change.Wanted)
 	}
 	if a.json {
-		_ = a.out.json(struct {
+		_ = a.out.JSON(struct {
 			Job    string          `json:"job"`
 			Action jobstore.Action `json:"action"`
 			Diff   string          `json:"diff,omitempty"`
@@ -124,10 +124,10 @@ func (a *app) printJobChange(change jobstore.Change) {
 		return
 	}
 	if change.Action != jobstore.Keep {
-		a.out.line("%s %s", change.Action, change.Name)
+		a.out.Line("%s %s", change.Action, change.Name)
 	}
 	for line := range strings.Lines(difference) {
-		a.out.line("  %s", strings.TrimSuffix(line, "\n"))
+		a.out.Line("  %s", strings.TrimSuffix(line, "\n"))
 	}
 }
 
@@ -154,5 +154,5 @@ func (a *app) sayApplied(changes []jobstore.Change, dryRun bool) {
 	if dryRun {
 		format = "Jobs in %s: %d to add, %d to update, %d to remove, %d unchanged. This was a dry run, so nothing was stored."
 	}
-	a.console.say(format, a.storeName(), count(jobstore.Add), count(jobstore.Update), count(jobstore.Remove), count(jobstore.Keep))
+	a.console.Say(format, a.storeName(), count(jobstore.Add), count(jobstore.Update), count(jobstore.Remove), count(jobstore.Keep))
 }

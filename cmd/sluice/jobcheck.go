@@ -1,10 +1,8 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -12,7 +10,6 @@ import (
 	"sluice/shared/inbox"
 	"sluice/shared/job"
 	"sluice/shared/progress"
-	"sluice/shared/text"
 )
 
 func (a *app) jobCheckCommand() *cobra.Command {
@@ -32,15 +29,15 @@ func (a *app) jobCheckCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		a.console.show(progress.Event{Phase: "listing the files of", Subject: chosen.Job.Name})
+		a.console.Show(progress.Event{Phase: "listing the files of", Subject: chosen.Job.Name})
 		result, err := inbox.Check(ctx, backend.Poller.Connect, chosen.Job, chosen.JobSecrets)
 		if err != nil {
 			return advise(err, afterRefusedConnection(args[0], err)...)
 		}
 		if a.json {
-			return a.out.json(result)
+			return a.out.JSON(result)
 		}
-		a.printCheck(result)
+		a.view.JobCheck(result)
 		return nil
 	})
 	addJobFlags(command, &flags)
@@ -75,39 +72,4 @@ func readJobFileOrFolder(path string, variables []string) ([]*job.Job, error) {
 	}
 	j, err := readJob(path, "", variables)
 	return []*job.Job{j}, err
-}
-
-func (a *app) printCheck(result inbox.CheckResult) {
-	var times []string
-	for _, next := range result.NextRuns {
-		times = append(times, next.Format(timeLayout)) // in the job's own zone
-	}
-	a.out.fact("Job", result.Job)
-	if result.Paused {
-		a.out.fact("Paused", "enabled is false")
-	}
-	a.out.fact("Next", cmp.Or(strings.Join(times, ", "), "no schedule; it runs on uploads or by hand"))
-	for _, method := range result.Methods {
-		var rows [][]string
-		taken := 0
-		for _, file := range method.Files {
-			fate := "not taken: " + file.WhyNot
-			if file.WhyNot == "" {
-				fate = "into " + file.Dataset
-				taken++
-			}
-			if file.WhyNot == "" && file.StorageClass != "" {
-				fate += ", but it is archived in " + file.StorageClass + " and must be restored first"
-			}
-			rows = append(rows, []string{file.Path, text.Grouped(int(file.Size)), formatTime(file.Modified), fate})
-		}
-		a.out.blank()
-		folder := cmp.Or(method.Path, "the root")
-		if len(rows) == 0 {
-			a.out.line("%s of %s finds no files in %s", method.Method, method.Rule, folder)
-			continue
-		}
-		a.out.line("%s of %s takes %s of the %s in %s", method.Method, method.Rule, text.Grouped(taken), text.Count(len(rows), "file"), folder)
-		a.out.table([]column{{title: "FILE"}, {title: "BYTES", right: true}, {title: "MODIFIED"}, {title: "RESULT"}}, rows)
-	}
 }

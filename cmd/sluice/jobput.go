@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"sluice/cmd/sluice/internal/terminal"
 	"sluice/shared/advice"
 	"sluice/shared/fault"
 	"sluice/shared/job"
@@ -90,7 +91,7 @@ func storeJob(ctx context.Context, backend *stack.Backend, j *job.Job, secrets *
 func (a *app) warnOfJobs(ctx context.Context, stored jobstore.Reader, changes []jobstore.Change) {
 	texts, err := stored.Texts(ctx)
 	if err != nil {
-		a.console.warn("could not compare with the other jobs: %v", err)
+		a.console.Warn("could not compare with the other jobs: %v", err)
 		texts = map[string][]byte{}
 	}
 	var wanted []*job.Job
@@ -104,7 +105,7 @@ func (a *app) warnOfJobs(ctx context.Context, stored jobstore.Reader, changes []
 	}
 	for _, j := range wanted {
 		for _, warning := range jobstore.Warnings(ctx, stored, j, texts) {
-			a.console.warn("job %s: %s", j.Name, warning)
+			a.console.Warn("job %s: %s", j.Name, warning)
 		}
 	}
 }
@@ -128,11 +129,11 @@ func (a *app) resolveHostKey(ctx context.Context, jobs jobstore.Reader, j *job.J
 	}
 	if !slices.Contains(fingerprints, credentials.HostKey) {
 		if credentials.HostKey != "" {
-			a.console.warn("the server's key takes the place of the host_key %s", credentials.HostKey)
+			a.console.Warn("the server's key takes the place of the host_key %s", credentials.HostKey)
 		}
 		credentials.HostKey = fingerprints[0]
 	}
-	a.console.say("Accepted the host key %s of %s. Confirm it with the server's owner.", credentials.HostKey, credentials.Host)
+	a.console.Say("Accepted the host key %s of %s. Confirm it with the server's owner.", credentials.HostKey, credentials.Host)
 	return nil
 }
 
@@ -151,13 +152,13 @@ func (a *app) sayStored(ctx context.Context, j *job.Job, put []string) error {
 		a.askForHostKey(ctx, j, put)
 		return nil
 	case j.Paused():
-		a.console.say("It is paused until enabled is true.")
+		a.console.Say("It is paused until enabled is true.")
 	case !next.IsZero() && a.stack == "":
-		a.console.say("Only a stack keeps a schedule. Here the job runs when `sluice run` is called.")
+		a.console.Say("Only a stack keeps a schedule. Here the job runs when `sluice run` is called.")
 	case !next.IsZero():
-		a.console.say("It next runs at %s.", next.Format(timeLayout))
+		a.console.Say("It next runs at %s.", next.Format(terminal.TimeLayout))
 	case a.stack != "" && j.CanGetUploads():
-		a.console.say("It runs each hour, and on uploads if the bucket sends its events to the stack.")
+		a.console.Say("It runs each hour, and on uploads if the bucket sends its events to the stack.")
 	}
 	a.suggest(advice.New("test it", "job", "check", j.Name), advice.New("run it now", "run", j.Name))
 	return nil
@@ -170,9 +171,9 @@ func (a *app) askForHostKey(ctx context.Context, j *job.Job, put []string) {
 	const missing = "the job cannot run until it has credentials.host_key"
 	fingerprints, err := stack.HostKeys(ctx, j.Credentials)
 	if err == nil {
-		a.console.warn("%s. Confirm one of the keys of %s with its owner, and set that: %s", missing, j.Credentials.Host, strings.Join(fingerprints, ", "))
+		a.console.Warn("%s. Confirm one of the keys of %s with its owner, and set that: %s", missing, j.Credentials.Host, strings.Join(fingerprints, ", "))
 	} else {
-		a.console.warn("%s, and the server could not be asked for its keys: %v", missing, err)
+		a.console.Warn("%s, and the server could not be asked for its keys: %v", missing, err)
 	}
 	a.suggest(advice.New("take the key that the server shows", append(put, "--name", j.Name, "--accept-host-key")...))
 	if err != nil && a.stack != "" {

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"syscall"
 
+	"sluice/cmd/sluice/internal/terminal"
 	"sluice/shared/fault"
 )
 
@@ -35,7 +36,7 @@ func execute(args []string) int {
 	announced := make(chan struct{})
 	cancelAnnouncement := context.AfterFunc(ctx, func() {
 		stop() // the next signal kills
-		a.console.say("Stopping. Press Ctrl-C again to quit at once.")
+		a.console.Say("Stopping. Press Ctrl-C again to quit at once.")
 		close(announced)
 	})
 
@@ -44,7 +45,7 @@ func execute(args []string) int {
 		<-announced
 	}
 	if err == nil {
-		a.console.flushWarnings("")
+		a.console.FlushWarnings("")
 		return a.status
 	}
 	a.explain(ctx, err)
@@ -62,9 +63,9 @@ func (a *app) execute(ctx context.Context, args []string) error {
 	if err != nil && !a.started {
 		err = advise(fault.Settingsf("%w", err), helpFor(command))
 	}
-	a.console.hideProgress()
+	a.console.HideProgress()
 	err = cmp.Or(err, a.out.Flush())
-	if errors.Is(err, errClosedPipe) {
+	if errors.Is(err, terminal.ErrClosedPipe) {
 		err = nil
 	}
 	for _, closer := range slices.Backward(a.closers) {

@@ -4,12 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"sluice/cmd/sluice/internal/view"
 	"sluice/shared/dataset"
 	"sluice/shared/fault"
 	"sluice/shared/fuzzy"
@@ -50,7 +50,7 @@ func (a *app) matchCommand() *cobra.Command {
 		}
 		a.closers = append(a.closers, folder.Remove)
 		matcher := &match.Matcher{Datasets: backend.Datasets(), Dir: folder.Path, OnScan: func(reason error) {
-			a.console.say("Scanning, since %v.", reason)
+			a.console.Say("Scanning, since %v.", reason)
 		}}
 		defer matcher.Close()
 		request := match.Request{Dataset: args[0], Limit: flags.limit, Explain: flags.explain}
@@ -105,9 +105,9 @@ func (a *app) matchArguments(ctx context.Context, matcher *match.Matcher, reques
 		return err
 	}
 	if a.json {
-		return a.out.json(response.Answers[0])
+		return a.out.JSON(response.Answers[0])
 	}
-	a.printAnswer("", response.Answers[0])
+	a.view.Answer("", response.Answers[0])
 	return nil
 }
 
@@ -129,17 +129,17 @@ func (a *app) matchFile(ctx context.Context, matcher *match.Matcher, request mat
 	}
 	defer file.Close()
 	for _, warning := range file.Warnings {
-		a.console.warn("%s", warning)
+		a.console.Warn("%s", warning)
 	}
 	matcher.DefaultColumns = file.Columns
 	counts := map[fuzzy.Result]int{}
 	err = file.Answer(ctx, matcher, request, func(query match.FileQuery, answer match.Answer) error {
 		counts[answer.Result]++
 		if a.json {
-			return a.out.json(fileAnswer{Answer: answer, Row: query.Row, Kept: query.Kept})
+			return a.out.JSON(fileAnswer{Answer: answer, Row: query.Row, Kept: query.Kept})
 		}
-		a.printAnswer(strings.TrimSpace(fmt.Sprintf("row %d %s", query.Row, describeValues(query.Kept)))+": ", answer)
-		return a.out.err()
+		a.view.Answer(strings.TrimSpace(fmt.Sprintf("row %d %s", query.Row, view.DescribeValues(query.Kept)))+": ", answer)
+		return a.out.Err()
 	})
 	unknown, isUnknown := errors.AsType[*dataset.UnknownError](err)
 	if isUnknown && unknown.Kind == "column" {
@@ -151,59 +151,6 @@ func (a *app) matchFile(ctx context.Context, matcher *match.Matcher, request mat
 	if err := a.out.Flush(); err != nil {
 		return err
 	}
-	a.console.say("%s one, %s many, %s none.", text.Grouped(counts[fuzzy.One]), text.Grouped(counts[fuzzy.Many]), text.Grouped(counts[fuzzy.None]))
+	a.console.Say("%s one, %s many, %s none.", text.Grouped(counts[fuzzy.One]), text.Grouped(counts[fuzzy.Many]), text.Grouped(counts[fuzzy.None]))
 	return nil
-}
-
-func describeValues(values match.Query) string {
-	var pairs []string
-	for _, column := range slices.Sorted(maps.Keys(values)) {
-		pairs = append(pairs, fmt.Sprintf("%s=%q", column, values[column]))
-	}
-	return strings.Join(pairs, " ")
-}
-
-func (a *app) printAnswer(label string, answer match.Answer) {
-	switch {
-	case len(answer.Missing) > 0:
-		a.out.line("%snone, since each step needs a column that the query lacks: %s", label, strings.Join(answer.Missing, ", "))
-	case answer.Result == fuzzy.None:
-		a.out.line("%snone", label)
-	default:
-		a.out.line("%s%s, by step %d", label, answer.Result, answer.Step)
-	}
-	for _, found := range answer.Matches {
-		a.out.line("  %.2f  %s", found.Score, found.Record)
-	}
-	if answer.More {
-		a.out.line("  and more; raise --limit to see them")
-	}
-	for _, step := range answer.Explain {
-		a.printStep(step)
-	}
-}
-
-func (a *app) printStep(step match.StepTrace) {
-	if step.Missing != "" {
-		a.out.line("step %d: skipped, since the query has no %s", step.Step, step.Missing)
-		return
-	}
-	thresholds := ""
-	if step.MinScore != nil {
-		thresholds = fmt.Sprintf(" (min_score %v, margin %v)", *step.MinScore, *step.Margin)
-	}
-	a.out.line("step %d: %s for %s%s", step.Step, step.Result, describeValues(step.Query), thresholds)
-	for _, candidate := range step.Candidates {
-		a.out.line("  %.2f  key %s", candidate.Score, candidate.Key)
-		for _, column := range candidate.Columns {
-			switch {
-			case column.Score == nil:
-				a.out.line("        %s: not counted, since one side is empty", column.Column)
-			case column.Difference != "":
-				a.out.line("        %s: %.2f for %q, since %s", column.Column, *column.Score, column.Record, column.Difference)
-			default:
-				a.out.line("        %s: %.2f for %q", column.Column, *column.Score, column.Record)
-			}
-		}
-	}
 }

@@ -15,7 +15,7 @@ import (
 func (a *app) records(ctx context.Context, name string) (*dataset.Dataset, error) {
 	_, opened, err := a.openDataset(ctx, name)
 	if err == nil && opened.Active != nil && opened.Active.Remaining() > 0 {
-		a.console.warn("run %s is unfinished, so some records may be from before it and others from after", opened.Active.ID)
+		a.console.Warn("run %s is unfinished, so some records may be from before it and others from after", opened.Active.ID)
 	}
 	return opened, err
 }
@@ -68,7 +68,7 @@ func (a *app) findCommand() *cobra.Command {
 			return lines.Item(item)
 		})
 		if err == nil && !found {
-			a.console.say("No record matches.")
+			a.console.Say("No record matches.")
 		}
 		return err
 	})
@@ -80,12 +80,12 @@ func (a *app) sayScanning(opened *dataset.Dataset) func(dataset.ScanReason) {
 	return func(reason dataset.ScanReason) {
 		switch {
 		case reason == dataset.NoIndex:
-			a.console.say("Scanning all of %s, since neither its key nor an index (the rule's `indexes`) finds these records.", name)
+			a.console.Say("Scanning all of %s, since neither its key nor an index (the rule's `indexes`) finds these records.", name)
 		case reason == dataset.IndexIncomplete:
-			a.console.say("Scanning all of %s, since its index may lack records with nothing to sort by; "+
+			a.console.Say("Scanning all of %s, since its index may lack records with nothing to sort by; "+
 				"an index on the first column alone would hold them.", name)
 		case a.stack != "": // the embedded store has no use for indexes, and a stack would use this one
-			a.console.say("Scanning all of %s, since its index is not ready.", name)
+			a.console.Say("Scanning all of %s, since its index is not ready.", name)
 		}
 	}
 }

@@ -78,7 +78,7 @@ func (a *app) resumeCommand() *cobra.Command {
 		}
 		results, err := backend.Runner.Resume(ctx, args[0])
 		if err == nil && len(results) == 0 {
-			a.console.say("%s has no unfinished run.", args[0])
+			a.console.Say("%s has no unfinished run.", args[0])
 		}
 		return a.reportResults(results, err)
 	})
@@ -110,7 +110,7 @@ func (a *app) abandonCommand() *cobra.Command {
 		if len(results) > 0 {
 			a.suggest(advice.On("undo what it has written", "rollback", args[0]))
 		} else if len(dismissed) == 0 {
-			a.console.say("%s has no unfinished run and no refused file.", args[0])
+			a.console.Say("%s has no unfinished run and no refused file.", args[0])
 		}
 		return nil
 	})

@@ -131,10 +131,10 @@ func (a *app) printVersion() error {
 		built = info.Main.Version
 	}
 	if a.json {
-		return a.out.json(struct {
+		return a.out.JSON(struct {
 			Version string `json:"version"`
 		}{cmp.Or(version, built)})
 	}
-	a.out.line("sluice %s", cmp.Or(version, built))
+	a.out.Line("sluice %s", cmp.Or(version, built))
 	return nil
 }

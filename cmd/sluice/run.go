@@ -79,10 +79,10 @@ func (a *app) reportPass(name string, results []run.Result, err error, next advi
 	case steps != nil:
 		err = advise(err, steps...)
 	case errors.Is(err, inbox.ErrPaused):
-		a.console.say("The job %s is paused, so nothing was imported. Set enabled to true to go on.", name)
+		a.console.Say("The job %s is paused, so nothing was imported. Set enabled to true to go on.", name)
 		err = nil
 	case err == nil && len(results) == 0:
-		a.console.say("There are no new files to import.")
+		a.console.Say("There are no new files to import.")
 		a.suggest(next)
 	case !fault.IsSettings(err):
 		err = advise(err, next)

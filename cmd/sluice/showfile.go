@@ -36,7 +36,7 @@ func (a *app) writeRejects(ctx context.Context, reader dataset.Reader, run ledge
 }
 
 func (a *app) writeOriginal(ctx context.Context, reader dataset.Reader, run ledger.Run, part, path string) error {
-	if isStdout(path) && a.out.terminal {
+	if isStdout(path) && a.out.IsTerminal {
 		return fault.Settingsf("the file may not be text; give --original a file's name")
 	}
 	err := a.writeTo(path, func(out io.Writer) error { return reader.WriteOriginal(ctx, out, run, part) })

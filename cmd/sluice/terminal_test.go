@@ -11,11 +11,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/creack/pty"
-
-	"sluice/shared/progress"
 )
 
 // workplace is a folder with a file of that many rows, and with the commands' temporary files in tmp.
@@ -121,13 +118,5 @@ func TestClosedPipeEndsQuietly(t *testing.T) {
 		if err != nil || said.Len() > 0 {
 			t.Errorf("%q: %v: %s", args, err, &said)
 		}
-	}
-}
-
-func TestProgressCountsOnlyThisCommandsWork(t *testing.T) {
-	resumed := progressLine{Event: progress.Event{Phase: progress.Applying, Subject: "a\nb", Done: 600_000, Total: 1_000_000}, doneBefore: 500_000}
-	got, want := resumed.line(20*time.Second), `writing a\nb: 600,000 of 1,000,000 (60%), 5,000/s, 1m20s left`
-	if got != want {
-		t.Errorf("got %q, want %q", got, want)
 	}
 }

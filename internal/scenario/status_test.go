@@ -41,7 +41,8 @@ func TestRejectedRowsRaiseAnAlert(t *testing.T) {
 	w.drop("in/partly.csv", "id,name\n3,c\n,d\n4,e\n")
 	w.pass("partly.csv succeeded")
 	wantText(t, len(w.alerts), "1")
-	wantText(t, w.alerts[0], "rows rejected feed d d-2")
+	wantText(t, w.alerts[0].Kind, "rows rejected")
+	wantText(t, w.alerts[0].Run, "d-2")
 	wantText(t, w.alerts[0].Cause, "without 1 of its 3 rows")
 }
 

@@ -64,5 +64,6 @@ func TestOverdueFileAlertsOnce(t *testing.T) {
 			}
 		}
 	}
-	wantText(t, w.alerts[0], "file overdue feed d")
+	alert := w.alerts[0]
+	wantText(t, []string{string(alert.Kind), alert.Job, alert.Dataset}, "[file overdue feed d]")
 }

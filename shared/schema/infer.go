@@ -142,7 +142,7 @@ func (t *columnTyper) isOutline() bool {
 }
 
 // doubtsComma reports whether the column's commas are too few to prove a decimal comma, and nothing else speaks for one.
-// Where commas part the fields too, a name such as price is not enough.
+// Where commas separate the fields too, a name such as price is not enough.
 func (t *columnTyper) doubtsComma() bool {
 	if t.converter.declared || t.fileUsesComma || !t.evidence.hasFewCommas() {
 		return false

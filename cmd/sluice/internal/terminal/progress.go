@@ -1,4 +1,4 @@
-package main
+package terminal
 
 import (
 	"fmt"
@@ -25,9 +25,9 @@ type progressLine struct {
 	redraw *time.Timer
 }
 
-// show sets what the line says from its next redrawing on. So a short command never draws one.
-func (c *console) show(now progress.Event) {
-	if !c.terminal {
+// Show sets what the line says from its next redrawing on. So a short command never draws one.
+func (c *Console) Show(now progress.Event) {
+	if !c.IsTerminal {
 		return
 	}
 	c.mu.Lock()
@@ -45,7 +45,7 @@ func (c *console) show(now progress.Event) {
 	}
 }
 
-func (c *console) redraw() {
+func (c *Console) redraw() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	p := &c.progress
@@ -55,8 +55,8 @@ func (c *console) redraw() {
 	c.progress.redraw.Reset(redrawEvery)
 }
 
-// hideProgress clears the line until more progress is shown.
-func (c *console) hideProgress() {
+// HideProgress clears the line until more progress is shown.
+func (c *Console) HideProgress() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.progress.Event = progress.Event{}
@@ -64,7 +64,7 @@ func (c *console) hideProgress() {
 }
 
 // draw overwrites the line with spaces, which every terminal understands. The caller holds the lock.
-func (c *console) draw(line string) {
+func (c *Console) draw(line string) {
 	if line == "" && c.progress.drawn == 0 {
 		return
 	}
