@@ -27,7 +27,8 @@ func (t *Target) validate(change store.Change) string {
 				key.Name, value)
 		}
 		if len(value.Text) > key.MaxSize() {
-			return fmt.Sprintf("column %q is a key of the table or of an index, and has %d bytes where DynamoDB takes %d", key.Name, len(value.Text), key.MaxSize())
+			return fmt.Sprintf("column %q is a key of the table or of an index, and has %d bytes where DynamoDB takes %d",
+				key.Name, len(value.Text), key.MaxSize())
 		}
 	}
 	return ""
