@@ -17,7 +17,7 @@ const (
 )
 
 var (
-	histories = flag.Uint64("histories", 0, "how many histories to run (default 1,000, or 60 with -short)")
+	histories = flag.Uint64("histories", 0, "how many histories to run (default 1,000, or 60 with -short or -race)")
 	onlySeed  = flag.Uint64("seed", 0, "run only the history of this seed, and log every call")
 	onlyFeed  = flag.String("feed", "", "give every history a feed of this kind")
 )
@@ -26,7 +26,7 @@ func historyCount() uint64 {
 	switch {
 	case *histories != 0:
 		return *histories
-	case testing.Short():
+	case testing.Short() || raceEnabled: // the race detector makes all of them take too long
 		return shortHistories
 	default:
 		return fullHistories
