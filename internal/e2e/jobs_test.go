@@ -64,10 +64,10 @@ func TestASharedSecretStaysUntilItsLastJobIsRemoved(t *testing.T) {
 	d := deploy(t)
 	c := newCheckout(d)
 	server := sftptest.Start(t)
-	d.watchForSecrets(server.Secrets.Password)
+	d.watchForSecrets(server.Secrets.Password, server.Secrets.SSHKey)
 	sharing := server.Credentials
 	sharing.SecretsFrom = "erp"
-	c.write("secrets.json", fmt.Sprintf(`{"password": %q}`, server.Secrets.Password))
+	c.write("secrets.json", fmt.Sprintf(`{"password": %q, "ssh_key": %q}`, server.Secrets.Password, server.Secrets.SSHKey))
 	c.write("jobs/erp.json", jobText(server.Credentials, suppliers(`"path": "other"`)))
 	c.write("jobs/second.json", jobText(sharing, suppliers(`"settle_seconds": 0`)))
 	c.sluice("job", "put", "jobs/erp.json", "--secrets", "secrets.json")

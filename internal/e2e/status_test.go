@@ -9,6 +9,8 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
+
+	"sluice/internal/awstest"
 )
 
 func TestAnApplicationLearnsHowFreshADatasetIs(t *testing.T) {
@@ -39,7 +41,7 @@ func TestAnApplicationLearnsHowFreshADatasetIs(t *testing.T) {
 
 func TestStatusShowsADeletedTable(t *testing.T) {
 	t.Parallel()
-	d := deploy(t)
+	d := deploy(t, awstest.FullDynamoDB)
 	d.putJob("gl", d.inboxJob(`"dataset_name": "gl", "import_methods": {"replace_method": {}}`), nil)
 	d.uploaded(d.put("gl.csv", "code\nA\n"))
 	dir := t.TempDir()
@@ -56,7 +58,9 @@ func TestStatusShowsADeletedTable(t *testing.T) {
 		}
 	}
 	wantStatus(false, `"rows":1,`)
-	must(dynamodb.NewFromConfig(d.config("admin")).DeleteTable(t.Context(), &dynamodb.DeleteTableInput{TableName: d.table("gl")}))
+	admin := dynamodb.NewFromConfig(d.config("admin"))
+	must(admin.UpdateTable(t.Context(), &dynamodb.UpdateTableInput{TableName: d.table("gl"), DeletionProtectionEnabled: new(false)}))
+	must(admin.DeleteTable(t.Context(), &dynamodb.DeleteTableInput{TableName: d.table("gl")}))
 	wantStatus(true, `"rows":0,`)
 	d.uploaded(d.put("gl.csv", "code\nA\nB\n"))
 	wantStatus(false, `"rows":2,`)
