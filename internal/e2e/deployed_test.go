@@ -56,6 +56,9 @@ const (
 )
 
 func deploy(t *testing.T, options ...awstest.Option) *deployed {
+	if testing.Short() {
+		t.Skip("not with -short: it starts a whole stack")
+	}
 	d := &deployed{t: t, name: awstest.Unique("e2e"), aws: awstest.Start(t, options...), temp: t.TempDir(), bodies: map[string][][]byte{}}
 	d.source = d.name + "-source"
 	d.template = parseTemplate(t, projectFile("template.yaml"), d.name, map[string]string{
