@@ -86,36 +86,47 @@ func BenchmarkMatchDeltaAndColdStart(b *testing.B) {
 		number++
 		return tb.load(newCompanies(b, number, rows), rows, "--force")
 	}
-	measure := func(when string) {
-		delta := median(func() measurement { return add(100) })[0]
-		report(b, when+": a run of 100 rows, in all", delta)
-		report(b, "that is", comparison{got: delta.seconds, target: 1, unit: " s", atMost: true})
-		event := `{"dataset": "d", "queries": [{"name": "` + companyName(rand.New(rand.NewPCG(1, 1))) + `"}]}`
-		cold := median(func() measurement {
-			m, _ := tb.invoke("match", event)
-			return m
-		})[0]
-		report(b, "the function, from its start to its first answer", cold)
-		report(b, "that is", comparison{got: cold.seconds, target: 2, unit: " s", atMost: true})
-		manifest, err := index.LoadManifest(b.Context(), dynamo.New(tb.aws.Config, tb.stack, "").Entries, "d")
-		must(b, err)
-		report(b, "the index", remark(fmt.Sprintf("%.1f MB, and a delta of %.1f MB", float64(manifest.Base.Size)/1e6, float64(manifest.Delta.Size)/1e6)))
-	}
-	measure("after the first load")
+	smallDelta := func() measurement { return median(func() measurement { return add(100) })[0] }
+	early := smallDelta()
+	tb.coldStart("after the first load")
 	for range 10 { // the index is then as after a thousand deltas of 100 rows
 		add(10_000)
 	}
-	measure("after 100,000 more")
+	late := smallDelta()
+	tb.coldStart("after 100,000 more rows")
 	report(b, "scans", comparison{got: float64(tb.scans.Load() - scans), atMost: true})
+
+	tb.load(newCompanies(b, 0, 1), 1, "--force", "--set", "match=[]")
+	plain := smallDelta()
+	report(b, "a run of 100 rows without match", plain)
+	report(b, "the index adds", comparison{got: early.seconds - plain.seconds, target: 1, unit: " s", atMost: true})
+	report(b, "and after 100,000 more rows", comparison{got: late.seconds - plain.seconds, target: 1, unit: " s", atMost: true})
 }
 
-// misspelt returns queries for rows that are spread over the input, each with a wrong letter in its name.
+// matchMemoryMB is what the template gives the match function.
+const matchMemoryMB = 512
+
+func (b *testbed) coldStart(when string) {
+	event := `{"dataset": "d", "queries": [{"name": "` + companyName(rand.New(rand.NewPCG(1, 1))) + `"}]}`
+	cold := median(func() measurement {
+		m, _ := b.invoke("match", event)
+		return m
+	})[0]
+	manifest, err := index.LoadManifest(b.Context(), dynamo.New(b.aws.Config, b.stack, "").Entries, "d")
+	must(b.B, err)
+	sizes := fmt.Sprintf("%.1f MB, and a delta of %.1f MB", float64(manifest.Base.Size)/1e6, float64(manifest.Delta.Size)/1e6)
+	report(b.B, when+": the index", remark(sizes))
+	report(b.B, "the function, from its start to its first answer", comparison{got: cold.seconds, target: 2, unit: " s", atMost: true})
+	report(b.B, "its memory", comparison{got: float64(cold.peakMB), target: matchMemoryMB, unit: " MB", atMost: true})
+}
+
+// misspelt returns queries for rows that are spread over the input, each with a wrong letter in its first value.
 func misspelt(in input, count int) []match.Query {
 	var queries []match.Query
 	for number, row := range in.all() {
 		if number > 0 && number%(in.rows/count) == 0 {
 			at := 1 + len(queries)%12
-			queries = append(queries, match.Query{"name": row[1][:at] + "x" + row[1][at+1:], "street": row[2]})
+			queries = append(queries, match.Query{in.columns[0].name: row[1][:at] + "x" + row[1][at+1:], in.columns[1].name: row[2]})
 		}
 	}
 	return queries
@@ -141,9 +152,28 @@ func (b *testbed) timeQueries(queries []match.Query) {
 			lone++
 		}
 	}
+	if lone < len(queries)*9/10 {
+		b.Fatalf("only %d of %d queries answer one", lone, len(queries))
+	}
 	slices.Sort(took)
 	report(b.B, "a warm call", remark(fmt.Sprintf("%.2f ms at the median; %d of %d answer one", took[len(took)/2], lone, len(took))))
 	report(b.B, "at the 99th percentile", comparison{got: took[len(took)*99/100], target: 5, unit: " ms", atMost: true})
+}
+
+// timeFile has a new process answer the queries from a file.
+func (b *testbed) timeFile(queries []match.Query) measurement {
+	var lines bytes.Buffer
+	for _, query := range queries {
+		must(b.B, json.NewEncoder(&lines).Encode(query))
+	}
+	path := filepath.Join(b.TempDir(), "queries.jsonl")
+	must(b.B, os.WriteFile(path, lines.Bytes(), 0o600))
+	whole := b.sluice("match", "d", "--file", path, "--json")
+	if whole.lines != len(queries) {
+		b.Fatalf("%d answers to %d queries", whole.lines, len(queries))
+	}
+	report(b.B, fmt.Sprintf("a file of %d queries, from start to end", len(queries)), whole)
+	return whole
 }
 
 func BenchmarkMatchQueries(b *testing.B) {
@@ -151,17 +181,7 @@ func BenchmarkMatchQueries(b *testing.B) {
 	in := input{shape: companies, rows: million}
 	tb.load(in.file(b, "csv"), in.rows, replaceAndMatch...)
 	queries := misspelt(in, 5000)
-	var lines bytes.Buffer
-	for _, query := range queries {
-		must(b, json.NewEncoder(&lines).Encode(query))
-	}
-	path := filepath.Join(b.TempDir(), "queries.jsonl")
-	must(b, os.WriteFile(path, lines.Bytes(), 0o600))
-	whole := tb.sluice("match", "d", "--file", path, "--json")
-	if whole.lines != len(queries) {
-		b.Fatalf("%d answers to %d queries", whole.lines, len(queries))
-	}
-	report(b, "a file of 5,000 queries, from start to end", whole)
+	tb.timeFile(queries)
 	tb.timeQueries(queries)
 }
 
@@ -178,9 +198,8 @@ func BenchmarkMatchWithinAnOrder(b *testing.B) {
 	steps := `match=[{"fuzzy": ["item"], "within": ["order"]}, {"within": ["order"]}]`
 	report(b, "10 million order lines: the first load", tb.load(in.file(b, "csv"), in.rows, append([]string{"--set", steps}, replace...)...))
 	row = 0
-	var queries []match.Query
-	for _, query := range misspelt(in, 5000) {
-		queries = append(queries, match.Query{"item": query["name"], "order": query["street"]})
-	}
+	queries := misspelt(in, 5000)
+	document := tb.timeFile(queries[:100])
+	report(b, "its memory, against the function's", comparison{got: float64(document.peakMB), target: matchMemoryMB, unit: " MB", atMost: true})
 	tb.timeQueries(queries)
 }

@@ -3,28 +3,26 @@ package fuzzy
 import (
 	"cmp"
 	"encoding/binary"
-	"hash/crc32"
 	"io"
+	"math/bits"
 	"slices"
 
 	"github.com/zeebo/xxh3"
 )
 
-// MaxDocuments is the most that a segment holds. With MaxWords, it keeps every offset within 32 bits.
-const MaxDocuments = 50_000_000
-
 // Builder collects documents for one segment. It keeps each distinct word once, and 4 bytes for each use of it.
+// Its offsets have 32 bits, which is enough for 50 million documents of MaxWords.
 type Builder struct {
 	columns    []*columnBuilder
 	partitions []uint64 // the hash of each document's partition
 	words      []word   // reused by Add
 }
 
-// NewBuilder returns a Builder for documents with this many columns.
-func NewBuilder(columns int) *Builder {
-	b := &Builder{}
+// NewBuilder returns a Builder for documents with this many columns, with room for that many of them.
+func NewBuilder(columns, documents int) *Builder {
+	b := &Builder{partitions: make([]uint64, 0, documents)}
 	for range columns {
-		b.columns = append(b.columns, newColumnBuilder())
+		b.columns = append(b.columns, newColumnBuilder(documents))
 	}
 	return b
 }
@@ -42,29 +40,25 @@ func (b *Builder) Add(values []string, partition string) {
 	}
 }
 
-// WriteTo writes the segment. The same documents in the same order give the same bytes.
+// WriteTo writes the segment, and uses the Builder up, to free memory as it goes.
+// The same documents in the same order give the same bytes.
 func (b *Builder) WriteTo(w io.Writer) (int64, error) {
-	if b.Len() > MaxDocuments {
-		return 0, errTooManyDocuments
-	}
 	out := &sectionWriter{to: w}
-	out.write([]byte(magic))
-	out.integers([]uint32{Format, uint32(len(b.columns))})
-
 	order := b.partitionOrder()
 	b.writePartitions(out, order)
+	b.partitions = nil
 	out.integers(order)
-	for _, column := range b.columns {
+	for n, column := range b.columns {
+		b.columns[n] = nil
 		column.write(out, order)
 	}
-	out.write(binary.LittleEndian.AppendUint32(nil, out.checksum))
 	return out.written, out.err
 }
 
 // partitionOrder returns the documents' numbers, with each partition's together.
 func (b *Builder) partitionOrder() []uint32 {
 	// Hashes are spread evenly, so grouping by their first bits leaves little to sort.
-	const groupBits = 16
+	groupBits := min(16, bits.Len(uint(b.Len())))
 	starts, order := groupItems(1<<groupBits, func(add func(list, item uint32)) {
 		for document, hash := range b.partitions {
 			add(uint32(hash>>(64-groupBits)), uint32(document))
@@ -94,10 +88,9 @@ func (b *Builder) writePartitions(out *sectionWriter, order []uint32) {
 
 // sectionWriter writes sections, each after its length. It keeps the first error.
 type sectionWriter struct {
-	to       io.Writer
-	written  int64
-	checksum uint32
-	err      error
+	to      io.Writer
+	written int64
+	err     error
 }
 
 func (w *sectionWriter) write(data []byte) {
@@ -107,15 +100,16 @@ func (w *sectionWriter) write(data []byte) {
 	n, err := w.to.Write(data)
 	w.written += int64(n)
 	w.err = err
-	w.checksum = crc32.Update(w.checksum, castagnoli, data)
+}
+
+func (w *sectionWriter) length(size int) {
+	w.write(binary.LittleEndian.AppendUint64(nil, uint64(size)))
 }
 
 func (w *sectionWriter) bytes(data []byte) {
-	w.write(binary.LittleEndian.AppendUint64(nil, uint64(len(data))))
+	w.length(len(data))
 	w.write(data)
 }
-
-func (w *sectionWriter) integers(values []uint32) { w.bytes(pack(values)) }
 
 func (w *sectionWriter) lists(starts, items []uint32) {
 	w.integers(starts)

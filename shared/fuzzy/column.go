@@ -2,7 +2,6 @@ package fuzzy
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/zeebo/xxh3"
 )
@@ -62,90 +61,105 @@ func bucketOf(hash uint64, buckets int) uint32 { return uint32(hash >> 32 * uint
 
 // columnBuilder collects one column of a Builder's documents.
 type columnBuilder struct {
-	ids        map[string]uint32
-	vocabulary []string
+	// ids has each word's by its hash, which takes a third of the memory of a map of strings, and is faster.
+	ids        map[uint64]uint32
+	text       []byte   // the vocabulary, end to end
+	textStarts []uint32 // by id
 	words      []uint32 // the ids of every document's words, end to end
 	starts     []uint32 // by document, in words
 }
 
-func newColumnBuilder() *columnBuilder {
-	return &columnBuilder{ids: map[string]uint32{}, starts: []uint32{0}}
+func newColumnBuilder(documents int) *columnBuilder {
+	return &columnBuilder{ids: map[uint64]uint32{}, textStarts: []uint32{0}, starts: make([]uint32, 1, documents+1)}
 }
 
 func (b *columnBuilder) add(words []word) {
 	for i := range words {
-		id, known := b.ids[words[i].text]
+		hash := xxh3.HashString(words[i].text)
+		id, known := b.ids[hash]
 		if !known {
-			id = uint32(len(b.vocabulary))
-			text := strings.Clone(words[i].text)
-			b.ids[text] = id
-			b.vocabulary = append(b.vocabulary, text)
+			id = uint32(len(b.ids))
+			b.ids[hash] = id
+			b.text = append(b.text, words[i].text...)
+			b.textStarts = append(b.textStarts, uint32(len(b.text)))
 		}
 		b.words = append(b.words, id)
 	}
 	b.starts = append(b.starts, uint32(len(b.words)))
 }
 
-func (b *columnBuilder) wordsOf(document uint32) []uint32 {
+// write writes the sections that readColumn reads. order has the document at each position.
+func (b *columnBuilder) write(out *sectionWriter, order []uint32) {
+	b.ids = nil
+	out.bytes(b.text)
+	out.integers(b.textStarts)
+	out.lists(b.hashTable(1, func(keys []uint64, text string) []uint64 { return append(keys, xxh3.HashString(text)) }))
+	out.lists(b.hashTable(nearPrefix, nearKeys))
+	b.reorder(order)
+	out.lists(b.starts, b.words)
+	out.integers(b.signatures())
+	out.lists(b.postings())
+}
+
+func (b *columnBuilder) vocabularySize() int { return len(b.textStarts) - 1 }
+
+func (b *columnBuilder) wordsOf(document int) []uint32 {
 	return b.words[b.starts[document]:b.starts[document+1]]
 }
 
-// write writes the sections that readColumn reads. order has the document at each position.
-func (b *columnBuilder) write(out *sectionWriter, order []uint32) {
-	b.writeText(out)
-	out.lists(b.exactTable())
-	out.lists(nearTable(b.vocabulary))
-	out.lists(b.wordsByPosition(order))
-	out.integers(b.signatures(order))
-	out.lists(b.postings(order))
-}
-
-func (b *columnBuilder) writeText(out *sectionWriter) {
-	var text []byte
-	starts := []uint32{0}
-	for _, w := range b.vocabulary {
-		text = append(text, w...)
-		starts = append(starts, uint32(len(text)))
+// hashTable lists each word's id in the buckets of its keys.
+func (b *columnBuilder) hashTable(bucketsPerWord int, appendKeys func([]uint64, string) []uint64) (starts, ids []uint32) {
+	count := bucketsPerWord*b.vocabularySize() + 1
+	buckets := make([]uint32, 0, count+b.vocabularySize())
+	keyCounts := make([]uint8, b.vocabularySize())
+	text := string(b.text)
+	var keys []uint64
+	for id := range keyCounts {
+		keys = appendKeys(keys[:0], text[b.textStarts[id]:b.textStarts[id+1]])
+		keyCounts[id] = uint8(len(keys))
+		for _, key := range keys {
+			buckets = append(buckets, bucketOf(key, count))
+		}
 	}
-	out.bytes(text)
-	out.integers(starts)
-}
-
-func (b *columnBuilder) exactTable() (starts, ids []uint32) {
-	buckets := len(b.vocabulary) + 1
-	return groupItems(buckets, func(add func(list, item uint32)) {
-		for id, text := range b.vocabulary {
-			add(bucketOf(xxh3.HashString(text), buckets), uint32(id))
+	return groupItems(count, func(add func(list, item uint32)) {
+		rest := buckets
+		for id, keyCount := range keyCounts {
+			for _, bucket := range rest[:keyCount] {
+				add(bucket, uint32(id))
+			}
+			rest = rest[keyCount:]
 		}
 	})
 }
 
-func (b *columnBuilder) wordsByPosition(order []uint32) (starts, ids []uint32) {
-	starts = make([]uint32, 1, len(b.starts))
-	ids = make([]uint32, 0, len(b.words))
+// reorder moves the documents to their positions.
+func (b *columnBuilder) reorder(order []uint32) {
+	starts := make([]uint32, 1, len(b.starts))
+	words := make([]uint32, 0, len(b.words))
 	for _, document := range order {
-		ids = append(ids, b.wordsOf(document)...)
-		starts = append(starts, uint32(len(ids)))
+		words = append(words, b.wordsOf(int(document))...)
+		starts = append(starts, uint32(len(words)))
 	}
-	return starts, ids
+	b.starts = starts
+	b.words = words
 }
 
-func (b *columnBuilder) signatures(order []uint32) []uint32 {
-	signatures := make([]uint32, len(order))
-	for position, document := range order {
-		for _, id := range b.wordsOf(document) {
+func (b *columnBuilder) signatures() []uint32 {
+	signatures := make([]uint32, len(b.starts)-1)
+	for position := range signatures {
+		for _, id := range b.wordsOf(position) {
 			signatures[position] |= signatureBit(int(id))
 		}
 	}
 	return signatures
 }
 
-func (b *columnBuilder) postings(order []uint32) (starts, positions []uint32) {
-	return groupItems(len(b.vocabulary), func(add func(list, item uint32)) {
-		for position, document := range order {
-			ids := b.wordsOf(document)
+func (b *columnBuilder) postings() (starts, positions []uint32) {
+	return groupItems(b.vocabularySize(), func(add func(list, item uint32)) {
+		for position := range len(b.starts) - 1 {
+			ids := b.wordsOf(position)
 			for i, id := range ids {
-				if slices.Index(ids, id) == i {
+				if !slices.Contains(ids[:i], id) {
 					add(id, uint32(position))
 				}
 			}

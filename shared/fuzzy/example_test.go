@@ -10,7 +10,7 @@ import (
 
 func Example() {
 	suppliers := []string{"Möller Kältetechnik GmbH", "Möller Transporte GmbH", "Harbour Lane Bakery Ltd"}
-	builder := fuzzy.NewBuilder(1)
+	builder := fuzzy.NewBuilder(1, 0)
 	for _, name := range suppliers {
 		builder.Add([]string{name}, "")
 	}

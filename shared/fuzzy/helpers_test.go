@@ -10,7 +10,7 @@ import (
 // segmentBytes builds a segment of records, whose columns are separated by |.
 func segmentBytes(t testing.TB, records []string, partitionOf func(document int) string) []byte {
 	t.Helper()
-	b := NewBuilder(strings.Count(records[0], "|") + 1)
+	b := NewBuilder(strings.Count(records[0], "|")+1, len(records))
 	for n, record := range records {
 		b.Add(strings.Split(record, "|"), partitionOf(n))
 	}

@@ -23,7 +23,7 @@ func NewIndex(weights []float64, segments ...*Segment) (*Index, error) {
 	x := &Index{weights: slices.Clone(weights), segments: slices.Clone(segments)}
 	for _, s := range segments {
 		if len(s.columns) != len(weights) {
-			return nil, fmt.Errorf("%w: it has %d columns, not %d", ErrUnreadable, len(s.columns), len(weights))
+			return nil, fmt.Errorf("a fuzzy index has %d columns, not %d", len(s.columns), len(weights))
 		}
 		x.documents += s.Len()
 	}

@@ -58,21 +58,6 @@ func hashWithout(letters []rune, skip int) uint64 {
 	return hash
 }
 
-// nearTable builds the hash table of a vocabulary's nearKeys.
-func nearTable(vocabulary []string) (starts, ids []uint32) {
-	const bucketsPerWord = 8
-	buckets := bucketsPerWord*len(vocabulary) + 1
-	var keys []uint64
-	return groupItems(buckets, func(add func(list, item uint32)) {
-		for id, text := range vocabulary {
-			keys = nearKeys(keys[:0], text)
-			for _, key := range keys {
-				add(bucketOf(key, buckets), uint32(id))
-			}
-		}
-	})
-}
-
 // appendNear appends the ids of the words that may be a slip away from text, with a few others.
 func (c *column) appendNear(ids []int, text string) []int {
 	var buffer [nearPrefix + 1]uint64

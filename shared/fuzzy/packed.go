@@ -20,28 +20,34 @@ const (
 	packedPadding = 8
 )
 
-func pack(values []uint32) []byte {
-	width := 0
-	if len(values) > 0 {
-		width = bits.Len32(slices.Max(values))
+// integers writes a section with a packed array, a piece at a time.
+func (w *sectionWriter) integers(values []uint32) {
+	var anyBits uint32
+	for _, value := range values {
+		anyBits |= value
 	}
-	out := make([]byte, packedHeader, packedSize(len(values), width))
-	binary.LittleEndian.PutUint32(out, uint32(len(values)))
-	out[4] = byte(width)
+	width := bits.Len32(anyBits)
+	w.length(packedSize(len(values), width))
+	piece := binary.LittleEndian.AppendUint32(nil, uint32(len(values)))
+	piece = append(piece, byte(width))
 
 	var pending uint64
 	pendingBits := 0
-	for _, value := range values {
-		pending |= uint64(value) << pendingBits
-		pendingBits += width
-		if pendingBits >= 32 {
-			out = binary.LittleEndian.AppendUint32(out, uint32(pending))
-			pending >>= 32
-			pendingBits -= 32
+	for some := range slices.Chunk(values, 1<<14) {
+		for _, value := range some {
+			pending |= uint64(value) << pendingBits
+			pendingBits += width
+			if pendingBits >= 32 {
+				piece = binary.LittleEndian.AppendUint32(piece, uint32(pending))
+				pending >>= 32
+				pendingBits -= 32
+			}
 		}
+		w.write(piece)
+		piece = piece[:0]
 	}
-	out = binary.LittleEndian.AppendUint64(out, pending)
-	return out[:cap(out)]
+	piece = binary.LittleEndian.AppendUint64(piece, pending)
+	w.write(append(piece, make([]byte, pendingBits/8)...))
 }
 
 func packedSize(length, width int) int { return packedHeader + length*width/8 + packedPadding }
@@ -92,16 +98,16 @@ func (l *lists) bounds(n int) interval {
 
 // groupItems builds count lists by a counting sort. It calls each twice, which must add the same items both times.
 func groupItems(count int, each func(add func(list, item uint32))) (starts, items []uint32) {
-	starts = make([]uint32, count+1)
-	each(func(list, _ uint32) { starts[list+1]++ })
+	// Shifted by one, each list's start serves as the place of its next item, and ends as the start of the next list.
+	starts = make([]uint32, count+2)
+	each(func(list, _ uint32) { starts[list+2]++ })
 	for n := range count {
-		starts[n+1] += starts[n]
+		starts[n+2] += starts[n+1]
 	}
-	items = make([]uint32, starts[count])
-	next := slices.Clone(starts)
+	items = make([]uint32, starts[count+1])
 	each(func(list, item uint32) {
-		items[next[list]] = item
-		next[list]++
+		items[starts[list+1]] = item
+		starts[list+1]++
 	})
-	return starts, items
+	return starts[:count+1], items
 }

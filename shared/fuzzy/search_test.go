@@ -104,7 +104,7 @@ func TestAnyTextScoresWithinRange(t *testing.T) {
 func BenchmarkBuild(b *testing.B) {
 	names := inventedNames(1_000_000)
 	for b.Loop() {
-		builder := NewBuilder(1)
+		builder := NewBuilder(1, len(names))
 		for n := range names {
 			builder.Add(names[n:n+1], "")
 		}

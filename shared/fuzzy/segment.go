@@ -1,36 +1,24 @@
 package fuzzy
 
 import (
-	"bytes"
 	"encoding/binary"
 	"errors"
-	"fmt"
-	"hash/crc32"
 	"sort"
 
 	"github.com/zeebo/xxh3"
 )
 
 // Format is the version of a segment's bytes. It changes with their layout, and with how values are split into words.
-const Format = 1
+const Format = 2
 
-const (
-	magic        = "SLFZ"
-	checksumSize = 4
-	hashSize     = 8
-)
+const hashSize = 8
 
-// ErrUnreadable is Open's error for bytes that are damaged or of another Format. The remedy is to build them again.
-var ErrUnreadable = errors.New("unreadable fuzzy index")
-
-var errTooManyDocuments = fmt.Errorf("a fuzzy index holds at most %d records", MaxDocuments)
-
-var castagnoli = crc32.MakeTable(crc32.Castagnoli)
+var errUnreadable = errors.New("the sections of a fuzzy index do not fit its size")
 
 // Segment is an immutable set of documents.
 //
-// Its bytes are the magic, the Format and number of columns, the fields below in order, and a checksum. Documents are
-// stored by position, in an order that makes each partition one interval.
+// Its bytes are the fields below in order. Documents are stored by
+// position, in an order that makes each partition one interval.
 type Segment struct {
 	partitionHashes []byte // ascending
 	partitionStarts packed // each partition's first position
@@ -38,30 +26,19 @@ type Segment struct {
 	columns         []column
 }
 
-// Open verifies the checksum of data and uses it in place. It must not change while the segment is in use.
+// Open uses data in place, so it must not change while the segment is in use.
+// The caller has verified that it is what a Builder of this Format wrote.
 func Open(data []byte) (*Segment, error) {
-	if len(data) < len(magic)+checksumSize || !bytes.HasPrefix(data, []byte(magic)) {
-		return nil, fmt.Errorf("%w: it does not begin like one", ErrUnreadable)
-	}
-	body := data[:len(data)-checksumSize]
-	if crc32.Checksum(body, castagnoli) != binary.LittleEndian.Uint32(data[len(body):]) {
-		return nil, fmt.Errorf("%w: its checksum is wrong", ErrUnreadable)
-	}
-	in := &sectionReader{rest: body[len(magic):]}
-	header := in.integers()
-	if in.failed || header.length != 2 || header.at(0) != Format {
-		return nil, fmt.Errorf("%w: another version wrote it", ErrUnreadable)
-	}
-
+	in := &sectionReader{rest: data}
 	s := &Segment{}
 	s.partitionHashes = in.bytes()
 	s.partitionStarts = in.integers()
 	s.documents = in.integers()
-	for len(s.columns) < header.at(1) && !in.failed {
+	for len(in.rest) > 0 && !in.failed {
 		s.columns = append(s.columns, readColumn(in))
 	}
-	if in.failed || len(in.rest) > 0 {
-		return nil, fmt.Errorf("%w: its sections do not fit its size", ErrUnreadable)
+	if in.failed {
+		return nil, errUnreadable
 	}
 	return s, nil
 }

@@ -40,12 +40,11 @@ func splitWords(buffer []word, value string) []word {
 
 func appendWords(words []word, value string) []word {
 	var buffer [128]byte
-	for text := range strings.SplitSeq(string(normalize.AppendText(buffer[:0], value)), " ") {
-		for text != "" {
-			end := wordEnd(text)
-			words = append(words, word{text: shorten(text[:end])})
-			text = text[end:]
-		}
+	text := string(normalize.AppendText(buffer[:0], value))
+	for text != "" {
+		end := wordEnd(text)
+		words = append(words, word{text: shorten(text[:end])})
+		text = strings.TrimPrefix(text[end:], " ")
 	}
 	return words
 }
@@ -53,7 +52,7 @@ func appendWords(words []word, value string) []word {
 // wordEnd makes each Chinese character a word, since nothing marks where their words end.
 func wordEnd(text string) int {
 	for i, r := range text {
-		if r < utf8.RuneSelf || !unicode.Is(unicode.Han, r) {
+		if r != ' ' && (r < utf8.RuneSelf || !unicode.Is(unicode.Han, r)) {
 			continue
 		}
 		if i == 0 {

@@ -163,7 +163,7 @@ func (v *view) openIndex(ctx context.Context, m *Matcher, s state) error {
 
 func (v *view) openByScan(ctx context.Context, m *Matcher, s state) error {
 	v.close()
-	base, err := index.BuildFromTable(ctx, m.Dir, v.steps, v.table, s.dataset.Size)
+	base, _, err := index.BuildFromTable(ctx, m.Dir, v.steps, v.table, s.dataset.Size)
 	if err != nil {
 		return err
 	}

@@ -37,15 +37,16 @@ func AppendText(dst []byte, value string) []byte {
 			dst = append(dst, ' ')
 		}
 		betweenWords = false
-		dst = appendPlain(dst, r)
+		if r < utf8.RuneSelf {
+			dst = append(dst, byte(r))
+		} else {
+			dst = appendPlain(dst, r)
+		}
 	}
 	return dst
 }
 
 func appendPlain(dst []byte, r rune) []byte {
-	if r < utf8.RuneSelf {
-		return append(dst, byte(r))
-	}
 	plain, ok := plainLetters[r]
 	if ok {
 		return append(dst, plain...)

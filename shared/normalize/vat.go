@@ -1,6 +1,9 @@
 package normalize
 
-import "strings"
+import (
+	"strings"
+	"unicode"
+)
 
 // vatCountries maps the prefixes of VAT numbers to their countries. Only countries that write a prefix are here,
 // since the tax numbers of others may begin with letters of their own.
@@ -19,7 +22,7 @@ var vatSuffixes = []string{"MWST", "TVA", "IVA", "MVA"}
 
 // splitVAT splits a normalised VAT number into its country, if it names one, and the rest.
 func splitVAT(id string) (country, number string) {
-	if !strings.ContainsAny(id, "0123456789") {
+	if !strings.ContainsFunc(id, unicode.IsDigit) {
 		return "", id
 	}
 	for _, suffix := range vatSuffixes {

@@ -12,6 +12,21 @@ import (
 	"sluice/shared/store"
 )
 
+// startIndex starts on the index of a first load, which is then ready when its rows are written.
+func startIndex(ctx context.Context, s *Session, run ledger.Run, own *prepared) {
+	_, isDryRun := s.applier.(dryApplier)
+	if isDryRun || own == nil || own.nextCatalog == nil || own.plan == nil {
+		return
+	}
+	if needsIndex(*own.nextCatalog, run.After) && isWholeTable(run, own) {
+		own.earlyBase = index.StartBase(ctx, s.Workspace.Dir, index.Compile(*own.nextCatalog), own.plan.Changes)
+	}
+}
+
+func needsIndex(catalog schema.Catalog, state ledger.State) bool {
+	return len(catalog.Match) > 0 && state.HoldsRows() && !state.Shared
+}
+
 // updateIndex lets matching see the table as the active run leaves it. The run has ended, or has written all its changes.
 // Own is nil unless this session prepared the run.
 func updateIndex(ctx context.Context, s *Session, lock *ledger.TableLock, own *prepared) error {
@@ -56,7 +71,7 @@ func runUpdate(ctx context.Context, update *index.Update, run ledger.Run, own *p
 	if err != nil {
 		return err
 	}
-	if len(catalog.Match) == 0 || !state.HoldsRows() || state.Shared {
+	if !needsIndex(catalog, state) {
 		return update.Remove(ctx)
 	}
 	if state.Rows > index.MaxRecords {
@@ -77,7 +92,10 @@ func runUpdate(ctx context.Context, update *index.Update, run ledger.Run, own *p
 	update.Next.TableID = table.Info().ID
 	update.Next.Steps = update.Steps.Digest
 	update.PlanIsWhole = isWholeTable(run, own)
-	update.Scanned = own.scannedFingerprint()
+	if own != nil {
+		update.Early = own.earlyBase
+		update.Scanned = own.scannedFingerprint()
+	}
 	update.Plan, err = planForIndex(ctx, update.Store.Blobs, run, own)
 	if err != nil {
 		return err
@@ -107,7 +125,7 @@ func (p *prepared) watchScans(catalog schema.Catalog) store.Table {
 
 // scannedFingerprint returns nil unless this session has scanned the table to prepare the run.
 func (p *prepared) scannedFingerprint() *uint64 {
-	if p == nil || p.watched == nil {
+	if p.watched == nil {
 		return nil
 	}
 	return p.watched.Fingerprint

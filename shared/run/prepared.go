@@ -28,6 +28,8 @@ type prepared struct {
 	plan  *plan.Plan
 	// watched is the table as the planner has it, in a dataset with match steps.
 	watched *index.WatchedTable
+	// earlyBase is the index for matching, if it is built while the plan is written.
+	earlyBase *index.EarlyBase
 }
 
 // newPrepared starts a run from the dataset as it stands.
@@ -49,6 +51,7 @@ func newPrepared(ctx context.Context, r *Runner, summary ledger.Summary, table s
 
 func (p *prepared) close() {
 	if p != nil && p.plan != nil {
+		p.earlyBase.Close()
 		p.plan.Close()
 	}
 }

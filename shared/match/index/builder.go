@@ -2,31 +2,31 @@ package index
 
 import (
 	"bufio"
-	"context"
 	"encoding/binary"
 	"io"
 	"math"
 	"os"
 	"slices"
 
-	"sluice/shared/changeset"
+	"github.com/zeebo/xxh3"
+
 	"sluice/shared/fault"
 	"sluice/shared/fuzzy"
 	"sluice/shared/record"
 	"sluice/shared/scratch"
-	"sluice/shared/store"
 	"sluice/shared/text"
 )
 
 // ErrTooLarge means that a dataset is past the limits of an index.
 var ErrTooLarge = fault.Settingsf("an index for matching holds at most %s records, with 4 GB of keys", text.Grouped(MaxRecords))
 
-// builder collects the documents of one segment.
+// builder makes the file of one segment. The keys go straight to it, and the rest once all documents are known.
 type builder struct {
-	steps         Steps
-	keys, keyEnds []byte
-	keyHashes     []uint64
-	items         []byte
+	steps     Steps
+	out       *sectionWriter
+	keyEnds   []byte
+	keyHashes []uint64
+	items     []byte
 	// Each step has one of these.
 	partitions [][]uint64
 	fuzzy      []*fuzzy.Builder
@@ -35,11 +35,47 @@ type builder struct {
 	values      []string // reused by add
 }
 
-func newBuilder(steps Steps) *builder {
-	b := &builder{steps: steps, partitions: make([][]uint64, len(steps.List)), fuzzy: make([]*fuzzy.Builder, len(steps.List))}
+// build makes a segment in dir of the documents that fill adds, of which there are about that many.
+func build(dir string, steps Steps, documents int, fill func(*builder) error) (*File, error) {
+	if documents > MaxRecords {
+		return nil, ErrTooLarge
+	}
+	temporary, err := os.CreateTemp(dir, "index")
+	if err != nil {
+		return nil, err
+	}
+	hash := xxh3.New()
+	b := newBuilder(steps, documents, io.MultiWriter(temporary, hash))
+	err = fill(b)
+	if err == nil {
+		err = b.finish()
+	}
+	if err != nil {
+		scratch.Discard(temporary)
+		return nil, err
+	}
+	file, err := mapFile(temporary)
+	if err != nil {
+		return nil, err
+	}
+	file.checksum = checksumOf(hash)
+	file.fingerprint = b.fingerprint.sum
+	return file, nil
+}
+
+func newBuilder(steps Steps, documents int, to io.Writer) *builder {
+	b := &builder{
+		steps:      steps,
+		out:        &sectionWriter{buffer: bufio.NewWriterSize(to, 1<<16)},
+		keyEnds:    make([]byte, 0, 4*documents),
+		partitions: make([][]uint64, len(steps.List)),
+		fuzzy:      make([]*fuzzy.Builder, len(steps.List)),
+	}
 	for i, step := range steps.List {
 		if len(step.Fuzzy) > 0 {
-			b.fuzzy[i] = fuzzy.NewBuilder(len(step.Fuzzy))
+			b.fuzzy[i] = fuzzy.NewBuilder(len(step.Fuzzy), documents)
+		} else {
+			b.partitions[i] = make([]uint64, 0, documents)
 		}
 	}
 	return b
@@ -50,12 +86,12 @@ func (b *builder) len() int { return len(b.keyEnds) / 4 }
 // add makes a document. A step that can never take its record leaves it out.
 func (b *builder) add(c change) error {
 	document := b.len()
-	if document == MaxRecords || int64(len(b.keys))+int64(len(c.key)) > math.MaxUint32 {
+	if document == MaxRecords || b.out.written+int64(len(c.key)) > math.MaxUint32 {
 		return ErrTooLarge
 	}
-	b.fingerprint.add(b.steps, c.key, c.item)
-	b.keys = append(b.keys, c.key...)
-	b.keyEnds = binary.LittleEndian.AppendUint32(b.keyEnds, uint32(len(b.keys)))
+	b.fingerprint.add(c.key, c.item)
+	b.out.text(c.key)
+	b.keyEnds = binary.LittleEndian.AppendUint32(b.keyEnds, uint32(b.out.written))
 	for i := range b.steps.List {
 		step := &b.steps.List[i]
 		partition, hasPartition := step.partition(c.item)
@@ -85,49 +121,18 @@ func (b *builder) addToDelta(c change) error {
 	return b.add(c)
 }
 
-// addTable adds every row, and returns the read units used.
-func (b *builder) addTable(ctx context.Context, table store.Table, size store.Size) (float64, error) {
-	if size.Rows > MaxRecords {
-		return 0, ErrTooLarge
-	}
-	return table.Scan(ctx, size.Bytes, func(row store.Row) error { return b.add(change{key: row.Key, item: row.Item}) })
-}
-
-// addPuts adds the rows that a plan writes.
-func (b *builder) addPuts(ctx context.Context, plan *changeset.Reader) error {
-	for put, err := range plan.Between(ctx, 0, plan.Ref.Puts) {
-		if err != nil {
-			return err
-		}
-		if err := b.add(change{key: put.Key, item: put.After}); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// finish writes the segment to a new file in dir.
-func (b *builder) finish(dir string) (*File, error) {
-	temporary, err := os.CreateTemp(dir, "index")
-	if err != nil {
-		return nil, err
-	}
-	if err := b.write(temporary); err != nil {
-		scratch.Discard(temporary)
-		return nil, err
-	}
-	return mapFile(temporary)
-}
-
-func (b *builder) write(file io.Writer) error {
-	out := &sectionWriter{buffer: bufio.NewWriterSize(file, 1<<16)}
-	out.bytes(b.keys)
+// finish writes all but the keys, and frees each part once it is written.
+func (b *builder) finish() error {
+	out := b.out
+	out.endSection(0)
 	out.bytes(b.keyEnds)
+	b.keyEnds = nil
 	out.hashTable(b.keyHashes)
 	out.bytes(b.items)
 	for i, documents := range b.fuzzy {
 		if documents == nil {
 			out.hashTable(b.partitions[i])
+			b.partitions[i] = nil
 			continue
 		}
 		size, err := documents.WriteTo(out.buffer)
@@ -147,6 +152,13 @@ type sectionWriter struct {
 	ends    []uint64
 }
 
+// text adds to the section in progress.
+func (w *sectionWriter) text(text string) {
+	_, _ = w.buffer.WriteString(text)
+	w.written += int64(len(text))
+}
+
+// endSection is told how many of the section's bytes are not counted yet.
 func (w *sectionWriter) endSection(size int64) {
 	w.written += size
 	w.ends = append(w.ends, uint64(w.written))
@@ -169,22 +181,4 @@ func (w *sectionWriter) integers(values []uint64) {
 		binary.LittleEndian.PutUint64(encoded[:], value)
 		_, _ = w.buffer.Write(encoded[:])
 	}
-}
-
-// BuildFromTable makes a base in dir by one scan of a table of about that size.
-func BuildFromTable(ctx context.Context, dir string, steps Steps, table store.Table, size store.Size) (*File, error) {
-	b := newBuilder(steps)
-	if _, err := b.addTable(ctx, table, size); err != nil {
-		return nil, err
-	}
-	return b.finish(dir)
-}
-
-// BuildFromPlan makes a segment in dir of the rows that a plan writes.
-func BuildFromPlan(ctx context.Context, dir string, steps Steps, plan *changeset.Reader) (*File, error) {
-	b := newBuilder(steps)
-	if err := b.addPuts(ctx, plan); err != nil {
-		return nil, err
-	}
-	return b.finish(dir)
 }

@@ -29,6 +29,9 @@ type Ref struct {
 type File struct {
 	file *os.File
 	data mmap.MMap
+	// checksum and fingerprint are set if it was built here.
+	checksum    string
+	fingerprint uint64
 }
 
 // mapFile takes the file over, also if it fails.
@@ -57,10 +60,10 @@ func (f *File) Size() int64 {
 	return int64(len(f.data))
 }
 
-func (f *File) checksum() string { return fmt.Sprintf("%016x", xxh3.Hash(f.data)) }
+func checksumOf(hash *xxh3.Hasher) string { return fmt.Sprintf("%016x", hash.Sum64()) }
 
 func (f *File) upload(ctx context.Context, blobs store.Blobs, name string) (Ref, error) {
-	ref := Ref{Blob: name, Size: f.Size(), Checksum: f.checksum()}
+	ref := Ref{Blob: name, Size: f.Size(), Checksum: f.checksum}
 	return ref, blobs.Put(ctx, name, io.NewSectionReader(f.file, 0, ref.Size))
 }
 
@@ -82,16 +85,25 @@ func Download(ctx context.Context, blobs store.Blobs, dir string, ref Ref) (*Fil
 			return copyPart(ctx, io.NewOffsetWriter(temporary, offset), blobs, ref, offset, min(partSize, ref.Size-offset))
 		})
 	}
-	if err := parts.Wait(); err != nil {
+	err = parts.Wait()
+	if err == nil {
+		err = verify(temporary, ref)
+	}
+	if err != nil {
 		scratch.Discard(temporary)
 		return nil, err
 	}
-	file, err := mapFile(temporary)
-	if err == nil && file.checksum() != ref.Checksum {
-		file.Close()
-		return nil, ErrDamaged
+	return mapFile(temporary)
+}
+
+// verify reads the file and not its mapping, so that the process holds only the pages that searches use.
+func verify(file *os.File, ref Ref) error {
+	hash := xxh3.New()
+	_, err := io.Copy(hash, io.NewSectionReader(file, 0, ref.Size))
+	if err == nil && checksumOf(hash) != ref.Checksum {
+		return ErrDamaged
 	}
-	return file, err
+	return err
 }
 
 func copyPart(ctx context.Context, to io.Writer, blobs store.Blobs, ref Ref, offset, length int64) error {

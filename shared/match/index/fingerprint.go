@@ -2,7 +2,6 @@ package index
 
 import (
 	"context"
-	"slices"
 
 	"github.com/zeebo/xxh3"
 
@@ -17,26 +16,19 @@ type fingerprint struct {
 	buffer []byte
 }
 
-func (f *fingerprint) hash(steps Steps, key string, item record.Item) uint64 {
-	f.buffer = record.AppendText(f.buffer[:0], key)
-	for name, value := range item.All() {
-		if slices.Contains(steps.columns, name) {
-			f.buffer = record.AppendField(f.buffer, name, value)
-		}
-	}
+func (f *fingerprint) hash(key string, projected record.Item) uint64 {
+	f.buffer = append(record.AppendText(f.buffer[:0], key), projected...)
 	return xxh3.Hash(f.buffer)
 }
 
-func (f *fingerprint) add(steps Steps, key string, item record.Item) {
-	f.sum += f.hash(steps, key, item)
-}
+func (f *fingerprint) add(key string, projected record.Item) { f.sum += f.hash(key, projected) }
 
 func (f *fingerprint) apply(steps Steps, c store.Change) {
 	if c.Op != store.Insert {
-		f.sum -= f.hash(steps, c.Key, c.Before)
+		f.sum -= f.hash(c.Key, steps.project(c.Before))
 	}
 	if c.Op != store.Delete {
-		f.add(steps, c.Key, c.After)
+		f.add(c.Key, steps.project(c.After))
 	}
 }
 
@@ -52,7 +44,7 @@ type WatchedTable struct {
 func (t *WatchedTable) Scan(ctx context.Context, expectedBytes int64, each func(store.Row) error) (float64, error) {
 	var seen fingerprint
 	units, err := t.Table.Scan(ctx, expectedBytes, func(row store.Row) error {
-		seen.add(t.Steps, row.Key, row.Item)
+		seen.add(row.Key, t.Steps.project(row.Item))
 		return each(row)
 	})
 	if err == nil {

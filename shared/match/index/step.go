@@ -5,6 +5,7 @@
 //
 //	step.go                    what a step compares, for records and queries alike
 //	segment.go, builder.go     one file
+//	base.go                    makes one from a table or a plan
 //	index.go                   searches several segments as one
 //	manifest.go, file.go       which files are current, and their way to and from the store
 //	fingerprint.go             tells whether a table has been edited by hand
@@ -136,7 +137,7 @@ func (s Steps) Inputs() []string {
 
 // project returns the part of a record that the steps look at.
 func (s Steps) project(item record.Item) record.Item {
-	var projected []byte
+	projected := make([]byte, 0, 256)
 	for name, value := range item.All() {
 		if slices.Contains(s.columns, name) {
 			projected = record.AppendField(projected, name, value)
@@ -197,7 +198,7 @@ func (s *Step) Missing(query record.Item) string {
 
 // partition names the records that may equal the item in all of Equal. There is none if it lacks a value.
 func (s *Step) partition(item record.Item) (name string, ok bool) {
-	var joined []byte
+	joined := make([]byte, 0, 64)
 	for _, equality := range s.Equal {
 		value := equality.lookupValue(item)
 		if value == "" {

@@ -37,6 +37,8 @@ type Update struct {
 	Plan *changeset.Reader
 	// PlanIsWhole says that the plan puts every row that the table has.
 	PlanIsWhole bool
+	// Early is the base of such a plan, if it was started before.
+	Early *EarlyBase
 	// Rebuild asks for a new base, even if the index is up to date.
 	Rebuild bool
 	// Scanned is the table's fingerprint before the run, if the run has compared all of it.
@@ -99,22 +101,28 @@ func (u *Update) nextManifest(ctx context.Context, old Manifest) (Manifest, erro
 }
 
 func (u *Update) rebuild(ctx context.Context, old Manifest) (Manifest, error) {
-	b := newBuilder(u.Steps)
-	var err error
-	if u.PlanIsWhole {
-		err = b.addPuts(ctx, u.Plan)
-	} else {
-		var units float64
-		units, err = b.addTable(ctx, u.Table, u.Size)
-		u.ReadUnits += units
-	}
+	base, err := u.newBase(ctx)
 	if err != nil {
 		return old, err
 	}
+	defer base.Close()
 	next := u.Next
-	next.Fingerprint = b.fingerprint.sum
-	next.Base, err = u.save(ctx, b, "base", old.Base)
+	next.Fingerprint = base.fingerprint
+	next.Base, err = u.save(ctx, base, "base", old.Base)
 	return next, err
+}
+
+func (u *Update) newBase(ctx context.Context) (*File, error) {
+	switch {
+	case !u.PlanIsWhole:
+		base, units, err := BuildFromTable(ctx, u.Dir, u.Steps, u.Table, u.Size)
+		u.ReadUnits += units
+		return base, err
+	case u.Early != nil && u.Early.digest == u.Steps.Digest:
+		return u.Early.take()
+	default:
+		return BuildFromPlan(ctx, u.Dir, u.Steps, u.Plan)
+	}
 }
 
 var errDeltaFull = errors.New("the delta is full")
@@ -138,15 +146,12 @@ func (u *Update) extend(ctx context.Context, old Manifest) (Manifest, error) {
 	if err != nil || len(changes) == 0 {
 		return next, err
 	}
-	b, err := u.nextDelta(file, changes)
+	delta, err := u.nextDelta(file, changes)
 	if err != nil {
 		return old, err
 	}
-	// Replaced documents still count towards how common a word is, so they must not be a large share.
-	if u.Scanned != nil && b.len() > u.Size.Rows/5 {
-		return old, errDeltaFull
-	}
-	next.Delta, err = u.save(ctx, b, "delta", old.Delta)
+	defer delta.Close()
+	next.Delta, err = u.save(ctx, delta, "delta", old.Delta)
 	return next, err
 }
 
@@ -189,34 +194,36 @@ func (u *Update) changes(ctx context.Context, after *fingerprint) ([]change, err
 	return changes, err
 }
 
-func (u *Update) nextDelta(old *File, changes []change) (*builder, error) {
-	b := newBuilder(u.Steps)
-	changed := map[string]bool{}
-	for _, c := range changes {
-		changed[c.key] = true
-		if err := b.addToDelta(c); err != nil {
+// nextDelta makes a delta of the changes, and of those in the old delta that they do not replace.
+func (u *Update) nextDelta(old *File, changes []change) (*File, error) {
+	if old != nil {
+		earlier, err := openSegment(old.data, u.Steps)
+		if err != nil {
 			return nil, err
 		}
-	}
-	if old == nil {
-		return b, nil
-	}
-	earlier, err := openSegment(old.data, u.Steps)
-	if err != nil {
-		return nil, err
-	}
-	for c := range earlier.changes() {
-		if changed[c.key] {
-			continue
+		replaced := map[string]bool{}
+		for _, c := range changes {
+			replaced[c.key] = true
 		}
-		if err := b.addToDelta(c); err != nil {
-			return nil, err
+		changes = slices.Grow(changes, earlier.len())
+		for c := range earlier.changes() {
+			if !replaced[c.key] {
+				changes = append(changes, c)
+			}
 		}
 	}
-	if b.len() > MaxChanges {
+	// Replaced documents still count towards how common a word is, so they must not be a large share.
+	if len(changes) > MaxChanges || u.Scanned != nil && len(changes) > u.Size.Rows/5 {
 		return nil, errDeltaFull
 	}
-	return b, nil
+	return build(u.Dir, u.Steps, len(changes), func(b *builder) error {
+		for _, c := range changes {
+			if err := b.addToDelta(c); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 }
 
 // checkBase verifies a small base whole. A large one would slow a small delta down, so that only looks for its last byte,
@@ -236,12 +243,7 @@ func (u *Update) checkBase(ctx context.Context, base Ref) error {
 }
 
 // save stores a segment under the one of its two names that is not in use. So a run that dies leaves no blob that nobody knows of.
-func (u *Update) save(ctx context.Context, b *builder, kind string, current Ref) (Ref, error) {
-	file, err := b.finish(u.Dir)
-	if err != nil {
-		return Ref{}, err
-	}
-	defer file.Close()
+func (u *Update) save(ctx context.Context, file *File, kind string, current Ref) (Ref, error) {
 	prefix := Blobs + ledger.Slug(u.Dataset.Name) + "/" + kind
 	name := prefix + "-1"
 	if name == current.Blob {
