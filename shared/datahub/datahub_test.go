@@ -130,11 +130,11 @@ func (f fixture) writeWorkbook(path string) {
 	f.check(book.SetCustomProps(excelize.CustomProperty{Name: "Checked", Value: true}))
 	day := time.Date(2026, 3, 1, 0, 0, 0, 0, time.UTC)
 	for i, row := range [][]any{
-		{"Item", "Price", "Counted", "Sold"},
-		{"bolt", 1.5, day, true},
-		{"nut", 2, day, false},
-		{"rivet", nil, day, true},
-		{"screw", 7, day, true},
+		{"Item", "Price", "Counted", "Sold", "Stock", "Ordered"},
+		{"bolt", 1.5, day, true, 10, 1},
+		{"nut", 2, day, false, 20, nil},
+		{"rivet", nil, day, true, 30, 1},
+		{"screw", 7, day, true, 40, 1},
 	} {
 		cell, err := excelize.CoordinatesToCellName(1, i+1)
 		f.check(err)
@@ -158,6 +158,8 @@ func TestWorksheet(t *testing.T) {
 		{FieldPath: "Price", Type: numberType, NativeDataType: "float64", Nullable: true},
 		{FieldPath: "Counted", Type: dateType, NativeDataType: "datetime64[ns]"},
 		{FieldPath: "Sold", Type: booleanType, NativeDataType: "bool"},
+		{FieldPath: "Stock", Type: numberType, NativeDataType: "int64"},
+		{FieldPath: "Ordered", Type: numberType, NativeDataType: "float64", Nullable: true},
 	})
 	equal(t, "properties", aspectOf[datasetProperties](t, proposals, urn), &datasetProperties{
 		CustomProperties: map[string]string{
@@ -168,13 +170,15 @@ func TestWorksheet(t *testing.T) {
 		LastModified: timeStamp{Millis: 1767398400000},
 	})
 	profile := aspectOf[datasetProfile](t, proposals, urn)
-	equal(t, "rows and columns", []int{profile.RowCount, profile.ColumnCount}, []int{4, 4})
+	equal(t, "rows and columns", []int{profile.RowCount, profile.ColumnCount}, []int{4, 6})
 	// The squared distances from the mean add up to 18.5, and the root of a third of that is 2.483.
 	equal(t, "profiles", profile.FieldProfiles, []fieldProfile{
 		{FieldPath: "Item", UniqueCount: 4},
-		{FieldPath: "Price", UniqueCount: 3, NullCount: 1, Min: "1.5", Max: "7", Mean: "3.5", Median: "2.0", Stdev: "2.48"},
+		{FieldPath: "Price", UniqueCount: 3, NullCount: 1, Min: "1.5", Max: "7.0", Mean: "3.5", Median: "2.0", Stdev: "2.48"},
 		{FieldPath: "Counted", UniqueCount: 1},
 		{FieldPath: "Sold", UniqueCount: 2},
+		{FieldPath: "Stock", UniqueCount: 4, Min: "10", Max: "40", Mean: "25.0", Median: "25.0", Stdev: "11.18"},
+		{FieldPath: "Ordered", UniqueCount: 1, NullCount: 1, Min: "1.0", Max: "1.0", Mean: "1.0", Median: "1.0", Stdev: "0.0"},
 	})
 }
 

@@ -34,8 +34,16 @@ var fileTypes = map[record.Type]dataType{
 	record.TypeMap:      recordType,
 }
 
-func fileFieldType(on platform, columnType record.Type) fieldType {
+// isInt64 reports whether pandas would hold the column as integers, which cannot be empty there.
+func isInt64(column schema.ProfiledColumn) bool {
+	return column.Type == record.TypeNumber && column.Profile != nil && column.Profile.Integers && column.Profile.Empty == 0
+}
+
+func fileFieldType(on platform, column schema.ProfiledColumn) fieldType {
+	columnType := column.Type
 	switch {
+	case on == excelPlatform && isInt64(column):
+		return fieldType{class: numberType, native: "int64"}
 	case on == excelPlatform && worksheetTypes[columnType] != (fieldType{}):
 		return worksheetTypes[columnType]
 	case on == excelPlatform:
@@ -55,7 +63,7 @@ func (o Options) fileAspects(key datasetKey, d Dataset) []aspect {
 	}
 	metadata := schemaMetadata{SchemaName: key.name, Platform: key.platform.urn(), PlatformSchema: platformSchema{Other: &otherSchema{}}}
 	for _, column := range columns {
-		typed := fileFieldType(key.platform, column.Type)
+		typed := fileFieldType(key.platform, column)
 		metadata.Fields = append(metadata.Fields, schemaField{
 			FieldPath:      column.Name,
 			Nullable:       column.Profile == nil || column.Profile.Empty > 0,

@@ -29,17 +29,27 @@ func (o Options) fieldProfile(column schema.ProfiledColumn, rows int) fieldProfi
 	stored := column.Profile
 	field := fieldProfile{FieldPath: column.Name, UniqueCount: stored.Distinct, NullCount: stored.Empty}
 	if o.Samples {
-		field.SampleValues = stored.Samples
+		for _, sample := range stored.Samples {
+			field.SampleValues = append(field.SampleValues, valueText(column, sample))
+		}
 	}
 	// DataHub has statistics of numbers only. The least and greatest text would be somebody's name or account.
 	if column.Type == record.TypeNumber && stored.Mean != nil && stored.Median != nil {
-		field.Min = stored.Min
-		field.Max = stored.Max
+		field.Min = valueText(column, stored.Min)
+		field.Max = valueText(column, stored.Max)
 		field.Mean = statistic(*stored.Mean)
 		field.Median = statistic(*stored.Median)
 		field.Stdev = statistic(populationDeviation(stored.StdDev, rows-stored.Empty))
 	}
 	return field
+}
+
+// valueText writes a value as the Excel source does, where a whole number among floats ends in .0.
+func valueText(column schema.ProfiledColumn, value string) string {
+	if column.Type != record.TypeNumber || isInt64(column) || strings.ContainsAny(value, ".eE…") {
+		return value
+	}
+	return value + ".0"
 }
 
 // populationDeviation converts a sample's standard deviation, which a single value lacks, to the kind that DataHub gives.

@@ -26,6 +26,8 @@ type Profile struct {
 	Median   *float64 `json:"median,omitempty"`
 	StdDev   *float64 `json:"stddev,omitempty"`
 	Samples  []string `json:"samples,omitempty"`
+	// Integers means that the column has numbers, and that all are whole and fit in 64 bits.
+	Integers bool `json:"integers,omitempty"`
 	// Estimated names the figures above that are estimates.
 	Estimated []string `json:"estimated,omitempty"`
 }

@@ -4,7 +4,7 @@ import "slices"
 
 // WithoutValues returns the profile's counts alone.
 func (p Profile) WithoutValues() Profile {
-	counts := Profile{Empty: p.Empty, Distinct: p.Distinct}
+	counts := Profile{Empty: p.Empty, Distinct: p.Distinct, Integers: p.Integers}
 	if slices.Contains(p.Estimated, "distinct") {
 		counts.Estimated = []string{"distinct"}
 	}

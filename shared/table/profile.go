@@ -40,6 +40,7 @@ type profiler struct {
 	distinctLevel int
 
 	lowest, highest, mean, squares float64
+	hasFraction                    bool
 	// Each number is in kept with a chance of one in two to the power of keptLevel.
 	kept      []float64
 	keptLevel int
@@ -103,6 +104,7 @@ func (p *profiler) addNumber(text string) {
 		p.highest = number
 		p.most = append(p.most[:0], text...)
 	}
+	p.hasFraction = p.hasFraction || number != math.Trunc(number)
 	step := number - p.mean
 	p.mean += step / float64(p.count)
 	p.squares += step * (number - p.mean)
@@ -137,6 +139,7 @@ func (p *profiler) profile() schema.Profile {
 	n := len(p.kept)
 	if n > 0 {
 		slices.Sort(p.kept)
+		profile.Integers = !p.hasFraction && p.lowest >= math.MinInt64 && p.highest < math.MaxInt64
 		profile.Mean = rounded(p.mean)
 		profile.Median = rounded((p.kept[(n-1)/2] + p.kept[n/2]) / 2)
 	}

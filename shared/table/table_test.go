@@ -191,7 +191,10 @@ func TestProfile(t *testing.T) {
 	}
 	want := []schema.Profile{
 		{Empty: 1, Distinct: 2, Min: "a", Max: "b", Samples: []string{"b", "a"}},
-		{Distinct: 3, Min: "-2", Max: "10", Mean: new(4.0), Median: new(4.0), StdDev: new(4.8989794855664), Samples: []string{"10", "4", "-2"}},
+		{
+			Distinct: 3, Min: "-2", Max: "10", Mean: new(4.0), Median: new(4.0), StdDev: new(4.8989794855664),
+			Samples: []string{"10", "4", "-2"}, Integers: true,
+		},
 	}
 	diff := gocmp.Diff(want, profilesOf("s,n\nb,10\na,4\n,4\nb,-2\n"))
 	if diff != "" {
