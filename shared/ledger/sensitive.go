@@ -14,6 +14,11 @@ func (s Summary) Masked() Summary {
 	if len(s.Sensitive) == 0 {
 		return s
 	}
+	// A key column that was found shows that the file has a header. Without a key, SensitiveKey is true.
+	if s.Status == Failed && s.SensitiveKey {
+		s.Error = text.MaskColumnNames(s.Error)
+		s.Warnings = []string{}
+	}
 	s.Error = text.MaskValues(s.Error)
 	s.Warnings = slices.Clone(s.Warnings)
 	for i, warning := range s.Warnings {

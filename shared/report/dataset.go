@@ -169,14 +169,3 @@ func readSchema(ctx context.Context, blobs store.Blobs, name string) columnTable
 	}
 	return s
 }
-
-// columnNames returns those that the page lists, which a message may therefore quote.
-func (p *page) columnNames() []string {
-	var names []string
-	for _, d := range p.Detailed.Shown {
-		for _, c := range d.Schema.Columns.Shown {
-			names = append(names, c.Name)
-		}
-	}
-	return names
-}

@@ -62,7 +62,13 @@ func buildPage(ctx context.Context, sources Sources, now time.Time) (p *page, er
 		d.Anchor = "dataset-" + ledger.Slug(d.Stored.Name)
 		reading.Go(func() error { return d.describe(readCtx, sources.Datasets) })
 	}
-	return p, cmp.Or(reading.Wait(), ctx.Err())
+	if err := cmp.Or(reading.Wait(), ctx.Err()); err != nil {
+		return nil, err
+	}
+	if !sources.Values {
+		p.maskUnprovenHeaders()
+	}
+	return p, nil
 }
 
 func (s *builder) page() *page {

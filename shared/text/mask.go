@@ -13,8 +13,15 @@ const Masked = "***"
 var (
 	// nameFollows matches the words after which a message quotes a name.
 	nameFollows = regexp.MustCompile(`\b(column|sheet|dataset|job) $`)
-	// parserExcerpt matches the pieces of a file that come without double quotes: a parser's 'x' or &x, and a cell's error such as #N/A.
-	parserExcerpt = regexp.MustCompile(`\B'.*'\B|\B[&#][^\s;]+`)
+	// parserExcerpt matches the pieces of a file that come without double quotes.
+	parserExcerpt = regexp.MustCompile(strings.Join([]string{
+		`\B'.*'\B`,      // a character
+		`\B[&#][^\s;]+`, // an entity, or a cell's error such as #N/A
+		`<[^\s<>]+>`,    // a tag, which may be an unescaped value such as <ann@example.com>
+		"`\\\\[^`]*`",   // a JSON escape and the text after it
+	}, "|"))
+	quotedColumn  = regexp.MustCompile(`\bcolumn "(?:[^"\\]|\\.)*"`)
+	columnSetting = regexp.MustCompile(`\bcolumns\..*\.(\w+)`)
 )
 
 // MaskValues returns a message without the values that it quotes. Every message quotes what it takes from a file's cells,
@@ -28,6 +35,12 @@ func MaskValues(message string, names ...string) string {
 		}
 	}
 	return strings.Join(lines, "\n")
+}
+
+// MaskColumnNames returns a message without the names of columns, which are values if a file has lost its header.
+func MaskColumnNames(message string) string {
+	message = quotedColumn.ReplaceAllString(message, `column "`+Masked+`"`)
+	return columnSetting.ReplaceAllString(message, "columns.NAME.$1")
 }
 
 // maskLine masks from the first value to the last quote. Pairing the quotes would show a value that follows a stray one.

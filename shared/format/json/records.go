@@ -317,7 +317,7 @@ func (r *records) value(depth int) record.Value {
 		text := string(r.raw())
 		number, err := record.ParseNumber(text)
 		if err != nil {
-			r.fault("the nested number %.50s is past a limit: %v", text, err)
+			r.fault("the nested number %.50q is past a limit: %v", text, err)
 		}
 		return number
 	case 't', 'f':
