@@ -141,6 +141,13 @@ Resources:
         Rules:
           - {Id: plans, Status: Enabled, Prefix: plans/, TagFilters: [{Key: retired, Value: "true"}], ExpirationInDays: !Ref PlanDays}
           - {Id: files, Status: Enabled, Prefix: files/, ExpirationInDays: !Ref FileDays}
+          # S3 refuses a rule whose objects expire before their transition, so this is a rule with a filter of its own, and
+          # expiry wins. GLACIER_IR reads at once, and bills each object for at least 128 KB and 90 days.
+          - Id: old-files
+            Status: Enabled
+            Prefix: files/
+            ObjectSizeGreaterThan: "131072"
+            Transitions: [{StorageClass: GLACIER_IR, TransitionInDays: 7}]
           - {Id: uploads, Status: Enabled, AbortIncompleteMultipartUpload: {DaysAfterInitiation: 1}}
 
   WorkBucketPolicy:

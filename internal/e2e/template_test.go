@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 	"testing"
 
@@ -32,7 +33,19 @@ func TestOnlyRetiredPlansAndKeptFilesExpire(t *testing.T) {
 		TagFilters               []tag
 	}
 	equal(t, "the rules", convertViaJSON[struct{ Rules []rule }](defaultTemplate(t).property("WorkBucket", "LifecycleConfiguration")).Rules,
-		[]rule{{store.PlanBlobs, "90", []tag{{"retired", "true"}}}, {store.FileBlobs, "400", nil}, {}})
+		[]rule{{store.PlanBlobs, "90", []tag{{"retired", "true"}}}, {store.FileBlobs, "400", nil}, {Prefix: store.FileBlobs}, {}})
+}
+
+// A transition in the rule that expires files would fail the deployment for a low FileDays.
+func TestOldFilesMoveToAClassThatReadsAtOnceByARuleOfTheirOwn(t *testing.T) {
+	type transition struct{ StorageClass string }
+	type rule struct {
+		ExpirationInDays, ObjectSizeGreaterThan string
+		Transitions                             []transition
+	}
+	rules := convertViaJSON[struct{ Rules []rule }](defaultTemplate(t).property("WorkBucket", "LifecycleConfiguration")).Rules
+	moving := slices.DeleteFunc(rules, func(r rule) bool { return len(r.Transitions) == 0 })
+	equal(t, "the rules", moving, []rule{{ObjectSizeGreaterThan: "131072", Transitions: []transition{{StorageClass: "GLACIER_IR"}}}})
 }
 
 func TestBothBucketsAbortIncompleteUploads(t *testing.T) {

@@ -1,14 +1,15 @@
 package simulation
 
 import (
-	"io"
 	"slices"
+	"strings"
 	"time"
 
 	"sluice/shared/changeset"
 	"sluice/shared/finding"
 	"sluice/shared/job"
 	"sluice/shared/ledger"
+	"sluice/shared/store"
 )
 
 // fileChecks see each run of a file as it is committed. It has its prediction, and is not yet among its file's runs.
@@ -212,7 +213,7 @@ func checkCopiesKept(w *world, r *run) {
 		return
 	}
 	for i, f := range r.files {
-		kept, err := w.readBlob(r.Origin.Files[i].Blob)
+		kept, err := w.readKeptFile(r.Origin.Files[i].Blob)
 		switch {
 		case err == nil && kept == f.text:
 			f.kept = true
@@ -224,11 +225,8 @@ func checkCopiesKept(w *world, r *run) {
 	}
 }
 
-func (w *world) readBlob(name string) (string, error) {
-	body, err := w.store.Blobs.Open(noDeadline, name, 0, -1)
-	if err != nil {
-		return "", err
-	}
-	text, err := io.ReadAll(body)
-	return string(text), err
+func (w *world) readKeptFile(name string) (string, error) {
+	var text strings.Builder
+	err := store.CopyKeptFile(noDeadline, &text, w.store.Blobs, name)
+	return text.String(), err
 }

@@ -15,6 +15,7 @@ import (
 	"sluice/shared/ledger"
 	"sluice/shared/record"
 	"sluice/shared/scratch"
+	"sluice/shared/store"
 )
 
 // The columns that come before a rejected row's own.
@@ -106,13 +107,7 @@ func (r Reader) WriteOriginal(ctx context.Context, out io.Writer, run ledger.Run
 	if err != nil {
 		return err
 	}
-	kept, err := r.Store.Blobs.Open(ctx, file.Blob, 0, -1)
-	if err != nil {
-		return expired(err, "files", run)
-	}
-	defer kept.Close()
-	_, err = io.Copy(out, kept)
-	return err
+	return expired(store.CopyKeptFile(ctx, out, r.Store.Blobs, file.Blob), "files", run)
 }
 
 func chooseFile(run ledger.Run, part string) (ledger.KeptFile, error) {

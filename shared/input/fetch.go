@@ -22,12 +22,12 @@ func FromSource(from source.Source, file source.File) FetchFunc {
 
 // FromBlob fetches a kept copy.
 func FromBlob(blobs store.Blobs, name string) FetchFunc {
-	return fromReader(func(ctx context.Context) (io.ReadCloser, error) { return blobs.Open(ctx, name, 0, -1) })
+	return func(ctx context.Context, into *os.File) error { return store.CopyKeptFile(ctx, into, blobs, name) }
 }
 
-func fromReader(open func(context.Context) (io.ReadCloser, error)) FetchFunc {
-	return func(ctx context.Context, into *os.File) error {
-		from, err := open(ctx)
+func fromPath(path string) FetchFunc {
+	return func(_ context.Context, into *os.File) error {
+		from, err := os.Open(path)
 		if err != nil {
 			return err
 		}

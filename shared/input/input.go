@@ -139,14 +139,11 @@ func (s *Set) Keep(ctx context.Context, blobs store.Blobs) error {
 		if file.Kept.Blob != "" {
 			continue
 		}
-		digest, err := digestOf(file.localPath)
-		if err == nil {
-			err = store.PutFile(ctx, blobs, store.FileBlobs+digest, file.localPath)
-		}
+		blob, err := store.PutKeptFile(ctx, blobs, s.Workspace.Dir, file.localPath)
 		if err != nil {
 			return fmt.Errorf("keep a copy of %s: %w", file.Kept.Path, err)
 		}
-		file.Kept.Blob = store.FileBlobs + digest
+		file.Kept.Blob = blob
 	}
 	return nil
 }

@@ -2,7 +2,6 @@ package input
 
 import (
 	"context"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -63,7 +62,7 @@ func (l Local) Copy(ctx context.Context, workspace Workspace, blobs store.Blobs)
 	default:
 		file.Kept.Size = info.Size()
 		file.Kept.Modified = info.ModTime().UTC()
-		file.Fetch = fromReader(func(context.Context) (io.ReadCloser, error) { return os.Open(l.Path) })
+		file.Fetch = fromPath(l.Path)
 	}
 	return &Set{Workspace: workspace, Method: l.Method(), Secrets: l.Secrets, Files: []*File{file}}, nil
 }

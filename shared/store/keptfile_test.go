@@ -1,0 +1,64 @@
+package store_test
+
+import (
+	"bytes"
+	"errors"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"github.com/klauspost/compress/zstd"
+
+	"sluice/internal/memstore"
+	"sluice/internal/storetest"
+	"sluice/shared/store"
+)
+
+var manyRows = strings.Repeat("1,Acme Trading,Rotterdam\n", 100_000)
+
+func keep(t *testing.T, blobs store.Blobs, content string) (name, stored string) {
+	t.Helper()
+	name = storetest.PutKeptFile(t, blobs, content)
+	return name, storetest.ReadBlob(t, blobs, name, 0, -1)
+}
+
+func TestKeptFileShrinksAndIsPlainZstd(t *testing.T) {
+	_, stored := keep(t, memstore.New().Blobs, manyRows)
+	decoded, err := zstd.DecodeTo(nil, []byte(stored))
+	if err != nil || string(decoded) != manyRows || len(stored) > len(manyRows)/10 {
+		t.Errorf("%d bytes were kept in %d, which gave %d and %v", len(manyRows), len(stored), len(decoded), err)
+	}
+}
+
+func TestKeptFileThatCannotShrinkHardlyGrows(t *testing.T) {
+	noise := make([]byte, 1<<20)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
+	_, stored := keep(t, memstore.New().Blobs, string(noise))
+	if len(stored) > len(noise)+128 {
+		t.Errorf("%d bytes were kept in %d", len(noise), len(stored))
+	}
+}
+
+func TestDamagedKeptFileIsAnError(t *testing.T) {
+	blobs := memstore.New().Blobs
+	_, other := keep(t, blobs, "id\n2\n")
+	name, stored := keep(t, blobs, manyRows)
+	const header = 40
+	flipped := []byte(stored)
+	flipped[len(flipped)/2] ^= 1
+	for what, damaged := range map[string]string{
+		"empty":                      "",
+		"only its header":            stored[:header],
+		"cut short":                  stored[:len(stored)-9],
+		"a bit flipped":              string(flipped),
+		"another file":               other,
+		"another file in its header": stored[:header] + other[header:],
+		"uncompressed and cut short": manyRows[1:],
+	} {
+		storetest.PutBlob(t, blobs, name, damaged)
+		err := store.CopyKeptFile(t.Context(), &bytes.Buffer{}, blobs, name)
+		if err == nil || errors.Is(err, store.ErrNotFound) || !strings.Contains(err.Error(), name) {
+			t.Errorf("%s: got %v", what, err)
+		}
+	}
+}
