@@ -7,6 +7,27 @@ import (
 	"sluice/shared/erase"
 )
 
+func TestTheOperatorsPolicyAllowsNoMoreThanTheCommandsNeed(t *testing.T) {
+	t.Parallel()
+	d := deploy(t)
+	allowed := d.shippedPolicy("operator-policy.json")
+	for _, need := range []awstest.Need{
+		{Action: "dynamodb:DeleteTable", Resource: arn("dynamodb", "table/"+ownTable)},
+		{Action: "dynamodb:DeleteTable", Resource: arn("dynamodb", "table/"+d.name+".control")},
+		{Action: "dynamodb:DeleteTable", Resource: arn("dynamodb", "table/other.data.suppliers")},
+		{Action: "dynamodb:DeleteBackup", Resource: arn("dynamodb", "table/"+d.name+".data.suppliers/backup/1")},
+		{Action: "s3:DeleteObject", Resource: "arn:aws:s3:::" + d.work + "/content/a"},
+		{Action: "s3:DeleteObject", Resource: "arn:aws:s3:::" + d.source + "/a.csv"},
+		{Action: "secretsmanager:DeleteSecret", Resource: arn("secretsmanager", "secret:other-AbCdEf")},
+		{Action: "ssm:DeleteParameter", Resource: arn("ssm", "parameter/"+d.name+"/work-bucket")},
+		{Action: "lambda:InvokeFunction", Resource: arn("lambda", "function:"+d.name+"-match")},
+	} {
+		if allowed.allows(need) {
+			t.Errorf("the operator is allowed %s on %s", need.Action, need.Resource)
+		}
+	}
+}
+
 func TestTheOperatorsPolicyIsEnoughToPurgeAndDrop(t *testing.T) {
 	t.Parallel()
 	d := deploy(t, awstest.FullDynamoDB)
