@@ -77,6 +77,9 @@ func (a *app) printStatuses(statuses []dataset.Status) {
 			notes = append(notes, "overdue since "+terminal.FormatTime(s.Due))
 			steps = append(steps, advice.New("see why "+s.Dataset+" has had no file", "job", "check", s.Job))
 		}
+		for _, wait := range s.Waiting {
+			notes = append(notes, "waiting: "+wait.File+", for "+wait.For)
+		}
 		for _, held := range s.Held {
 			notes = append(notes, "held: "+held.File)
 			steps = append(steps, advice.On("see why "+held.File+" is held", "show", held.Run))

@@ -35,6 +35,8 @@ type Status struct {
 	Refusals []Refusal `json:"refusals"`
 	// Held are the files that wait for a person to approve or reject them.
 	Held []Refusal `json:"held,omitempty"`
+	// Waiting are the files that lack a part, a marker or a checksum.
+	Waiting []ledger.Wait `json:"waiting,omitempty"`
 }
 
 // Unfinished is a run that has changes left to write.
@@ -51,7 +53,7 @@ type Refusal struct {
 	File string `json:"file"`
 }
 
-// Statuses returns, by name, the datasets that have had a run and those whose first file is overdue.
+// Statuses returns, by name, the datasets that have had a run and those whose first file is overdue or waiting.
 func (r Reader) Statuses(ctx context.Context, jobStore jobstore.Reader, now time.Time) ([]Status, error) {
 	datasets, active, err := r.Visible(ctx)
 	if err != nil {
@@ -77,6 +79,14 @@ func (r Reader) Statuses(ctx context.Context, jobStore jobstore.Reader, now time
 	for _, j := range jobs {
 		if j.settings == nil || j.Paused {
 			continue
+		}
+		for _, wait := range j.waits {
+			status, known := statuses[wait.Dataset]
+			if !known {
+				status = statusOf(ledger.Dataset{Name: wait.Dataset, Job: j.Job}, nil)
+			}
+			status.Waiting = append(status.Waiting, wait)
+			statuses[wait.Dataset] = status
 		}
 		for _, deadline := range scheduler.Deadlines(j.settings, j.since, datasets) {
 			name := deadline.Dataset
@@ -140,6 +150,7 @@ type JobStatus struct {
 	// settings are nil if they are wrong.
 	settings *job.Job
 	since    time.Time
+	waits    []ledger.Wait
 }
 
 // Jobs returns the stored jobs, by name.
@@ -155,7 +166,7 @@ func (r Reader) Jobs(ctx context.Context, jobStore jobstore.Reader, now time.Tim
 	var jobs []JobStatus
 	for _, name := range slices.Sorted(maps.Keys(texts)) {
 		state := states[name]
-		status := JobStatus{Job: name, Datasets: []string{}, LastPass: state.PassedAt, Error: state.Error, since: state.Since}
+		status := JobStatus{Job: name, Datasets: []string{}, LastPass: state.PassedAt, Error: state.Error, since: state.Since, waits: state.Waits}
 		j, err := job.Parse(name, texts[name])
 		if err != nil {
 			status.Error = err.Error()

@@ -28,6 +28,8 @@ type importer struct {
 	hasRelatedJobs bool
 	// wakeAt is when a file that had to be passed over is worth another look.
 	wakeAt time.Time
+	// waits are the files that lack a part or a sidecar.
+	waits []ledger.Wait
 }
 
 // importQueue makes a dataset's imports in order, and calls afterEach with the files of each.
@@ -56,7 +58,7 @@ func (im *importer) importQueue(ctx context.Context, q queue, afterEach func(con
 			continue
 		}
 		if errors.Is(err, errStaleChecksum) {
-			im.wakeAt = sooner(im.wakeAt, p.newest().record.Listed.Add(longestSilentWait))
+			im.wakeAt = sooner(im.wakeAt, p.newest().record.Listed.Add(ledger.LongestSilentWait))
 			continue
 		}
 		if err != nil {

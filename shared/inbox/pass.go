@@ -171,6 +171,9 @@ func (p *pass) round(ctx context.Context) error {
 	actions := newActionRound(p, settling, files)
 	if !p.actionsOnly {
 		p.carryOut(ctx, decide(files, settling), importer, actions)
+		if err := p.lock.SetWaits(ctx, importer.waits); err != nil {
+			return err
+		}
 	}
 	actions.doDue(ctx, files)
 	// After a result action the same listing could come about again, with another file in the old one's place.

@@ -19,6 +19,7 @@ import (
 	"sluice/shared/format"
 	"sluice/shared/input"
 	"sluice/shared/job"
+	"sluice/shared/ledger"
 	"sluice/shared/scratch"
 	"sluice/shared/source"
 )
@@ -91,7 +92,7 @@ func (c *checksums) verifying(fetch input.FetchFunc, f *file, sidecar source.Fil
 		switch {
 		case err != nil || agrees:
 			return err
-		case isOlder(sidecar, f.remote) && time.Since(f.record.Listed) < longestSilentWait:
+		case isOlder(sidecar, f.remote) && time.Since(f.record.Listed) < ledger.LongestSilentWait:
 			return errStaleChecksum
 		}
 		c.mismatch = fault.WrongChecksum.Refusalf("%s does not have the checksum in %s, so it is damaged or incomplete; have both sent again",

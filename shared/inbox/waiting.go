@@ -13,9 +13,6 @@ import (
 	"sluice/shared/text"
 )
 
-// longestSilentWait is how long files wait for a part or a sidecar before a person is told.
-const longestSilentWait = time.Hour
-
 // tendWaiting supersedes the files that a snapshot has made needless, or alerts once that they have waited too long.
 // It returns when to look at them again, or the zero time.
 func (im *importer) tendWaiting(ctx context.Context, p pendingImport) (time.Time, error) {
@@ -33,13 +30,15 @@ func (im *importer) tendWaiting(ctx context.Context, p pendingImport) (time.Time
 	}
 	name := p.newest().remote.Path
 	runner.Log.Warn(fmt.Sprintf("%s is waiting for %s", name, p.waitsFor), "job", im.job.Name, "dataset", p.dataset)
+	var since time.Time
+	for _, f := range p.files {
+		since = sooner(since, f.record.Listed)
+	}
+	im.waits = append(im.waits, ledger.Wait{Dataset: p.dataset, File: name, For: p.waitsFor, Since: since.UTC()})
 	if slices.ContainsFunc(p.files, func(f *file) bool { return f.record.WaitAlerted }) {
 		return time.Time{}, nil
 	}
-	var due time.Time
-	for _, f := range p.files {
-		due = sooner(due, f.record.Listed.Add(longestSilentWait))
-	}
+	due := since.Add(ledger.LongestSilentWait)
 	if time.Now().Before(due) {
 		return due, nil
 	}

@@ -30,6 +30,9 @@ type JobState struct {
 	Failures int        `json:"faults,omitempty"`
 	Alerted  bool       `json:"alerted,omitempty"`
 
+	// Waits are the files that the last pass left waiting for a part or a sidecar.
+	Waits []Wait `json:"waits,omitempty"`
+
 	// Source is a digest of the server or bucket that the job reads, and Datasets are the dataset_names that it has had.
 	// They lead another job that reads the same files to this one's outcomes.
 	Source   string   `json:"source,omitempty"`

@@ -94,6 +94,7 @@ func (s *builder) addJobs(ctx context.Context) error {
 	if s.sources.Jobs == nil {
 		for _, state := range states {
 			s.addFault(state)
+			s.addWaits(state)
 		}
 		return nil
 	}
@@ -110,6 +111,7 @@ func (s *builder) addJobs(ctx context.Context) error {
 			s.markFedBy(name, jobPaused)
 		default:
 			s.addFault(states[name])
+			s.addWaits(states[name])
 			s.addDeadlines(j, states[name].Since)
 		}
 	}

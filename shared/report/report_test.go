@@ -57,6 +57,21 @@ func TestDatasetsWithoutRows(t *testing.T) {
 	wantInOrder(t, w.text(), "Nothing needs attention", "refused no data", "Recent failures 1")
 }
 
+func TestPartsThatWaitAreShownUntilTheSetIsWhole(t *testing.T) {
+	w := newWorld(t)
+	w.load("d", "id\n1\n2\n", "id_keys=[id]")
+	w.job("feed", `dataset_name: d, import_methods: {replace_method: {path: in, combine: {expect_files: 2}}}`)
+	w.deliver("feed", "in/part-1.csv", "id\n1\n")
+	wantInOrder(t, w.text(), "Nothing needs attention", "d file waiting 2")
+
+	later := time.Now().Add(2 * time.Hour)
+	wantInOrder(t, textOf(w.html(later)),
+		"Needs attention 1", "d file waiting 2 h ago", "waiting for the rest of the snapshot's parts", "in/part-1.csv", "sluice job check feed")
+
+	w.deliver("feed", "in/part-2.csv", "id\n2\n")
+	wantNone(t, textOf(w.html(later)), "file waiting")
+}
+
 func TestUnfinishedRuns(t *testing.T) {
 	t.Run("stalled", func(t *testing.T) {
 		w := newWorld(t)

@@ -25,8 +25,10 @@ const (
 	jobFailing
 	fileHeld
 	fileRefused
+	fileWaiting
 	fileOverdue
 	writing
+	shortWait
 	jobPaused
 	onTime
 	imported
@@ -41,6 +43,8 @@ var conditions = [...]struct{ name, tone string }{
 	jobFailing:    {name: string(notify.JobFailing), tone: "bad"},
 	fileHeld:      {name: string(notify.FileHeld), tone: "bad"},
 	fileRefused:   {name: string(notify.FileRefused), tone: "bad"},
+	fileWaiting:   {name: string(notify.FileWaiting), tone: "late"},
+	shortWait:     {name: string(notify.FileWaiting), tone: "plain"},
 	fileOverdue:   {name: string(notify.FileOverdue), tone: "late"},
 	writing:       {name: "writing", tone: "plain"},
 	jobPaused:     {name: "job paused", tone: "plain"},
@@ -156,7 +160,7 @@ func (t *trouble) explain(ctx context.Context, l *ledger.Ledger) error {
 func (s *builder) addBroken(name string, cause error) {
 	s.markFedBy(name, jobFailing)
 	s.add(trouble{
-		Kind: jobFailing, Subject: name, Cause: ledger.Clip(cause.Error()), Remark: "The job does not run until its settings are put right.",
+		Kind: jobFailing, Subject: name, Cause: ledger.Clip(cause.Error()), Remark: "The job does not run until its settings are corrected.",
 		Next: []advice.Step{advice.On("see the stored settings", "job", "show", name)},
 	})
 }
@@ -174,6 +178,22 @@ func (s *builder) addFault(state ledger.JobState) {
 		Remark: fmt.Sprintf("The job has failed %s in a row.", text.Count(state.Failures, "time")),
 		Next:   advice.ForFailingJob(state.Name),
 	})
+}
+
+// addWaits counts a wait as trouble once it is long enough for an alert. Until then it only shows in the dataset's state.
+func (s *builder) addWaits(state ledger.JobState) {
+	for _, wait := range state.Waits {
+		d := s.datasets[wait.Dataset]
+		if wait.IsLong(s.now) {
+			s.add(trouble{
+				Kind: fileWaiting, Subject: wait.Dataset, Dataset: d, At: wait.Since, File: wait.File,
+				Cause: "the file is waiting for " + wait.For,
+				Next:  []advice.Step{advice.On("see which files are there", "job", "check", state.Name)},
+			})
+		} else if d != nil {
+			d.conditions = append(d.conditions, shortWait)
+		}
+	}
 }
 
 func (s *builder) addDeadlines(j *job.Job, since time.Time) {
