@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"sluice/shared/job"
 	"sluice/shared/ledger"
 	"sluice/shared/record"
 	"sluice/shared/schema"
@@ -18,6 +19,12 @@ func indexWarnings(run *ledger.Run, before, next schema.Catalog) []string {
 		_, known := next.Column(name)
 		if !known {
 			warnings = append(warnings, fmt.Sprintf("indexes names %q, which is not a column of the dataset; the index is made once the column exists", name))
+		}
+	}
+	for _, column := range next.Columns {
+		if isHotPartitionKey(next, column) && !before.Indexed(column.Name) {
+			warnings = append(warnings, fmt.Sprintf("the indexed column %q has only %s, and DynamoDB takes about 1,000 writes a second for each, "+
+				"which slows the whole table; index a column with more values", column.Name, text.Count(column.Profile.Distinct, "different value")))
 		}
 	}
 	for _, index := range run.Indexes {
@@ -46,4 +53,15 @@ func hasUnevenDigits(catalog schema.Catalog, name string) bool {
 		return false
 	}
 	return catalog.Padding[at].Shortest != catalog.Padding[at].Longest
+}
+
+// isHotPartitionKey reports whether an index groups a large file's rows by so few values that it takes fewer writes than a new table.
+func isHotPartitionKey(catalog schema.Catalog, column schema.ProfiledColumn) bool {
+	const (
+		minRows   = 10_000
+		minValues = 4
+	)
+	startsIndex := slices.ContainsFunc(catalog.Indexes, func(index job.Index) bool { return record.SameName(index[0], column.Name) })
+	profile := column.Profile
+	return startsIndex && profile != nil && catalog.FileRows-profile.Empty >= minRows && profile.Distinct < minValues
 }
