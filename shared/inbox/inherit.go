@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"sluice/shared/fault"
+	"sluice/shared/internal/parallel"
 	"sluice/shared/job"
 	"sluice/shared/jobstore"
 	"sluice/shared/ledger"
@@ -89,7 +90,7 @@ func (im *importer) inheritOutcomes(ctx context.Context, files []*file) error {
 		if err != nil {
 			return err
 		}
-		err = parallel(ctx, slices.Collect(maps.Keys(records)), func(ctx context.Context, f *file) error {
+		err = parallel.ForEach(ctx, slices.Collect(maps.Keys(records)), func(ctx context.Context, f *file) error {
 			return inherit(ctx, keeper, f, records[f], liveRules)
 		})
 		if err != nil {

@@ -25,6 +25,8 @@ type pass struct {
 	job     *job.Job
 	// lastIdleDigest is that of the listing in which the last pass left nothing to do.
 	lastIdleDigest string
+	// checkpoint is that of the last pass, and then of each round. It is zero while the records are being changed.
+	checkpoint ledger.Checkpoint
 	// skipSettling is for a dry run, and actionsOnly for following up a person's decision.
 	skipSettling, actionsOnly bool
 
@@ -89,6 +91,7 @@ func (p *pass) finishInterrupted(ctx context.Context) error {
 			continue
 		}
 		p.lastIdleDigest = ""
+		p.checkpoint = ledger.Checkpoint{}
 		if err := p.session.FinishActiveRun(ctx, state.Run.Table); p.stops(ctx, state.Run.Dataset, err) {
 			p.blocked[state.Run.Dataset] = true
 			p.blocked[state.Run.Origin.Rule] = true
@@ -157,7 +160,12 @@ func (p *pass) round(ctx context.Context) error {
 		return nil
 	}
 	settling := settling{job: p.job, now: found.began, skip: p.skipSettling}
-	files, err := p.loadRecords(ctx, found, settling)
+	read, err := p.records.read(ctx, p.job, found, p.checkpoint)
+	if err != nil {
+		return err
+	}
+	p.checkpoint = ledger.Checkpoint{}
+	files, err := p.updateRecords(ctx, found, read, settling)
 	if err != nil {
 		return err
 	}
@@ -168,7 +176,7 @@ func (p *pass) round(ctx context.Context) error {
 	if err := findEarlierSets(ctx, p.session.Runner.Ledger, files); err != nil {
 		return err
 	}
-	actions := newActionRound(p, settling, files)
+	actions := newActionRound(p, settling, found.files)
 	if !p.actionsOnly {
 		p.carryOut(ctx, decide(files, settling), importer, actions)
 		if err := p.lock.SetWaits(ctx, importer.waits); err != nil {
@@ -182,6 +190,9 @@ func (p *pass) round(ctx context.Context) error {
 	nothingLeft := p.lookAgain.IsZero() && p.wakeAt.IsZero() && len(p.blocked) == 0 && !p.unfinished
 	if nothingLeft && !p.removedFiles && !slices.ContainsFunc(files, isHeld) {
 		p.idleDigest = found.digest
+	}
+	if len(p.blocked) == 0 && !p.unfinished && !p.changedInRound {
+		p.checkpoint = read.checkpoint(p.job, found)
 	}
 	return p.lock.SetWakeAt(ctx, p.wakeAt)
 }
@@ -210,20 +221,17 @@ func (p *pass) carryOut(ctx context.Context, decision decision, importer *import
 	}
 }
 
-// loadRecords returns the listed files with their records, and one for each dataset that a listing feeds.
-func (p *pass) loadRecords(ctx context.Context, found *listing, settling settling) ([]*file, error) {
-	records, err := p.session.Runner.Ledger.Files(ctx, p.job.Name)
-	if err != nil {
-		return nil, err
-	}
+// updateRecords returns the files that may need work with their records, and one for each dataset that a listing feeds.
+func (p *pass) updateRecords(ctx context.Context, found *listing, read readRecords, settling settling) ([]*file, error) {
+	records := read.byPath
 	// Had another pass come between, the listing would be older than the records, and would turn them back.
 	if err := p.session.ConfirmLease(ctx); err != nil {
 		return nil, err
 	}
-	if err := p.records.reconcile(ctx, found.files, records, found.ended); err != nil {
+	if err := p.records.reconcile(ctx, read.files, records, found.ended); err != nil {
 		return nil, err
 	}
-	if slices.ContainsFunc(found.files, func(f *file) bool { return len(f.newer) > 0 }) {
+	if slices.ContainsFunc(read.files, func(f *file) bool { return len(f.newer) > 0 }) {
 		p.lookAgain = later(p.lookAgain, time.Now())
 	}
 	listings, lookAgain := listingFiles(found, records, settling)
@@ -234,5 +242,5 @@ func (p *pass) loadRecords(ctx context.Context, found *listing, settling settlin
 	if err := p.records.markGone(ctx, records, found.ended); err != nil {
 		return nil, err
 	}
-	return slices.Concat(found.files, listings), nil
+	return slices.Concat(read.files, listings), nil
 }

@@ -68,7 +68,7 @@ func (p *Poller) Uploaded(ctx context.Context, objects []Object) ([]run.Result, 
 		watchers, faults := p.watchers(ctx, objects)
 		for i, name := range watchers {
 			if i > 0 { // the first job may use up the call
-				faults = errors.Join(faults, p.Runner.Ledger.RequestPass(ctx, name))
+				faults = errors.Join(faults, p.Runner.Ledger.MarkPending(ctx, name))
 			}
 		}
 		for _, name := range watchers {
@@ -142,7 +142,7 @@ func keepTrigger(ctx context.Context, session *run.Session, name string, lockErr
 }
 
 func (p *Poller) pass(ctx context.Context, session *run.Session, j *job.Job, lock *ledger.JobLock) (ledger.PassEnd, error) {
-	one := pass{session: session, lock: lock, jobs: p.Jobs, job: j, lastIdleDigest: lock.State.IdleDigest}
+	one := pass{session: session, lock: lock, jobs: p.Jobs, job: j, lastIdleDigest: lock.State.IdleDigest, checkpoint: lock.Checkpoint()}
 	err := registerJob(ctx, session.Runner.Ledger, j, lock.State)
 	if err == nil {
 		err = session.Runner.UpdateWriteCaps(ctx, j)
@@ -150,7 +150,7 @@ func (p *Poller) pass(ctx context.Context, session *run.Session, j *job.Job, loc
 	if err == nil {
 		err = one.run(ctx, p.Connect)
 	}
-	return ledger.PassEnd{IdleDigest: one.idleDigest, Unfinished: one.unfinished || err != nil}, err
+	return ledger.PassEnd{IdleDigest: one.idleDigest, Checkpoint: one.checkpoint, Unfinished: one.unfinished || err != nil}, err
 }
 
 // endPass records how a pass ended and alerts of its failure. It reports whether another pass has begun.

@@ -9,9 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"sluice/shared/input"
+	"sluice/shared/internal/parallel"
 	"sluice/shared/lease"
 	"sluice/shared/ledger"
 	"sluice/shared/source"
@@ -53,7 +52,7 @@ func (k recordKeeper) reconcile(ctx context.Context, files []*file, records map[
 			f.record = f.record.Next(f.remote.Path, f.remote.Version, f.remote.Modified, now)
 		}
 	}
-	return parallel(ctx, changed, func(ctx context.Context, f *file) error {
+	return parallel.ForEach(ctx, changed, func(ctx context.Context, f *file) error {
 		record, err := k.ledger.PutFile(ctx, k.job, previous[f], f.record)
 		if err == nil && record.Version != f.remote.Version {
 			return fmt.Errorf("%s: %w", f.remote.Path, lease.ErrLost)
@@ -91,7 +90,7 @@ func (k recordKeeper) isSameContent(ctx context.Context, f *file) (bool, error) 
 func (k recordKeeper) markGone(ctx context.Context, records map[string]ledger.File, now time.Time) error {
 	// A file that only drops out of sight, as under a mistyped path, must not be imported again when it returns.
 	const remembered = 30 * 24 * time.Hour
-	return parallel(ctx, slices.Sorted(maps.Keys(records)), func(ctx context.Context, path string) error {
+	return parallel.ForEach(ctx, slices.Sorted(maps.Keys(records)), func(ctx context.Context, path string) error {
 		record := records[path]
 		switch {
 		case record.Gone.IsZero():
@@ -143,13 +142,4 @@ func (k recordKeeper) afterImport(ctx context.Context, f *file, m *ruleMethod, m
 			return o.MethodID == methodID && o.Outdated(m.ruleDigest)
 		})
 	})
-}
-
-func parallel[T any](ctx context.Context, all []T, do func(context.Context, T) error) error {
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(16)
-	for _, one := range all {
-		group.Go(func() error { return do(ctx, one) })
-	}
-	return group.Wait()
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"sluice/shared/advice"
+	"sluice/shared/internal/parallel"
 	"sluice/shared/ledger"
 	"sluice/shared/notify"
 	"sluice/shared/run"
@@ -53,7 +54,7 @@ func (im *importer) tendWaiting(ctx context.Context, p pendingImport) (time.Time
 	if runner.Publisher != nil && !runner.Notifier().Alert(ctx, alert) {
 		return due, nil
 	}
-	return time.Time{}, parallel(ctx, p.files, func(ctx context.Context, f *file) error {
+	return time.Time{}, parallel.ForEach(ctx, p.files, func(ctx context.Context, f *file) error {
 		return im.records.update(ctx, f, func(record *ledger.File) { record.WaitAlerted = true })
 	})
 }

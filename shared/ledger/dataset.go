@@ -157,7 +157,7 @@ func (d *Dataset) record(run Run) error {
 		d.Job = run.Job
 		d.Rule = run.Origin.Rule
 	}
-	if run.wrote() {
+	if run.Wrote() {
 		d.State = run.After
 		d.Recount = d.Recount || run.Status == Abandoned || run.Conflicts > 0
 		if run.Plan.Len() > 0 || run.Before.Catalog == "" || run.Action == ActionRollback || run.Action == ActionCatalog {

@@ -7,6 +7,7 @@ import (
 
 	"sluice/shared/document"
 	"sluice/shared/finding"
+	"sluice/shared/internal/parallel"
 	"sluice/shared/text"
 )
 
@@ -69,18 +70,25 @@ func (l *Ledger) RemoveDataset(ctx context.Context, name string) error {
 	if err != nil {
 		return err
 	}
-	for _, job := range slices.Sorted(maps.Keys(jobs)) {
-		if err := l.removeOutcomes(ctx, job, name); err != nil {
-			return err
-		}
+	err = parallel.ForEach(ctx, slices.Sorted(maps.Keys(jobs)), func(ctx context.Context, job string) error {
+		return l.removeOutcomes(ctx, job, name)
+	})
+	if err != nil {
+		return err
 	}
+	var numbers []int
 	for run, err := range l.Runs(ctx, name) {
 		if err != nil {
 			return err
 		}
-		if _, err := l.runDocument(Slug(name), run.Number).Update(ctx, func(*Run) error { return document.ErrRemove }); err != nil {
-			return err
-		}
+		numbers = append(numbers, run.Number)
+	}
+	err = parallel.ForEach(ctx, numbers, func(ctx context.Context, number int) error {
+		_, err := l.runDocument(Slug(name), number).Update(ctx, func(*Run) error { return document.ErrRemove })
+		return err
+	})
+	if err != nil {
+		return err
 	}
 	_, err = l.datasetDocument(name).Update(ctx, func(d *Dataset) error {
 		*d = Dataset{Name: name, LastRunNumber: d.LastRunNumber}
@@ -90,34 +98,27 @@ func (l *Ledger) RemoveDataset(ctx context.Context, name string) error {
 }
 
 func (l *Ledger) removeOutcomes(ctx context.Context, job, dataset string) error {
-	files, err := l.Files(ctx, job)
+	byPath, err := l.Files(ctx, job)
 	if err != nil {
 		return err
 	}
 	isOfDataset := func(o Outcome) bool { return o.Dataset == dataset }
-	for _, file := range files {
-		if !slices.ContainsFunc(file.Outcomes, isOfDataset) {
-			continue
-		}
-		// Otherwise the job, if it is stored again, would take an unchanged folder for one with nothing to do.
-		_, err := l.UpdateJob(ctx, job, func(state *JobState) bool {
-			wasIdle := state.IdleDigest != ""
-			state.IdleDigest = ""
-			return wasIdle
-		})
-		if err != nil {
-			return err
-		}
-		_, err = l.UpdateFile(ctx, job, file.Path, file.Version, func(f *File) {
+	maps.DeleteFunc(byPath, func(_ string, f File) bool { return !slices.ContainsFunc(f.Outcomes, isOfDataset) })
+	if len(byPath) == 0 {
+		return nil
+	}
+	// Otherwise the job, if it is stored again, would take an unchanged folder for one with nothing to do.
+	if err := l.NoteChangedRecords(ctx, job); err != nil {
+		return err
+	}
+	return parallel.ForEach(ctx, slices.Sorted(maps.Keys(byPath)), func(ctx context.Context, path string) error {
+		_, err := l.UpdateFile(ctx, job, path, byPath[path].Version, func(f *File) {
 			for _, outcome := range slices.Clone(f.Outcomes) {
 				if isOfDataset(outcome) {
 					f.removeOutcome(outcome)
 				}
 			}
 		})
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+		return err
+	})
 }

@@ -33,7 +33,7 @@ func (l *Ledger) freshnessDocument(name string) *document.Document[Freshness] {
 
 // recordFreshness publishes the state that the run left, unless a later run has published its own.
 func (l *Ledger) recordFreshness(ctx context.Context, run Run, imported time.Time) error {
-	if !run.wrote() {
+	if !run.Wrote() {
 		return nil
 	}
 	state := run.After

@@ -96,7 +96,7 @@ func (l *Ledger) Runs(ctx context.Context, dataset string) iter.Seq2[Run, error]
 		if active != nil && !yield(*active, nil) {
 			return
 		}
-		for run, err := range document.List[Run](ctx, l.Entries, runPartitionPrefix+Slug(dataset), true) {
+		for run, err := range l.EndedRuns(ctx, dataset) {
 			if active != nil && run.ID == active.ID {
 				continue
 			}
@@ -105,6 +105,11 @@ func (l *Ledger) Runs(ctx context.Context, dataset string) iter.Seq2[Run, error]
 			}
 		}
 	}
+}
+
+// EndedRuns yields a dataset's history, the newest run first.
+func (l *Ledger) EndedRuns(ctx context.Context, dataset string) iter.Seq2[Run, error] {
+	return document.List[Run](ctx, l.Entries, runPartitionPrefix+Slug(dataset), true)
 }
 
 // ActiveRun returns the dataset's unfinished run, or nil.

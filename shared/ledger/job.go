@@ -24,6 +24,9 @@ type JobState struct {
 	Passes   int       `json:"passes,omitempty"`
 	Finished int       `json:"finished,omitempty"`
 	PassedAt time.Time `json:"passed_at,omitzero"`
+	// Checkpoint is the last pass's. ChangedInPass is the pass in or after which something else last changed the records of files.
+	Checkpoint    Checkpoint `json:"checkpoint,omitzero"`
+	ChangedInPass int        `json:"changed_in_pass,omitempty"`
 	// Error and Code say why the last pass failed, and Failures how many in a row have.
 	Error    string     `json:"fault,omitempty"`
 	Code     fault.Code `json:"code,omitempty"`
@@ -88,10 +91,30 @@ func (l *Ledger) UpdateJob(ctx context.Context, name string, edit func(*JobState
 
 // RequestPass makes the job pending, because of something that its listing does not show.
 func (l *Ledger) RequestPass(ctx context.Context, name string) error {
+	return l.editJob(ctx, name, func(state *JobState) {
+		state.markPending()
+		state.noteChangedRecords()
+	})
+}
+
+// MarkPending makes the job pending, because of something that its listing shows.
+func (l *Ledger) MarkPending(ctx context.Context, name string) error {
+	return l.editJob(ctx, name, (*JobState).markPending)
+}
+
+func (s *JobState) markPending() {
+	s.Pending = true
+	s.RetryAt = time.Time{}
+}
+
+// NoteChangedRecords has the job's next pass read all its records of files.
+func (l *Ledger) NoteChangedRecords(ctx context.Context, name string) error {
+	return l.editJob(ctx, name, (*JobState).noteChangedRecords)
+}
+
+func (l *Ledger) editJob(ctx context.Context, name string, edit func(*JobState)) error {
 	_, err := l.UpdateJob(ctx, name, func(state *JobState) bool {
-		state.Pending = true
-		state.RetryAt = time.Time{}
-		state.IdleDigest = ""
+		edit(state)
 		return true
 	})
 	return err
@@ -112,14 +135,12 @@ func (l *JobLock) SetWakeAt(ctx context.Context, at time.Time) error {
 
 // JobChanged lets a job that has been stored anew be tried at once, and alert again.
 func (l *Ledger) JobChanged(ctx context.Context, name string) error {
-	_, err := l.UpdateJob(ctx, name, func(state *JobState) bool {
+	return l.editJob(ctx, name, func(state *JobState) {
 		state.RetryAt = time.Time{}
 		state.Failures = 0
 		state.Alerted = false
 		if state.Since.IsZero() {
 			state.Since = time.Now().UTC()
 		}
-		return true
 	})
-	return err
 }

@@ -60,6 +60,7 @@ func (s *JobState) beginPass(holder string) {
 type PassEnd struct {
 	// IdleDigest is set if nothing is left to do.
 	IdleDigest string
+	Checkpoint Checkpoint
 	// Unfinished leaves the job pending, and gives it up even if it has been triggered meanwhile.
 	Unfinished bool
 	Err        error
@@ -104,6 +105,7 @@ func (l *JobLock) EndPass(ctx context.Context, end PassEnd) (again bool, err err
 		}
 		state.Finished = pass
 		state.PassedAt = time.Now().UTC()
+		state.Checkpoint = end.Checkpoint
 		state.IdleDigest = end.IdleDigest
 		if state.Pending {
 			state.IdleDigest = ""

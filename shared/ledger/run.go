@@ -162,8 +162,8 @@ type KeptFile struct {
 // SHA256 returns the digest of the file's content in hex, or "" if no copy was kept.
 func (f KeptFile) SHA256() string { return strings.TrimPrefix(f.Blob, store.FileBlobs) }
 
-// wrote reports whether the dataset's table holds some or all of the ended run's changes.
-func (r *Run) wrote() bool {
+// Wrote reports whether the dataset's table holds some or all of the ended run's changes.
+func (r *Run) Wrote() bool {
 	return (r.Status == Succeeded || r.Status == Abandoned) && !r.TableRecreated
 }
 

@@ -67,11 +67,8 @@ func finalize(ctx context.Context, s *Session, lock *ledger.TableLock, own *prep
 	if run.Plan.Blob != "" {
 		s.bestEffort(ctx, "let the plan expire", func(ctx context.Context) error { return r.Store.Blobs.MarkForExpiry(ctx, run.Plan.Blob) })
 	}
-	if run.Job != "" && run.Job != s.lockedJob {
-		// Its result actions and the files behind it need a pass.
-		if err := r.Ledger.RequestPass(ctx, run.Job); err != nil {
-			return err
-		}
+	if err := tellJob(ctx, s, run.Job, own); err != nil {
+		return err
 	}
 	r.Notifier().RunEnded(ctx, run.Summary)
 	result, err := s.applier.result(ctx, run, own)
@@ -80,4 +77,18 @@ func finalize(ctx context.Context, s *Session, lock *ledger.TableLock, own *prep
 	}
 	s.results = append(s.results, result)
 	return lock.ClearRun(ctx)
+}
+
+// tellJob lets a job know of a run that its pass did not make.
+func tellJob(ctx context.Context, s *Session, job string, own *prepared) error {
+	switch {
+	case job == "":
+		return nil
+	case job != s.lockedJob: // its result actions and the files behind it need a pass
+		return s.Runner.Ledger.RequestPass(ctx, job)
+	case own == nil:
+		return s.Runner.Ledger.NoteChangedRecords(ctx, job)
+	default:
+		return nil
+	}
 }
