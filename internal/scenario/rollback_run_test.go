@@ -239,3 +239,26 @@ func TestFormat1PlansServeHistoryAndRollback(t *testing.T) {
 	w.undoLatest()
 	wantText(t, w.rows("d"), `id:"003" name:"Cy"`)
 }
+
+func TestASnapshotWhoseTableWasRecreatedCountsForNothingInARollback(t *testing.T) {
+	w := newWorld(t)
+	w.rules(fullAndDelta)
+	w.drop("in/full-1.csv", numbered(1, 2, "a"))
+	w.pass("full-1.csv succeeded")
+	w.dropAt("in/full-0.csv", numbered(1, 2, "b"), w.clock.Add(-time.Minute))
+	w.pass("full-0.csv held")
+
+	void, err := w.Ledger.Run(t.Context(), "d-1")
+	w.must(err)
+	void.Job = ""
+	void.Status = ledger.Abandoned
+	void.TableRecreated = true
+	w.must(w.Ledger.AssignID(t.Context(), &void))
+	w.must(w.Ledger.Record(t.Context(), void))
+	w.drop("in/full-2.csv", numbered(1, 2, "c"))
+	w.pass("full-2.csv succeeded")
+
+	_, err = w.RollbackRun(t.Context(), "d", void.ID, run.Options{})
+	wantText(t, err, "changed no record")
+	wantText(t, w.undoRun("d-4").Warnings, "had superseded 1 file, which `sluice retry RUN` can import: in/full-0.csv (run d-2)")
+}

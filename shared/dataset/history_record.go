@@ -5,16 +5,12 @@ import (
 	"errors"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"sluice/shared/changeset"
+	"sluice/shared/internal/parallel"
 	"sluice/shared/ledger"
 	"sluice/shared/record"
 	"sluice/shared/store"
 )
-
-// plansAtOnce is how many plans are searched in parallel. Each takes a few megabytes meanwhile.
-const plansAtOnce = 16
 
 // History is what the kept plans say of one record.
 type History struct {
@@ -66,12 +62,11 @@ func (r Reader) History(ctx context.Context, d *Dataset, values []string) (Histo
 		if err != nil {
 			return History{}, err
 		}
-		mayHaveWritten := run.Status == ledger.Succeeded || run.Status == ledger.Abandoned || run.Ended.IsZero()
-		if !mayHaveWritten || run.TableRecreated {
+		if !run.Wrote() && !run.Ended.IsZero() { // one that is unfinished may have written
 			continue
 		}
 		batch = append(batch, run)
-		if len(batch) < plansAtOnce {
+		if len(batch) < parallel.Calls {
 			continue
 		}
 		if err := history.search(ctx, r.Store.Blobs, batch); err != nil || history.Expired != nil {
@@ -85,30 +80,28 @@ func (r Reader) History(ctx context.Context, d *Dataset, values []string) (Histo
 
 // search adds what the runs did to the record, up to the first whose plan has expired.
 func (h *History) search(ctx context.Context, blobs store.Blobs, runs []ledger.Run) error {
-	changes := make([]*store.Change, len(runs))
-	isExpired := make([]bool, len(runs))
-	searches, ctx := errgroup.WithContext(ctx)
-	for i, run := range runs {
-		searches.Go(func() (err error) {
-			changes[i], err = findChange(ctx, blobs, run.Plan, h.Key)
-			if errors.Is(err, store.ErrNotFound) {
-				isExpired[i] = true
-				return nil
-			}
-			return err
-		})
+	type searched struct {
+		change    *store.Change
+		isExpired bool
 	}
-	if err := searches.Wait(); err != nil {
+	results, err := parallel.Map(ctx, runs, func(ctx context.Context, run ledger.Run) (searched, error) {
+		change, err := findChange(ctx, blobs, run.Plan, h.Key)
+		if errors.Is(err, store.ErrNotFound) {
+			return searched{isExpired: true}, nil
+		}
+		return searched{change: change}, err
+	})
+	if err != nil {
 		return err
 	}
 	for i, run := range runs {
-		if isExpired[i] {
+		if results[i].isExpired {
 			h.Expired = &run.Summary
 			return nil
 		}
 		h.Oldest = &run.Summary
-		if changes[i] != nil {
-			h.Changes = append(h.Changes, RecordChange{Run: run.Summary, Change: *changes[i]})
+		if results[i].change != nil {
+			h.Changes = append(h.Changes, RecordChange{Run: run.Summary, Change: *results[i].change})
 		}
 	}
 	return nil

@@ -90,7 +90,7 @@ func (d *dataset) load(f file, newer ...imported) imported {
 
 	in := plan.File{Table: read, Method: method, Precheck: func(*plan.Result) error { return nil }}
 	for _, one := range newer {
-		in.Newer = append(in.Newer, one.stored.Plan)
+		in.Newer = append(in.Newer, plan.Later{Plan: one.stored.Plan})
 	}
 	made, err := plan.Diff(ctx, d.dir, d.target(), in)
 	d.must(err)

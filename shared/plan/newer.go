@@ -11,19 +11,6 @@ import (
 	"sluice/shared/store"
 )
 
-// Later is the plan of a file whose values are to stay.
-type Later struct {
-	Plan *changeset.Reader
-	// Snapshot says that the file has set every row of which its plan does not say otherwise.
-	Snapshot bool
-}
-
-// MayHaveSet reports whether the file can have given that column a value.
-func (l Later) MayHaveSet(column string) bool {
-	columns := l.Plan.Header().Columns
-	return l.Snapshot || len(columns) == 0 && l.Plan.Ref.Blob != "" || slices.Contains(columns, column)
-}
-
 // newerFiles holds what newer plans say beyond single keys. What they say of those goes through the spill, as claims.
 type newerFiles struct {
 	// indexes number the attributes that the plans name.
@@ -57,15 +44,33 @@ const (
 	groupMember              // a file that replaces groups has named the key
 )
 
-// stage marks the keys that a newer file has named, and takes in its groups.
-func (n *newerFiles) stage(ctx context.Context, file Later, rows *spill) error {
+// stage comes after the staging of a file's own rows. It marks the keys that newer files have named, and takes in their groups.
+func (n *newerFiles) stage(ctx context.Context, files []Later, scope *scope, rows *spill) error {
+	// A file that replaces nothing can touch no keys but its own. Those of identical rows are not yet numbered.
+	var own keyFilter
+	if len(files) > 0 && !scope.wholeTable && len(scope.groups.columns) == 0 && !rows.keyless {
+		var err error
+		own, err = filterOf(rows)
+		if err != nil {
+			return err
+		}
+	}
+	for _, file := range files {
+		if err := n.stageFile(ctx, file, own, rows); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (n *newerFiles) stageFile(ctx context.Context, file Later, own keyFilter, rows *spill) error {
 	header := file.Plan.Header()
 	indexes := n.indexesOf(header.Columns)
 	columns := columnSetOf(indexes)
 	if file.Snapshot {
 		n.snapshots++
 	}
-	for planned, err := range file.Plan.Entries(ctx) {
+	for planned, err := range file.entries(ctx) {
 		if err != nil {
 			return err
 		}
@@ -73,7 +78,8 @@ func (n *newerFiles) stage(ctx context.Context, file Later, rows *spill) error {
 			n.addGroup(header.GroupColumns, planned.Key)
 			continue
 		}
-		if file.Snapshot && planned.Effect == changeset.SetRow && len(planned.Except) == 0 {
+		goesWithoutSaying := file.Snapshot && planned.Effect == changeset.SetRow && len(planned.Except) == 0
+		if goesWithoutSaying || !own.mayHave(planned.Key) {
 			continue
 		}
 		made := n.claimOf(planned, columns, indexes)

@@ -38,7 +38,7 @@ type File struct {
 	// Remembered is the dataset's catalog so far.
 	Remembered schema.Catalog
 	// Newer are the plans of the deltas that should have come after this file, in any order.
-	Newer []*changeset.Reader
+	Newer []Later
 	// Precheck is called once the file's rows have been counted, and can spare the comparison.
 	Precheck func(*Result) error
 	// Observer is optional.

@@ -151,12 +151,7 @@ func stageFile(ctx context.Context, p *Plan, file File, rules rules, rows *spill
 	if err := file.Precheck(&p.Result); err != nil {
 		return err
 	}
-	for _, newer := range file.Newer {
-		if err := rules.newer.stage(ctx, Later{Plan: newer}, rows); err != nil {
-			return err
-		}
-	}
-	return nil
+	return rules.newer.stage(ctx, file.Newer, rules.scope, rows)
 }
 
 // stageNonRecord notes a row that is rejected or left out, and sees to it that it causes no deletion.

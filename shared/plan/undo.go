@@ -38,12 +38,7 @@ func Undo(ctx context.Context, dir string, target Target, rollback Rollback) (*P
 		if err := stageUndo(ctx, p, rollback.Undone, wholeRows, rows); err != nil {
 			return err
 		}
-		for _, later := range rollback.Later {
-			if err := rules.newer.stage(ctx, later, rows); err != nil {
-				return err
-			}
-		}
-		return nil
+		return rules.newer.stage(ctx, rollback.Later, rules.scope, rows)
 	})
 }
 

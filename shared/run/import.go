@@ -141,7 +141,7 @@ func importOne(ctx context.Context, s *Session, in Input) error {
 				return nil, err
 			}
 		}
-		return prepareImport(ctx, s.Runner, in)
+		return prepareImport(ctx, s, in)
 	})
 }
 

@@ -9,12 +9,11 @@ import (
 	"strings"
 	"time"
 
-	"sluice/shared/changeset"
 	"sluice/shared/fault"
 	"sluice/shared/filename"
 	"sluice/shared/finding"
 	"sluice/shared/ledger"
-	"sluice/shared/store"
+	"sluice/shared/plan"
 )
 
 // Superseded is the outcome of a file that the snapshot has made needless.
@@ -130,11 +129,11 @@ func stateAfter(state ledger.State, origin ledger.Origin) ledger.State {
 	return state
 }
 
-// newerPlans returns the plans of the deltas that a late file should have come before, the newest first.
-func newerPlans(ctx context.Context, r *Runner, state ledger.State, origin ledger.Origin) ([]*changeset.Reader, error) {
+// newerPlans returns the plans of the deltas that a late file should have come before.
+func newerPlans(ctx context.Context, c *chain, state ledger.State, origin ledger.Origin) ([]plan.Later, error) {
 	var runs []ledger.Run
 	hasNewer := func(state ledger.State) bool { return origin.Order.IsNewer(state.Delta, origin.Position) }
-	for run, err := range runsInEffect(ctx, r.Ledger, state, hasNewer) {
+	for run, err := range c.inEffect(ctx, state, hasNewer) {
 		if err != nil {
 			return nil, err
 		}
@@ -142,18 +141,10 @@ func newerPlans(ctx context.Context, r *Runner, state ledger.State, origin ledge
 			runs = append(runs, run)
 		}
 	}
-	slices.SortStableFunc(runs, func(a, b ledger.Run) int { return origin.Order.Compare(b.Origin.Position, a.Origin.Position) })
-	var newer []*changeset.Reader
-	for _, run := range runs {
-		changes, err := changeset.Open(ctx, r.Store.Blobs, run.Plan)
-		if errors.Is(err, store.ErrNotFound) {
-			return nil, fault.Refusalf("the file is older than %s, whose plan has expired or was purged, so it might overwrite newer values; "+
-				"if it is still right, give it to `sluice import`, for which it counts as arriving now", run.File)
-		}
-		if err != nil {
-			return nil, err
-		}
-		newer = append(newer, changes)
+	newer, expired, err := c.plansOf(ctx, runs)
+	if expired != nil {
+		return nil, fault.Refusalf("the file is older than %s, whose plan has expired or was purged, so it might overwrite newer values; "+
+			"if it is still right, give it to `sluice import`, for which it counts as arriving now", expired.File)
 	}
-	return newer, nil
+	return newer, err
 }

@@ -9,7 +9,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"sluice/shared/anomaly"
-	"sluice/shared/changeset"
 	"sluice/shared/fault"
 	"sluice/shared/guard"
 	"sluice/shared/job"
@@ -24,6 +23,7 @@ import (
 // importPlanner prepares the run of one Input.
 type importPlanner struct {
 	runner *Runner
+	chain  *chain
 	in     Input
 	// method is the input's, with its action and key filled in.
 	method   job.Method
@@ -35,13 +35,14 @@ type importPlanner struct {
 }
 
 // prepareImport fetches, reads and plans. Unless it fails, the run is ready to commit, be it as a refusal.
-func prepareImport(ctx context.Context, r *Runner, in Input) (*prepared, error) {
+func prepareImport(ctx context.Context, s *Session, in Input) (*prepared, error) {
+	r := s.Runner
 	summary := ledger.Summary{Dataset: in.Dataset, Job: in.Job, File: in.Files.Name(), Sheet: in.Sheet, Retries: in.Retries}
 	p, err := newPrepared(ctx, r, summary, in.table())
 	if err != nil {
 		return nil, err
 	}
-	planner := &importPlanner{runner: r, in: in, prepared: p}
+	planner := &importPlanner{runner: r, chain: s.chainOf(in.Dataset), in: in, prepared: p}
 	if err := planner.applySettings(ctx); err != nil {
 		return nil, err
 	}
@@ -158,7 +159,7 @@ func (ip *importPlanner) plan(ctx context.Context) error {
 		state, origin = asNewest(state, origin)
 	}
 	p.run.After = stateAfter(state, origin)
-	newer, err := newerPlans(ctx, ip.runner, state, origin)
+	newer, err := newerPlans(ctx, ip.chain, state, origin)
 	if err != nil {
 		return err
 	}
@@ -171,7 +172,7 @@ func (ip *importPlanner) plan(ctx context.Context) error {
 	return nil
 }
 
-func (ip *importPlanner) read(ctx context.Context, newer []*changeset.Reader) error {
+func (ip *importPlanner) read(ctx context.Context, newer []plan.Later) error {
 	p := ip.prepared
 	options := table.Options{
 		Shape:      ip.method.Shape,
@@ -201,7 +202,7 @@ func (ip *importPlanner) read(ctx context.Context, newer []*changeset.Reader) er
 }
 
 // compare plans the file's changes, and the dataset as they leave it.
-func (ip *importPlanner) compare(ctx context.Context, t *table.Table, newer []*changeset.Reader) error {
+func (ip *importPlanner) compare(ctx context.Context, t *table.Table, newer []plan.Later) error {
 	p, run := ip.prepared, &ip.prepared.run
 	run.After.Table = run.Table
 	run.After.Shared = run.Table.External && !ip.in.Rule.Table.Exclusive

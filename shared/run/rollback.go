@@ -69,7 +69,7 @@ func (r *Runner) RollbackRun(ctx context.Context, dataset, id string, options Op
 			if err != nil {
 				return nil, err
 			}
-			later, err := runsSince(ctx, l, undone)
+			later, err := runsSince(ctx, s, undone)
 			if err != nil {
 				return nil, err
 			}
@@ -161,8 +161,7 @@ func (rp *rollbackPlanner) plan(ctx context.Context) error {
 }
 
 func (rp *rollbackPlanner) openPlans(ctx context.Context) (plan.Rollback, error) {
-	blobs := rp.session.Runner.Store.Blobs
-	undone, err := changeset.Open(ctx, blobs, rp.undone.Plan)
+	undone, err := changeset.Open(ctx, rp.session.Runner.Store.Blobs, rp.undone.Plan)
 	if errors.Is(err, store.ErrNotFound) {
 		err = fmt.Errorf("the plan of run %s has expired or was purged, so the run cannot be undone; "+
 			"import an earlier file instead", rp.undone.ID)
@@ -170,20 +169,16 @@ func (rp *rollbackPlanner) openPlans(ctx context.Context) (plan.Rollback, error)
 	if err != nil {
 		return plan.Rollback{}, err
 	}
-	rollback := plan.Rollback{Undone: undone, IsLatest: len(rp.later) == 0, Keys: rp.prepared.catalog.Keys}
-	for _, run := range rp.laterFiles() {
-		changes, err := changeset.Open(ctx, blobs, run.Plan)
-		if errors.Is(err, store.ErrNotFound) {
-			err = fmt.Errorf("run %s cannot be undone: the plan of the later run %s has expired or was purged, "+
-				"so the values that it set are not known",
-				rp.undone.ID, run.ID)
-		}
-		if err != nil {
-			return plan.Rollback{}, err
-		}
-		rollback.Later = append(rollback.Later, plan.Later{Plan: changes, Snapshot: run.Origin.Snapshot})
+	files := rp.laterFiles()
+	later, expired, err := rp.session.chainOf(rp.undone.Dataset).plansOf(ctx, files)
+	if expired != nil {
+		err = fmt.Errorf("run %s cannot be undone: the plan of the later run %s has expired or was purged, "+
+			"so the values that it set are not known", rp.undone.ID, expired.ID)
 	}
-	return rollback, nil
+	for i := range later {
+		later[i].Snapshot = files[i].Origin.Snapshot
+	}
+	return plan.Rollback{Undone: undone, IsLatest: len(rp.later) == 0, Later: later, Keys: rp.prepared.catalog.Keys}, err
 }
 
 // laterFiles leaves out the rollbacks, which set nothing of their own.
@@ -202,7 +197,7 @@ func (rp *rollbackPlanner) warnOfSupersededFiles(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		isSnapshot := run.Origin.Snapshot && (run.Status == ledger.Succeeded || run.Status == ledger.Abandoned)
+		isSnapshot := run.Origin.Snapshot && run.Wrote()
 		if isSnapshot && run.Number < undone.Number {
 			break
 		}

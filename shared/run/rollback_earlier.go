@@ -14,13 +14,14 @@ import (
 // This file has what is particular to undoing a run that others have followed.
 
 // runsSince returns the runs in effect that came after one, the latest first, or says why that one cannot be undone.
-func runsSince(ctx context.Context, l *ledger.Ledger, undone ledger.Run) ([]ledger.Run, error) {
+func runsSince(ctx context.Context, s *Session, undone ledger.Run) ([]ledger.Run, error) {
+	l := s.Runner.Ledger
 	dataset, err := l.Dataset(ctx, undone.Dataset)
 	if err != nil {
 		return nil, err
 	}
 	switch {
-	case undone.Plan.Len() == 0 && undone.ID != dataset.LastChange, undone.Status != ledger.Succeeded && undone.Status != ledger.Abandoned:
+	case undone.Plan.Len() == 0 && undone.ID != dataset.LastChange, !undone.Wrote():
 		return nil, fmt.Errorf("run %s (%s) changed no record, so there is nothing to undo", undone.ID, undone.Status)
 	case dataset.Table != undone.After.Table:
 		return nil, fmt.Errorf("run %s cannot be undone: the dataset has moved to another table since", undone.ID)
@@ -30,7 +31,7 @@ func runsSince(ctx context.Context, l *ledger.Ledger, undone ledger.Run) ([]ledg
 	}
 	var later []ledger.Run
 	all := func(ledger.State) bool { return true }
-	for run, err := range runsInEffect(ctx, l, dataset.State, all) {
+	for run, err := range s.chainOf(undone.Dataset).inEffect(ctx, dataset.State, all) {
 		if err != nil {
 			return nil, err
 		}

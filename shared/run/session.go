@@ -29,7 +29,9 @@ type Session struct {
 	holder *lease.Holder
 	// lockedJob is the job whose pass this is, if any.
 	lockedJob string
-	results   []Result
+	// chain is that of the last dataset, if any.
+	chain   *chain
+	results []Result
 }
 
 func newSession(ctx context.Context, r *Runner, dryRun bool) (*Session, error) {
