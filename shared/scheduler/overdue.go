@@ -2,7 +2,6 @@ package scheduler
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -22,13 +21,14 @@ func (s *Scheduler) alertOfOverdue(ctx context.Context, jobs []*job.Job, states 
 	if err != nil {
 		return err
 	}
+	var steps []func() error
 	for _, j := range jobs {
 		if expectsFiles(j) {
 			state := states[j.Name]
-			err = errors.Join(err, s.alertOnce(ctx, j.Name, Deadlines(j, state.Since, datasets), state.Overdue, at))
+			steps = append(steps, func() error { return s.alertOnce(ctx, j.Name, Deadlines(j, state.Since, datasets), state.Overdue, at) })
 		}
 	}
-	return err
+	return inParallel(steps)
 }
 
 // alertOnce alerts of each missed deadline that is not among those already alerted of.

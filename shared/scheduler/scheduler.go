@@ -46,10 +46,10 @@ func (s *Scheduler) Tick(ctx context.Context, at time.Time) error {
 	if err != nil {
 		return err
 	}
-	jobs := s.enabledJobs(ctx, texts, states)
+	jobs, others := s.enabledJobs(ctx, texts, states)
 	interrupted, err := s.interruptedRuns(ctx)
 	var steps []func() error
-	for _, j := range jobs {
+	for _, j := range longestWaitingFirst(jobs, states) {
 		state := states[j.Name]
 		if state.LoginSuspended() {
 			continue
@@ -60,10 +60,14 @@ func (s *Scheduler) Tick(ctx context.Context, at time.Time) error {
 		steps = append(steps, func() error { return s.tickJob(ctx, j, state, at, wasInterrupted) })
 	}
 	for _, run := range interrupted {
-		steps = append(steps, func() error { return s.Invoke(ctx, Call{Resume: run.Dataset}) })
+		others = append(others, func() error { return s.Invoke(ctx, Call{Resume: run.Dataset}) })
 	}
-	err = errors.Join(err, inParallel(steps))
-	err = errors.Join(err, s.alertOfOverdue(ctx, jobs, states, at))
+	// The rest goes on beside the jobs, so that neither kind of work can use up the other's time.
+	err = errors.Join(err, inParallel([]func() error{
+		func() error { return inParallel(steps) },
+		func() error { return inParallel(others) },
+		func() error { return s.alertOfOverdue(ctx, jobs, states, at) },
+	}))
 	// This may wait for a lease to expire, so it comes last, and at an hour's quiet minute.
 	if at.Minute() == 37 {
 		err = errors.Join(err, s.Ledger.Holders().RemoveOldest(ctx))
@@ -87,33 +91,53 @@ func inParallel(steps []func() error) error {
 	return errors.Join(faults...)
 }
 
-// enabledJobs parses the jobs, in order of name, and alerts once of each whose settings are wrong.
-func (s *Scheduler) enabledJobs(ctx context.Context, texts map[string][]byte, states map[string]ledger.JobState) []*job.Job {
+// enabledJobs parses the jobs, in order of name. It also returns the steps that alert, once, of each whose settings are wrong.
+func (s *Scheduler) enabledJobs(ctx context.Context, texts map[string][]byte, states map[string]ledger.JobState) ([]*job.Job, []func() error) {
 	var jobs []*job.Job
+	var alerts []func() error
 	for _, name := range slices.Sorted(maps.Keys(texts)) {
 		j, err := jobstore.Parse(name, texts[name])
 		switch {
 		case err == nil && !j.Paused():
 			jobs = append(jobs, j)
 		case err != nil && !states[name].Alerted:
-			s.Notifier.JobFailed(ctx, s.Ledger, name, err)
+			alerts = append(alerts, func() error {
+				s.Notifier.JobFailed(ctx, s.Ledger, name, err)
+				return nil
+			})
 		}
 	}
-	return jobs
+	return jobs, alerts
+}
+
+// longestWaitingFirst orders the jobs so that those that a tick had no time for are the first of the next.
+func longestWaitingFirst(jobs []*job.Job, states map[string]ledger.JobState) []*job.Job {
+	servedAt := func(j *job.Job) time.Time {
+		state := states[j.Name]
+		if state.TriggerPending {
+			return time.Time{}
+		}
+		return state.LastTriggered
+	}
+	return slices.SortedStableFunc(slices.Values(jobs), func(a, b *job.Job) int { return servedAt(a).Compare(servedAt(b)) })
 }
 
 // interruptedRuns returns the active runs that nobody seems to be working on.
 func (s *Scheduler) interruptedRuns(ctx context.Context) ([]*ledger.Run, error) {
-	active, faults := s.Ledger.ActiveTables(ctx)
-	var runs []*ledger.Run
-	for _, state := range active {
-		attended, err := s.Ledger.SeemsAttended(ctx, state, s.Executions)
-		faults = errors.Join(faults, err)
-		if !attended {
-			runs = append(runs, state.Run)
-		}
+	active, err := s.Ledger.ActiveTables(ctx)
+	runs := make([]*ledger.Run, len(active))
+	var steps []func() error
+	for i, state := range active {
+		steps = append(steps, func() error {
+			attended, err := s.Ledger.SeemsAttended(ctx, state, s.Executions)
+			if !attended {
+				runs[i] = state.Run
+			}
+			return err
+		})
 	}
-	return runs, faults
+	err = errors.Join(err, inParallel(steps))
+	return slices.DeleteFunc(runs, func(run *ledger.Run) bool { return run == nil }), err
 }
 
 func (s *Scheduler) tickJob(ctx context.Context, j *job.Job, state ledger.JobState, at time.Time, interrupted bool) error {
