@@ -16,6 +16,9 @@ import (
 	"sluice/shared/text"
 )
 
+// A large file is stored once, under its digest, for all the datasets whose listings have it.
+const contentStays = "If it is a listing, the large files that its content_url values have named stay under content/ until you delete them."
+
 func (a *app) purgeCommand() *cobra.Command {
 	var yes bool
 	command := a.command(&cobra.Command{
@@ -34,6 +37,7 @@ func (a *app) purgeCommand() *cobra.Command {
 			a.console.Say("Some of the files also fed %s, whose copies go too. Their tables and plans stay.", text.List(scope.SharedWith))
 		}
 		a.console.Say("The table stays. So do its point-in-time recovery, backups, logs, alerts already sent and the files at the source.")
+		a.console.Say(contentStays)
 		if err := a.confirm(ctx, yes, scope.Dataset); err != nil {
 			return err
 		}
@@ -69,6 +73,7 @@ func (a *app) dropCommand() *cobra.Command {
 		if len(scope.SharedWith) > 0 {
 			a.console.Say("The files that also fed %s stay.", text.List(scope.SharedWith))
 		}
+		a.console.Say(contentStays)
 		if err := a.confirm(ctx, yes, scope.Dataset); err != nil {
 			return err
 		}

@@ -67,9 +67,10 @@ func (a *app) applyJobs(ctx context.Context, dir string, flags applyFlags) error
 	if !flags.prune {
 		changes = slices.DeleteFunc(changes, func(change jobstore.Change) bool { return change.Action == jobstore.Remove })
 	}
+	applier := jobApplier{backend: backend}
 	for _, change := range changes {
 		if !flags.dryRun {
-			if err := applyChange(ctx, backend, change); err != nil {
+			if err := applier.apply(ctx, change); err != nil {
 				return err
 			}
 		}
@@ -99,15 +100,35 @@ func namesWith(action jobstore.Action, changes []jobstore.Change) []string {
 	return names
 }
 
-func applyChange(ctx context.Context, backend *stack.Backend, change jobstore.Change) error {
+// jobApplier takes the removals after all other changes.
+type jobApplier struct {
+	backend *stack.Backend
+	// remaining are the stored jobs, which are listed once, for the first removal.
+	remaining map[string][]byte
+}
+
+func (a *jobApplier) apply(ctx context.Context, change jobstore.Change) error {
 	switch change.Action {
 	case jobstore.Keep:
 		return nil
 	case jobstore.Remove:
-		return backend.Jobs.Remove(ctx, change.Name)
+		return a.remove(ctx, change.Name)
 	default:
-		return storeJob(ctx, backend, change.Wanted, nil)
+		return storeJob(ctx, a.backend, change.Wanted, nil)
 	}
+}
+
+func (a *jobApplier) remove(ctx context.Context, name string) error {
+	if a.remaining == nil {
+		texts, err := a.backend.Jobs.Texts(ctx)
+		if err != nil {
+			return err
+		}
+		a.remaining = texts
+	}
+	err := a.backend.Jobs.RemoveAmong(ctx, name, a.remaining)
+	delete(a.remaining, name)
+	return err
 }
 
 func (a *app) printJobChange(change jobstore.Change) {

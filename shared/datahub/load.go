@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"sluice/shared/dataset"
+	"sluice/shared/internal/parallel"
 	"sluice/shared/job"
 	"sluice/shared/jobstore"
 	"sluice/shared/ledger"
@@ -43,15 +44,7 @@ func (l Loader) Load(ctx context.Context, names []string) ([]Dataset, error) {
 		}
 		names = all
 	}
-	var datasets []Dataset
-	for _, name := range names {
-		d, err := l.load(ctx, name)
-		if err != nil {
-			return nil, err
-		}
-		datasets = append(datasets, d)
-	}
-	return datasets, nil
+	return parallel.Map(ctx, names, l.load)
 }
 
 func (l Loader) load(ctx context.Context, name string) (Dataset, error) {

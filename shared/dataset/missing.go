@@ -4,24 +4,15 @@ import (
 	"context"
 	"errors"
 
-	"golang.org/x/sync/errgroup"
-
+	"sluice/shared/internal/parallel"
 	"sluice/shared/ledger"
 	"sluice/shared/store"
 )
 
 // MissingTables returns the names of the datasets whose table has been deleted since their last run, even if another now has its name.
 func (r Reader) MissingTables(ctx context.Context, datasets []ledger.Dataset) (map[string]bool, error) {
-	isMissing := make([]bool, len(datasets))
-	asking, ctx := errgroup.WithContext(ctx)
-	asking.SetLimit(8)
-	for i, d := range datasets {
-		asking.Go(func() (err error) {
-			isMissing[i], err = r.isTableMissing(ctx, d)
-			return err
-		})
-	}
-	if err := asking.Wait(); err != nil {
+	isMissing, err := parallel.Map(ctx, datasets, r.isTableMissing)
+	if err != nil {
 		return nil, err
 	}
 	missing := map[string]bool{}

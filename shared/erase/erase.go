@@ -8,10 +8,9 @@ import (
 	"maps"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
 	"sluice/shared/anomaly"
 	"sluice/shared/fault"
+	"sluice/shared/internal/parallel"
 	"sluice/shared/job"
 	"sluice/shared/ledger"
 	"sluice/shared/match/index"
@@ -188,16 +187,10 @@ func (s Scope) blobsIn(folder string) []string {
 
 // forEach does several at once, each only while the lock is still held.
 func forEach[T any](ctx context.Context, session *run.Session, all []T, do func(context.Context, T) error) error {
-	const atOnce = 16
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(atOnce)
-	for _, one := range all {
-		group.Go(func() error {
-			if err := session.ConfirmLease(ctx); err != nil {
-				return err
-			}
-			return do(ctx, one)
-		})
-	}
-	return group.Wait()
+	return parallel.ForEach(ctx, all, func(ctx context.Context, one T) error {
+		if err := session.ConfirmLease(ctx); err != nil {
+			return err
+		}
+		return do(ctx, one)
+	})
 }

@@ -3,10 +3,10 @@ package erase
 
 import (
 	"context"
-	"maps"
 	"slices"
 
 	"sluice/shared/dataset"
+	"sluice/shared/internal/parallel"
 	"sluice/shared/jobstore"
 	"sluice/shared/ledger"
 	"sluice/shared/run"
@@ -76,23 +76,35 @@ func (s *Scope) findShared(ctx context.Context, l *ledger.Ledger, others []strin
 	if s.Files == 0 {
 		return nil
 	}
-	sharers := map[string]bool{}
-	for _, other := range others {
-		for one, err := range l.Runs(ctx, other) {
-			if err != nil {
-				return err
-			}
-			for _, blob := range keptFiles(one) {
-				_, isOwn := s.isShared[blob]
-				if isOwn {
-					s.isShared[blob] = true
-					sharers[other] = true
-				}
+	shared, err := parallel.Map(ctx, others, func(ctx context.Context, other string) ([]string, error) {
+		return s.filesUsedBy(ctx, l, other)
+	})
+	for i, blobs := range shared {
+		for _, blob := range blobs {
+			s.isShared[blob] = true
+		}
+		if len(blobs) > 0 {
+			s.SharedWith = append(s.SharedWith, others[i])
+		}
+	}
+	return err
+}
+
+// filesUsedBy returns the blobs of those of the scope's kept files that another dataset has too.
+func (s *Scope) filesUsedBy(ctx context.Context, l *ledger.Ledger, other string) ([]string, error) {
+	var blobs []string
+	for one, err := range l.Runs(ctx, other) {
+		if err != nil {
+			return nil, err
+		}
+		for _, blob := range keptFiles(one) {
+			_, isOwn := s.isShared[blob]
+			if isOwn {
+				blobs = append(blobs, blob)
 			}
 		}
 	}
-	s.SharedWith = slices.Sorted(maps.Keys(sharers))
-	return nil
+	return blobs, nil
 }
 
 // keptFiles has none for a purged run, since a run is marked only after its files have gone.

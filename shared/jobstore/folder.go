@@ -86,14 +86,19 @@ func (s Folder) Put(_ context.Context, j *job.Job, secrets *job.Secrets) error {
 
 // Remove implements Store.
 func (s Folder) Remove(ctx context.Context, name string) error {
-	if _, err := s.Text(ctx, name); err != nil {
-		return err
-	}
-	secrets, err := SecretsToRemove(ctx, s, name)
+	texts, err := s.Texts(ctx)
 	if err != nil {
 		return err
 	}
-	for _, secret := range secrets {
+	return s.RemoveAmong(ctx, name, texts)
+}
+
+// RemoveAmong implements Store.
+func (s Folder) RemoveAmong(ctx context.Context, name string, texts map[string][]byte) error {
+	if _, err := s.Text(ctx, name); err != nil {
+		return err
+	}
+	for _, secret := range SecretsToRemove(name, texts) {
 		if err := ignoreNotExist(os.Remove(s.path(secretsFolder, secret))); err != nil {
 			return err
 		}

@@ -37,6 +37,8 @@ type Store interface {
 	Put(ctx context.Context, j *job.Job, secrets *job.Secrets) error
 	// Remove deletes a job and its SecretsToRemove, or returns an error that wraps ErrNotFound.
 	Remove(ctx context.Context, name string) error
+	// RemoveAmong is Remove for a caller that has the Texts, and would otherwise have them listed for each of many jobs.
+	RemoveAmong(ctx context.Context, name string, texts map[string][]byte) error
 }
 
 // Check returns a settings fault if no store can keep the job.

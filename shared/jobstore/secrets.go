@@ -2,7 +2,6 @@ package jobstore
 
 import (
 	"bytes"
-	"context"
 	"maps"
 	"slices"
 
@@ -10,18 +9,14 @@ import (
 )
 
 // SecretsToRemove returns the names of the secrets that can go with a job: its own and those that it shares, unless another job uses them.
-func SecretsToRemove(ctx context.Context, jobs Reader, name string) ([]string, error) {
-	texts, err := jobs.Texts(ctx)
-	if err != nil {
-		return nil, err
-	}
+func SecretsToRemove(name string, texts map[string][]byte) []string {
 	secrets := []string{name}
 	j, err := job.Parse(name, texts[name])
 	if err == nil && j.SecretsName() != name {
 		secrets = append(secrets, j.SecretsName())
 	}
-	delete(texts, name)
-	return slices.DeleteFunc(secrets, func(secret string) bool { return len(UsersOf(secret, texts)) > 0 }), nil
+	isOther := func(user string) bool { return user != name }
+	return slices.DeleteFunc(secrets, func(secret string) bool { return slices.ContainsFunc(UsersOf(secret, texts), isOther) })
 }
 
 // UsersOf returns the names of the jobs that use a secret, or may: a deleted secret cannot be had back,

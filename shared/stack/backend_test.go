@@ -1,7 +1,6 @@
 package stack
 
 import (
-	"fmt"
 	"io"
 	"log/slog"
 	"os"
@@ -11,8 +10,8 @@ import (
 	"golang.org/x/crypto/ssh"
 
 	"sluice/internal/awstest"
+	"sluice/internal/jobtest"
 	"sluice/internal/sftptest"
-	"sluice/shared/fault"
 	"sluice/shared/job"
 	"sluice/shared/ledger"
 )
@@ -29,15 +28,15 @@ func startAWS(t *testing.T) *awstest.Server {
 func TestOpenSaysWhyThereIsNoStack(t *testing.T) {
 	server := startAWS(t)
 	_, err := Open(t.Context(), "absent", Options{Region: "eu-west-1"})
-	refused(t, err, "there is no stack absent in eu-west-1")
+	jobtest.WantSettingsError(t, err, "there is no stack absent in eu-west-1")
 	_, err = Open(t.Context(), "a/b", Options{})
-	refused(t, err, "cannot name a stack")
+	jobtest.WantSettingsError(t, err, "cannot name a stack")
 	_, err = Open(t.Context(), "s", Options{Profile: "absent"})
-	refused(t, err, "absent")
+	jobtest.WantSettingsError(t, err, "absent")
 	t.Setenv("AWS_REGION", "")
 	t.Setenv("AWS_DEFAULT_REGION", "")
 	_, err = Open(t.Context(), "s", Options{})
-	refused(t, err, "--region")
+	jobtest.WantSettingsError(t, err, "--region")
 	_, err = NewFunctions(t.Context(), server.Config, func(string) string { return "" }, io.Discard)
 	if err == nil || !strings.Contains(err.Error(), "SLUICE_STACK") {
 		t.Errorf("functions without a stack: %v", err)
@@ -51,7 +50,7 @@ func TestAnEmbeddedBackendNeedsNoAWSAndWaitsForNoDeadHolder(t *testing.T) {
 	options := Options{Profile: "would fail to load", Log: slog.New(slog.DiscardHandler)}
 	backend, err := Embedded(ctx, "store", options)
 	check(t, err)
-	j := bucketJob(t, "erp", `a\.csv`)
+	j := jobtest.OnBucket(t, "erp", `a\.csv`)
 	j.Credentials = job.Credentials{Type: job.Local}
 	check(t, backend.Jobs.Put(ctx, j, nil))
 	dead, err := backend.Ledger.Holders().Join(ctx)
@@ -73,7 +72,7 @@ func TestAnEmbeddedBackendNeedsNoAWSAndWaitsForNoDeadHolder(t *testing.T) {
 		t.Errorf("got %v (error: %v)", results, err)
 	}
 	_, err = backend.RunRemote(ctx, "erp")
-	refused(t, err, "--stack")
+	jobtest.WantSettingsError(t, err, "--stack")
 	calls := server.Calls()
 	if len(calls) > 0 {
 		t.Errorf("AWS got the calls %v", calls)
@@ -91,7 +90,7 @@ func TestHostKeysListsEveryKeyWithoutLoggingIn(t *testing.T) {
 		t.Errorf("got %v (error: %v) after %d logins, want %v", got, err, server.LoginAttempts(), want)
 	}
 	_, err = HostKeys(t.Context(), job.Credentials{Type: job.S3})
-	refused(t, err, "only an SFTP server")
+	jobtest.WantSettingsError(t, err, "only an SFTP server")
 }
 
 func check(t *testing.T, err error) {
@@ -99,19 +98,4 @@ func check(t *testing.T, err error) {
 	if err != nil {
 		t.Fatal(err)
 	}
-}
-
-func refused(t *testing.T, err error, cause string) {
-	t.Helper()
-	if !fault.IsSettings(err) || !strings.Contains(err.Error(), cause) {
-		t.Errorf("got %v, want a settings error about %q", err, cause)
-	}
-}
-
-func bucketJob(t *testing.T, name, regex string) *job.Job {
-	t.Helper()
-	j, err := job.Parse(name, fmt.Appendf(nil, `{"credentials": {"type": "s3", "bucket_name": "inbox"}, "import_rules": [
-		{"dataset_name": "d", "import_methods": {"replace_method": {"file_match_regex": %q}}}]}`, regex))
-	check(t, err)
-	return j
 }

@@ -6,7 +6,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"path"
+	"slices"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -20,6 +22,7 @@ import (
 	"sluice/shared/backoff"
 	"sluice/shared/fault"
 	"sluice/shared/internal/awscall"
+	"sluice/shared/internal/parallel"
 	"sluice/shared/job"
 	"sluice/shared/jobstore"
 	"sluice/shared/store"
@@ -55,7 +58,33 @@ func (s Store) parameter(name string) *string { return new("/" + s.folder + "/" 
 
 // Texts implements jobstore.Store.
 func (s Store) Texts(ctx context.Context) (map[string][]byte, error) {
+	values, err := s.values(ctx)
+	if err != nil {
+		return nil, err
+	}
+	names := slices.Collect(maps.Keys(values))
+	found, err := parallel.Map(ctx, names, func(ctx context.Context, name string) ([]byte, error) {
+		text, err := s.textOf(ctx, name, values[name])
+		if errors.Is(err, jobstore.ErrNotFound) {
+			return nil, nil
+		}
+		return text, err
+	})
+	if err != nil {
+		return nil, err
+	}
 	texts := map[string][]byte{}
+	for i, text := range found {
+		if text != nil {
+			texts[names[i]] = text
+		}
+	}
+	return texts, nil
+}
+
+// values returns what each job's parameter holds, by the job's name.
+func (s Store) values(ctx context.Context) (map[string]string, error) {
+	values := map[string]string{}
 	input := &ssm.GetParametersByPathInput{Path: new("/" + s.folder), WithDecryption: new(true)}
 	for {
 		page, err := awscall.Do(ctx, s.parameters.GetParametersByPath, input)
@@ -64,19 +93,13 @@ func (s Store) Texts(ctx context.Context) (map[string][]byte, error) {
 		}
 		for _, parameter := range page.Parameters {
 			name := path.Base(aws.ToString(parameter.Name))
-			if job.CheckName(name) != nil {
-				continue
-			}
-			text, err := s.textOf(ctx, name, aws.ToString(parameter.Value))
-			if err == nil {
-				texts[name] = text
-			} else if !errors.Is(err, jobstore.ErrNotFound) {
-				return nil, err
+			if job.CheckName(name) == nil {
+				values[name] = aws.ToString(parameter.Value)
 			}
 		}
 		input.NextToken = page.NextToken
 		if aws.ToString(page.NextToken) == "" {
-			return texts, nil
+			return values, nil
 		}
 	}
 }
@@ -200,19 +223,24 @@ func (s Store) putSecrets(ctx context.Context, name string, secrets job.Secrets)
 
 // Remove implements jobstore.Store.
 func (s Store) Remove(ctx context.Context, name string) error {
-	if job.CheckName(name) != nil {
-		return jobstore.NotFound(name)
-	}
-	secrets, err := jobstore.SecretsToRemove(ctx, s, name)
+	texts, err := s.Texts(ctx)
 	if err != nil {
 		return err
 	}
-	err = s.removeJob(ctx, name)
+	return s.RemoveAmong(ctx, name, texts)
+}
+
+// RemoveAmong implements jobstore.Store.
+func (s Store) RemoveAmong(ctx context.Context, name string, texts map[string][]byte) error {
+	if job.CheckName(name) != nil {
+		return jobstore.NotFound(name)
+	}
+	err := s.removeJob(ctx, name)
 	if err != nil && !errors.Is(err, jobstore.ErrNotFound) {
 		return err
 	}
 	// Without the job, an interrupted Put or Remove may still have left a secret.
-	for _, secret := range secrets {
+	for _, secret := range jobstore.SecretsToRemove(name, texts) {
 		err = errors.Join(err, s.removeSecrets(ctx, secret))
 	}
 	return err

@@ -10,8 +10,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
 
 	"sluice/internal/awstest"
+	"sluice/internal/jobtest"
 	"sluice/internal/memstore"
-	"sluice/shared/fault"
 	"sluice/shared/job"
 	"sluice/shared/jobstore"
 	"sluice/shared/store"
@@ -22,21 +22,6 @@ func check(t *testing.T, err error) {
 	if err != nil {
 		t.Fatal(err)
 	}
-}
-
-func refused(t *testing.T, err error, cause string) {
-	t.Helper()
-	if !fault.IsSettings(err) || !strings.Contains(err.Error(), cause) {
-		t.Errorf("got %v, want a settings error about %q", err, cause)
-	}
-}
-
-func bucketJob(t *testing.T, name, regex string) *job.Job {
-	t.Helper()
-	j, err := job.Parse(name, fmt.Appendf(nil, `{"credentials": {"type": "s3", "bucket_name": "inbox"}, "import_rules": [
-		{"dataset_name": "d", "import_methods": {"replace_method": {"file_match_regex": %q}}}]}`, regex))
-	check(t, err)
-	return j
 }
 
 func newStore(t *testing.T) (Store, *awstest.Server) {
@@ -56,7 +41,7 @@ func TestBothStoresKeepOneContract(t *testing.T) {
 	onStack, _ := newStore(t)
 	for kind, jobs := range map[string]jobstore.Store{"stack": onStack, "folder": jobstore.Folder{Dir: t.TempDir()}} {
 		t.Run(kind, func(t *testing.T) {
-			ctx, j := t.Context(), bucketJob(t, "erp.v2", `März {{2}}`)
+			ctx, j := t.Context(), jobtest.OnBucket(t, "erp.v2", `März {{2}}`)
 			awkward := job.Secrets{Password: " 0123 \"#\\ <&> \u2028é😀\t", SSHKey: "line\nline\n", SSHKeyPassphrase: "null"}
 			check(t, jobs.Put(ctx, j, nil))
 			hasSecrets(t, jobs, j.Name, job.Secrets{})
@@ -83,26 +68,26 @@ func TestBothStoresKeepOneContract(t *testing.T) {
 
 			const severalPages = 25
 			for i := 1; i < severalPages; i++ {
-				check(t, jobs.Put(ctx, bucketJob(t, fmt.Sprint("job", i), "a"), nil))
+				check(t, jobs.Put(ctx, jobtest.OnBucket(t, fmt.Sprint("job", i), "a"), nil))
 			}
 			texts, err := jobs.Texts(ctx)
 			if err != nil || len(texts) != severalPages || string(texts[j.Name]) != string(j.JSON()) {
 				t.Errorf("got %d jobs (error: %v), want %d", len(texts), err, severalPages)
 			}
 			j.Name = "../escape"
-			refused(t, jobs.Put(ctx, j, nil), "cannot name a job")
+			jobtest.WantSettingsError(t, jobs.Put(ctx, j, nil), "cannot name a job")
 		})
 	}
 }
 
 func TestAStackRefusesAJobThatItCannotHoldOrRun(t *testing.T) {
 	jobs, server := newStore(t)
-	huge := bucketJob(t, "huge", "a")
+	huge := jobtest.OnBucket(t, "huge", "a")
 	huge.Rules[0].Dataset = strings.Repeat("a", job.MaxFileSize)
-	refused(t, jobs.Put(t.Context(), huge, &job.Secrets{Password: "p"}), "divide its rules")
-	local := bucketJob(t, "local", "a")
+	jobtest.WantSettingsError(t, jobs.Put(t.Context(), huge, &job.Secrets{Password: "p"}), "divide its rules")
+	local := jobtest.OnBucket(t, "local", "a")
 	local.Credentials = job.Credentials{Type: job.Local}
-	refused(t, jobs.Put(t.Context(), local, nil), "cannot read local folders")
+	jobtest.WantSettingsError(t, jobs.Put(t.Context(), local, nil), "cannot read local folders")
 	calls := server.Calls()
 	if len(calls) > 0 {
 		t.Errorf("a refused job made the calls %v", calls)
@@ -119,9 +104,9 @@ func TestALargeJobLeavesNoEntryBehindAndCannotBeAlteredInTheLedger(t *testing.T)
 		}
 		return found
 	}
-	first := bucketJob(t, "erp", strings.Repeat("a", largestParameter))
-	second := bucketJob(t, "erp", strings.Repeat("b", largestParameter))
-	for _, j := range []*job.Job{first, first, bucketJob(t, "erp", "small"), first, second} {
+	first := jobtest.OnBucket(t, "erp", strings.Repeat("a", largestParameter))
+	second := jobtest.OnBucket(t, "erp", strings.Repeat("b", largestParameter))
+	for _, j := range []*job.Job{first, first, jobtest.OnBucket(t, "erp", "small"), first, second} {
 		check(t, jobs.Put(ctx, j, nil))
 		texts, err := jobs.Texts(ctx)
 		if err != nil || string(texts["erp"]) != string(j.JSON()) || len(entries()) != len(j.JSON())/largestParameter {
@@ -137,7 +122,7 @@ func TestALargeJobLeavesNoEntryBehindAndCannotBeAlteredInTheLedger(t *testing.T)
 	altered := store.Entry{Partition: stored.Partition, Key: stored.Key, Version: "altered", Body: first.JSON()}
 	check(t, jobs.entries.CompareAndSwap(ctx, altered, stored.Version))
 	_, err = jobstore.Load(ctx, jobs, "erp")
-	refused(t, err, "stored_in_ledger")
+	jobtest.WantSettingsError(t, err, "stored_in_ledger")
 	check(t, jobs.Remove(ctx, "erp"))
 	if len(entries()) > 0 {
 		t.Error("the removed job has left an entry")
@@ -163,6 +148,32 @@ func TestAJobIsPutAgainWhileItsOldSecretIsBeingDeleted(t *testing.T) {
 		}
 	})
 	hasSecrets(t, jobs, "erp", job.Secrets{})
-	check(t, jobs.Put(t.Context(), bucketJob(t, "erp", "a"), &job.Secrets{Password: "p"}))
+	check(t, jobs.Put(t.Context(), jobtest.OnBucket(t, "erp", "a"), &job.Secrets{Password: "p"}))
 	hasSecrets(t, jobs, "erp", job.Secrets{Password: "p"})
+}
+
+func TestRemovingManyJobsListsNoneAndKeepsASecretUntilItsLastUserGoes(t *testing.T) {
+	jobs, server := newStore(t)
+	ctx := t.Context()
+	shared := job.Secrets{Password: "p"}
+	names := []string{"a", "b", "c"}
+	for _, name := range names {
+		j := jobtest.OnBucket(t, name, "x")
+		j.Credentials.SecretsFrom = "shared"
+		check(t, jobs.Put(ctx, j, &shared))
+	}
+	texts, err := jobs.Texts(ctx)
+	check(t, err)
+	before := len(server.Calls())
+	for _, name := range names {
+		hasSecrets(t, jobs, "shared", shared)
+		check(t, jobs.RemoveAmong(ctx, name, texts))
+		delete(texts, name)
+	}
+	hasSecrets(t, jobs, "shared", job.Secrets{})
+	for _, call := range server.Calls()[before:] {
+		if call.Operation == "GetParametersByPath" {
+			t.Fatal("the jobs were listed again")
+		}
+	}
 }
