@@ -3,8 +3,10 @@ package main
 import (
 	"context"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
+	"runtime"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -135,17 +137,10 @@ func (a *app) readCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		var lines *dataset.Lines
-		summary, err := run.Read(ctx, file, a.console.Show, func(t *table.Table, row *table.Row) error {
-			if lines == nil {
-				var names []string
-				for _, column := range t.Columns {
-					names = append(names, column.Name)
-				}
-				lines = dataset.NewLines(a.out, names)
-			}
-			return lines.Values(row.Values)
-		})
+		// The collector waits in proportion to the heap, and this command keeps so little that it would hardly ever rest.
+		ballast := make([]byte, 24<<20)
+		defer runtime.KeepAlive(ballast)
+		summary, err := run.Read(ctx, file, a.console.Show, run.Output{Writer: a.out, NewEncoder: newLineEncoder})
 		if errors.Is(a.out.Flush(), terminal.ErrClosedPipe) {
 			return nil
 		}
@@ -162,4 +157,13 @@ func (a *app) readCommand() *cobra.Command {
 	})
 	addFileFlags(command, &flags)
 	return command
+}
+
+func newLineEncoder(t *table.Table) func(*table.Row) []byte {
+	var names []string
+	for _, column := range t.Columns {
+		names = append(names, column.Name)
+	}
+	lines := dataset.NewLines(io.Discard, names)
+	return func(row *table.Row) []byte { return lines.Encode(row.Values, row.Filled) }
 }

@@ -120,13 +120,21 @@ func Read(t testing.TB, sheet format.Sheet) (result Result) {
 		if row.Number < previous || len(row.Cells) > format.MaxColumns+1 {
 			t.Errorf("row %d, of %d cells, follows row %d", row.Number, len(row.Cells), previous)
 		}
-		for _, cell := range row.Cells {
+		if !slices.IsSorted(row.Filled) {
+			t.Errorf("row %d has the filled positions %v, which are out of order", row.Number, row.Filled)
+		}
+		for position, cell := range row.Cells {
+			_, isListed := slices.BinarySearch(row.Filled, position)
+			if row.Filled != nil && !isListed && cell != (format.Cell{}) {
+				t.Errorf("row %d holds %q at position %d, which is not among the filled", row.Number, cell.Text, position)
+			}
 			if !utf8.ValidString(cell.Text) {
 				t.Errorf("row %d holds %q, which is not UTF-8", row.Number, cell.Text)
 			}
 		}
 		previous = row.Number
 		row.Cells = slices.Clone(row.Cells)
+		row.Filled = nil
 		row.Cleared = slices.Clone(row.Cleared)
 		result.Rows = append(result.Rows, row)
 		return nil

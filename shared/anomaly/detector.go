@@ -25,8 +25,9 @@ type Detector struct {
 	watches  []*watch
 
 	// previous is the file's last record so far, and awaitsBelow its place in the sample, if it has one.
-	previous    []record.Value
-	awaitsBelow *sampledRow
+	previous       []record.Value
+	previousFilled []int
+	awaitsBelow    *sampledRow
 	// olds and news match evidence.columns, and are reused for each row.
 	olds, news []record.Value
 
@@ -93,6 +94,7 @@ func NewDetector(in Input) *Detector {
 	return &Detector{
 		evidence: e,
 		watches:  newWatches(in),
+		previous: make([]record.Value, len(in.Table.Columns)),
 		olds:     make([]record.Value, len(e.columns)),
 		news:     make([]record.Value, len(e.columns)),
 	}
@@ -124,7 +126,17 @@ func (d *Detector) FileRecord(key string, row *table.Row) {
 		}
 		d.awaitsBelow = sampled
 	}
-	d.previous = append(d.previous[:0], row.Values...)
+	d.keepAsPrevious(row)
+}
+
+func (d *Detector) keepAsPrevious(row *table.Row) {
+	for _, column := range d.previousFilled {
+		d.previous[column] = record.Value{}
+	}
+	for _, column := range row.Filled {
+		d.previous[column] = row.Values[column]
+	}
+	d.previousFilled = append(d.previousFilled[:0], row.Filled...)
 }
 
 // Compared implements plan.Observer.

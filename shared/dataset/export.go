@@ -98,8 +98,9 @@ func (g *spool) rows(ctx context.Context, each func([]record.Value) error) error
 	if len(g.layout.names) == 0 {
 		return nil
 	}
-	for i, name := range g.layout.names {
-		g.layout.values[i] = record.StringOf(name)
+	var header []record.Value
+	for _, name := range g.layout.names {
+		header = append(header, record.StringOf(name))
 	}
 	file, err := os.Open(g.path())
 	if err != nil {
@@ -108,7 +109,7 @@ func (g *spool) rows(ctx context.Context, each func([]record.Value) error) error
 	defer file.Close()
 	buffered := bufio.NewReaderSize(file, 1<<16)
 	var encoded []byte
-	for values := g.layout.values; ctx.Err() == nil; values = g.layout.valuesOf(record.Item(encoded)) {
+	for values := header; ctx.Err() == nil; values = g.layout.valuesOf(record.Item(encoded)) {
 		if err := each(values); err != nil {
 			return err
 		}

@@ -1,6 +1,7 @@
 package dataset_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -112,5 +113,20 @@ func TestWorkbookRefusesWhatItWouldAlter(t *testing.T) {
 		} else if err == nil || exported != "" || !strings.Contains(err.Error(), `key "2", column "v"`) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.10q: %v", text, err)
 		}
+	}
+}
+
+func TestSparseRecordsAreStoredAndExportedWhole(t *testing.T) {
+	var wide strings.Builder
+	for i := range 100 {
+		fmt.Fprintf(&wide, `,"f%d":"old"`, i)
+	}
+	b := newFixture(t)
+	b.load("a.jsonl", `{"id":"a"`+wide.String()+"}\n"+`{"id":"b","f9":"x","f10":"y","f99":"z"}`+"\n", "id_keys=id")
+	b.load("b.jsonl", `{"id":"a"`+wide.String()+"}\n"+`{"id":"b","f20":"new","f3":"new","f99":null}`+"\n", "id_keys=id")
+	want := `{"id":"a"` + wide.String() + "}\n" + `{"id":"b","f3":"new","f9":"x","f10":"y","f20":"new"}` + "\n"
+	got, err := b.export(job.JSONL)
+	if err != nil || got != want {
+		t.Errorf("got %s and %v", got, err)
 	}
 }

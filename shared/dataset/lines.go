@@ -2,6 +2,7 @@ package dataset
 
 import (
 	"io"
+	"slices"
 
 	"sluice/shared/record"
 )
@@ -11,6 +12,8 @@ type layout struct {
 	names     []string
 	positions map[string]int
 	values    []record.Value
+	// filled has the indexes of the values that the latest item has, ascending.
+	filled []int
 }
 
 func newLayout(columns []string) *layout {
@@ -29,14 +32,19 @@ func (l *layout) add(name string) int {
 
 // valuesOf returns the item's values, which match names. They are good until the next call.
 func (l *layout) valuesOf(item record.Item) []record.Value {
-	clear(l.values)
+	for _, at := range l.filled {
+		l.values[at] = record.Value{}
+	}
+	l.filled = l.filled[:0]
 	for name, value := range item.All() {
 		at, known := l.positions[name]
 		if !known {
 			at = l.add(name)
 		}
 		l.values[at] = value
+		l.filled = append(l.filled, at)
 	}
+	slices.Sort(l.filled)
 	return l.values
 }
 
@@ -58,15 +66,21 @@ func NewLines(out io.Writer, columns []string) *Lines {
 func (d *Dataset) Lines(out io.Writer) *Lines { return NewLines(out, d.columnNames()) }
 
 // Item writes a stored record.
-func (l *Lines) Item(item record.Item) error { return l.Values(l.layout.valuesOf(item)) }
+func (l *Lines) Item(item record.Item) error {
+	values := l.layout.valuesOf(item)
+	_, err := l.out.Write(l.Encode(values, l.layout.filled))
+	return err
+}
 
-// Values writes a record whose values match the columns.
-func (l *Lines) Values(values []record.Value) error {
+// Encode returns the line of a record whose values match the columns, of which it takes those at the filled indexes.
+// The line is good until the next call.
+func (l *Lines) Encode(values []record.Value, filled []int) []byte {
 	for _, name := range l.layout.names[len(l.labels):] {
 		l.labels = append(l.labels, string(record.AppendQuoted(nil, name))+":")
 	}
 	line := append(l.line[:0], '{')
-	for i, value := range values {
+	for _, i := range filled {
+		value := values[i]
 		if value.Kind == record.Absent {
 			continue
 		}
@@ -76,6 +90,5 @@ func (l *Lines) Values(values []record.Value) error {
 		line = value.AppendJSON(append(line, l.labels[i]...))
 	}
 	l.line = append(line, '}', '\n')
-	_, err := l.out.Write(l.line)
-	return err
+	return l.line
 }

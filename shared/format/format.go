@@ -70,6 +70,9 @@ type Row struct {
 	// Cells starts at the first column. A CSV row has one for each field, even an empty one.
 	// The slice is reused for the next row; the strings are not.
 	Cells []Cell
+	// Filled, unless it is nil, lists in ascending order the positions outside which every cell is Empty,
+	// so that nobody need go through all the cells of a sparse row. The slice is reused.
+	Filled []int
 	// Cleared lists, in a Named sheet, the positions that the record mentions without a value:
 	// as null, "" or an empty element. Any other position that is Empty, or past the end of Cells,
 	// is not mentioned at all. The positions are in no particular order, and the slice is reused.

@@ -153,7 +153,7 @@ func (in inspection) sheet(ctx context.Context, sheet table.Sheet) (Table, error
 		}
 	}
 	// The guards decide whether repeated keys or rejected rows would refuse the file.
-	preview, err := plan.NewPreview(ctx, in.dir, t, in.method)
+	preview, err := plan.NewPreview(ctx, in.dir, t, in.method, func(*table.Row) error { return nil })
 	if err != nil {
 		return found, err
 	}

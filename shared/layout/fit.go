@@ -32,6 +32,9 @@ func profileOf(lines []line) profile {
 		p.rows++
 		p.classes = extend(p.classes, l.End)
 		for i, shape := range l.Shapes[:l.End] {
+			if l.Classes[i] == classify.Blank {
+				continue
+			}
 			p.classes[i][l.Classes[i]]++
 			p.shapes[shapeAt{position: i, shape: shape}]++
 			if shape == classify.YearShape {

@@ -1,5 +1,7 @@
 package plan
 
+import "bytes"
+
 // columnSet has a bit for each index of a column.
 type columnSet string
 
@@ -12,6 +14,24 @@ func columnSetOf(indexes []int) columnSet {
 		bits[i/8] |= 1 << (i % 8)
 	}
 	return columnSet(bits)
+}
+
+// firstColumns returns the set of the indexes below count.
+func firstColumns(count int) columnSet {
+	bits := bytes.Repeat([]byte{0xff}, count/8)
+	if count%8 > 0 {
+		bits = append(bits, 1<<(count%8)-1)
+	}
+	return columnSet(bits)
+}
+
+// except returns the set without those of its indexes.
+func (s columnSet) except(indexes []int) columnSet {
+	bits := []byte(s)
+	for _, i := range indexes {
+		bits[i/8] &^= 1 << (i % 8)
+	}
+	return columnSet(unsafeString(bytes.TrimRight(bits, "\x00")))
 }
 
 func (s columnSet) has(i int) bool { return i/8 < len(s) && s[i/8]&(1<<(i%8)) != 0 }

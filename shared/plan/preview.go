@@ -17,7 +17,8 @@ type Preview struct {
 }
 
 // NewPreview checks every row of the table. It keeps temporary files in dir until it returns.
-func NewPreview(ctx context.Context, dir string, t *table.Table, method job.Method) (*Preview, error) {
+// It gives each record to checked, also those that a later row or the refusal of the file may yet drop.
+func NewPreview(ctx context.Context, dir string, t *table.Table, method job.Method, checked func(*table.Row) error) (*Preview, error) {
 	p := &Preview{table: t, dropped: map[int]bool{}}
 	columns, err := storedColumns(t)
 	if err != nil {
@@ -28,6 +29,11 @@ func NewPreview(ctx context.Context, dir string, t *table.Table, method job.Meth
 	encoder := newRowEncoder(t, columns, method.Action)
 	err = t.Rows(ctx, func(row *table.Row) error {
 		CountRow(&p.Counts, row)
+		if row.Disposition == table.Record {
+			if err := checked(row); err != nil {
+				return err
+			}
+		}
 		switch {
 		case row.Disposition == table.Rejected:
 			p.Rejects.add(row.Part, row.Number, NoteOf(t, row).String)
@@ -50,6 +56,9 @@ func NewPreview(ctx context.Context, dir string, t *table.Table, method job.Meth
 	}
 	return p, err
 }
+
+// DropsRecords reports whether Records yields fewer than were checked.
+func (p *Preview) DropsRecords() bool { return len(p.dropped) > 0 }
 
 // Records yields the rows that would be stored, in file order.
 func (p *Preview) Records(ctx context.Context, yield func(*table.Row) error) error {

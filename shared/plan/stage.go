@@ -73,24 +73,47 @@ type rowEncoder struct {
 	// names are the attributes in the order that an item has them, and indexes their columns.
 	names   []string
 	indexes []int
+	// ranks has, for each column, the places of its attributes among names, and allRanks has every place.
+	ranks      [][]int
+	allRanks   []int
+	allColumns columnSet
 
-	buffer []byte
-	last   entry
+	someRanks []int
+	buffer    []byte
+	last      entry
 }
 
 func newRowEncoder(t *table.Table, columns map[string]int, action job.Action) *rowEncoder {
 	e := &rowEncoder{op: opOfAction[action], keyless: len(t.Keys) == 0, names: slices.Sorted(maps.Keys(columns))}
-	for _, name := range e.names {
-		e.indexes = append(e.indexes, columns[name])
+	e.ranks = make([][]int, len(t.Columns))
+	e.allColumns = firstColumns(len(t.Columns))
+	for rank, name := range e.names {
+		column := columns[name]
+		e.indexes = append(e.indexes, column)
+		e.ranks[column] = append(e.ranks[column], rank)
+		e.allRanks = append(e.allRanks, rank)
 	}
 	return e
+}
+
+// ranksOf returns the places among names, ascending, of the attributes that the row may have.
+func (r *rowEncoder) ranksOf(row *table.Row) []int {
+	if len(row.Filled) == len(row.Values) {
+		return r.allRanks
+	}
+	r.someRanks = r.someRanks[:0]
+	for _, column := range row.Filled {
+		r.someRanks = append(r.someRanks, r.ranks[column]...)
+	}
+	slices.Sort(r.someRanks)
+	return r.someRanks
 }
 
 // encode returns an entry that is good only until the next call.
 func (r *rowEncoder) encode(row *table.Row) *entry {
 	r.buffer = r.buffer[:0]
-	for i, name := range r.names {
-		r.buffer = record.AppendField(r.buffer, name, row.Values[r.indexes[i]])
+	for _, rank := range r.ranksOf(row) {
+		r.buffer = record.AppendField(r.buffer, r.names[rank], row.Values[r.indexes[rank]])
 	}
 	r.last = entry{
 		key:     row.Key,
@@ -103,8 +126,8 @@ func (r *rowEncoder) encode(row *table.Row) *entry {
 	if row.Disposition == table.Deletion {
 		r.last.op = opDelete
 	}
-	if r.last.op != opPut && r.last.op != opDelete {
-		r.last.unmentioned = columnSetOf(row.Unmentioned)
+	if row.Partial && r.last.op != opPut && r.last.op != opDelete {
+		r.last.unmentioned = r.allColumns.except(row.Mentioned)
 	}
 	if r.keyless {
 		hash := xxh3.Hash128(r.buffer).Bytes()

@@ -1,7 +1,6 @@
 package record
 
 import (
-	"encoding/binary"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -32,16 +31,19 @@ func isInvisible(previous, r rune) bool {
 
 // IsPlainASCII reports whether text has only the bytes from space to DEL. It is quick, as it sees every cell.
 func IsPlainASCII(text string) bool {
-	const spaces, highBits = 0x2020202020202020, 0x8080808080808080
-	var bits uint64
-	for ; len(text) >= 8; text = text[8:] {
-		eight := binary.LittleEndian.Uint64([]byte(text[:8]))
-		bits |= eight | (eight - spaces)
+	var found uint64
+	if len(text) < WordSize {
+		for i := range len(text) {
+			found |= uint64(text[i] | (text[i] - ' '))
+		}
+		return found&highBits == 0
 	}
-	for i := range len(text) {
-		bits |= uint64(text[i] | (text[i] - ' '))
+	last := WordOf(text[len(text)-WordSize:])
+	for ; len(text) > WordSize; text = text[WordSize:] {
+		word := WordOf(text)
+		found |= word.NotASCII() | word.Below(' ')
 	}
-	return bits&highBits == 0
+	return found|last.NotASCII()|last.Below(' ') == 0
 }
 
 // HasInvisible reports whether text holds a zero-width character, a mark of direction, a soft hyphen or Ctrl-Z.

@@ -53,9 +53,9 @@ func AppendQuoted(out []byte, text string) []byte {
 	const hex = "0123456789abcdef"
 	out = append(out, '"')
 	copied := 0
-	for i := 0; i < len(text); i++ {
+	for i := nextToEscape(text, 0); i < len(text); i = nextToEscape(text, i+1) {
 		c := text[i]
-		if !mayNeedEscape[c] || c == 0xc2 && (i+1 == len(text) || text[i+1] > 0x9f) {
+		if c == 0xc2 && (i+1 == len(text) || text[i+1] > 0x9f) {
 			continue
 		}
 		out = append(out, text[copied:i]...)
@@ -80,9 +80,15 @@ func AppendQuoted(out []byte, text string) []byte {
 	return append(append(out, text[copied:]...), '"')
 }
 
-var mayNeedEscape = func() (table [256]bool) {
-	for c := range table {
-		table[c] = c < ' ' || c == '"' || c == '\\' || c == 0x7f || c == 0xc2
+// nextToEscape returns the place of the next byte that may need escaping, or the length of text.
+func nextToEscape(text string, at int) int {
+	for at < len(text) {
+		word := WordAt(text, at)
+		found := word.Below(' ') | word.Equal('"') | word.Equal('\\') | word.Equal(0x7f) | word.Equal(0xc2)
+		if found != 0 {
+			return min(at+FirstFound(found), len(text))
+		}
+		at += WordSize
 	}
-	return table
-}()
+	return len(text)
+}

@@ -68,10 +68,20 @@ func ParseNumber(text string) (Value, error) {
 
 // isCanonical spares most numbers an allocation.
 func isCanonical(text string) bool {
-	whole, fraction, pointed := strings.Cut(strings.TrimPrefix(text, "-"), ".")
-	return len(text) <= maxDigits && text != "-0" &&
-		whole != "" && (whole[0] != '0' || len(whole) == 1) && AllDigits(whole) &&
-		(!pointed || fraction != "" && fraction[len(fraction)-1] != '0' && AllDigits(fraction))
+	unsigned := strings.TrimPrefix(text, "-")
+	whole := 0
+	for whole < len(unsigned) && unsigned[whole]-'0' <= 9 {
+		whole++
+	}
+	switch {
+	case whole == 0 || len(text) > maxDigits || unsigned[0] == '0' && whole > 1:
+		return false
+	case whole == len(unsigned):
+		return text != "-0"
+	default:
+		fraction := unsigned[whole+1:]
+		return unsigned[whole] == '.' && fraction != "" && fraction[len(fraction)-1] != '0' && AllDigits(fraction)
+	}
 }
 
 // AllDigits reports whether text holds nothing but ASCII digits.

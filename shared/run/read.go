@@ -2,6 +2,7 @@ package run
 
 import (
 	"context"
+	"io"
 	"time"
 
 	"sluice/shared/dryrun"
@@ -15,9 +16,21 @@ import (
 	"sluice/shared/table"
 )
 
-// Read checks and types a file as for a new dataset and, unless it is refused, yields its records in file order.
+// Output says how Read writes records.
+type Output struct {
+	// Writer should buffer.
+	Writer io.Writer
+	// NewEncoder returns the function that encodes a table's records. Its result need only last until its next call.
+	NewEncoder func(*table.Table) func(*table.Row) []byte
+}
+
+// Read checks and types a file as for a new dataset and, unless it is refused, writes its records in file order.
 // It needs no store.
-func Read(ctx context.Context, file input.Local, report progress.Func, yield func(*table.Table, *table.Row) error) (ledger.Summary, error) {
+func Read(ctx context.Context, file input.Local, report progress.Func, output Output) (ledger.Summary, error) {
+	return read(ctx, file, report, output, maxSavedOutput)
+}
+
+func read(ctx context.Context, file input.Local, report progress.Func, output Output, maxSaved int) (ledger.Summary, error) {
 	var summary ledger.Summary
 	folder, err := scratch.New("")
 	if err != nil {
@@ -40,7 +53,18 @@ func Read(ctx context.Context, file input.Local, report progress.Func, yield fun
 		return summary, err
 	}
 	defer t.Close()
-	preview, err := plan.NewPreview(ctx, folder.Path, t, method)
+	saved, err := newSavedOutput(folder.Path, maxSaved)
+	if err != nil {
+		return summary, err
+	}
+	defer saved.file.Close()
+	encode := output.NewEncoder(t)
+	preview, err := plan.NewPreview(ctx, folder.Path, t, method, func(row *table.Row) error {
+		if saved.isFull() {
+			return nil
+		}
+		return saved.add(encode(row))
+	})
 	summary.Counts = preview.Counts
 	summary.Warnings = append(t.Warnings, guard.RejectWarnings(&preview.Result)...)
 	if err != nil {
@@ -49,5 +73,21 @@ func Read(ctx context.Context, file input.Local, report progress.Func, yield fun
 	if err := guard.CheckRows(method, &preview.Result); err != nil {
 		return summary, err
 	}
-	return summary, preview.Records(ctx, func(row *table.Row) error { return yield(t, row) })
+	written := 0
+	if !preview.DropsRecords() {
+		err := saved.copyTo(ctx, output.Writer)
+		if err != nil || !saved.isFull() {
+			return summary, err
+		}
+		written = saved.records
+	}
+	seen := 0
+	return summary, preview.Records(ctx, func(row *table.Row) error {
+		seen++
+		if seen <= written {
+			return nil
+		}
+		_, err := output.Writer.Write(encode(row))
+		return err
+	})
 }

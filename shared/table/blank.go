@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"sluice/shared/format"
-	"sluice/shared/record"
 )
 
 // blankRow is a row without a value, which the spool leaves out.
@@ -20,13 +19,4 @@ func (p *part) blankRecords(rows []blankRow) []blankRow {
 		isWithin := row.number > p.layout.HeaderBottom && row.number < p.stats.lastNumber && row.cells >= p.layout.Fields
 		return !isWithin && p.layout.Kind != format.Named
 	})
-}
-
-// addBlank adds the blank records that come before that index in the spool, and returns the others.
-func (b *batch) addBlank(t *Table, p *part, blank []blankRow, index int) []blankRow {
-	for len(blank) > 0 && blank[0].before <= index {
-		b.add(&Row{Disposition: Record, Part: p.index, Number: blank[0].number, Values: make([]record.Value, len(t.Columns))}, nil)
-		blank = blank[1:]
-	}
-	return blank
 }

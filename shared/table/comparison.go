@@ -8,6 +8,7 @@ import (
 	"sluice/shared/format"
 	"sluice/shared/internal/spool"
 	"sluice/shared/job"
+	"sluice/shared/notation"
 	"sluice/shared/record"
 	"sluice/shared/schema"
 	"sluice/shared/text"
@@ -70,7 +71,7 @@ func (r *reference) asStored(criterion job.Criterion) job.Criterion {
 		if converter.Type == record.TypeDateTime {
 			converter.Type = record.TypeDate // a date stands for its whole day
 		}
-		value, err := converter.Convert(format.Cell{Kind: format.Untyped, Text: string(literal)}, &r.texts)
+		value, err := converter.Convert(format.Cell{Kind: format.Untyped, Text: string(literal)}, &notation.Arena{})
 		if err != nil || value.Text == "" || converter.Type != r.converter.Type && strings.Contains(string(literal), ":") {
 			return literal
 		}

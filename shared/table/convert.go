@@ -24,81 +24,91 @@ var (
 // rowConverter turns rows of cells into Rows, one at a time.
 type rowConverter struct {
 	converters []schema.Converter
-	// keys are the indexes of the key columns.
-	keys []int
+	// keys are the indexes of the key columns, and sortedKeys the same in ascending order.
+	keys, sortedKeys []int
 	// optional matches keys, and says which parts may be empty.
 	optional   []bool
 	nullValues []string
 	// userTable says that each key column is an attribute of its own, and that there is no record.ID.
 	userTable bool
-	namesSize int
 
-	// row is the latest result. It and the rest are reused.
-	row         Row
-	values      []record.Value
-	keyParts    []string
-	unmentioned []int
-	cleared     []bool
-	texts       notation.Arena
+	// keyValues has the latest row's key parts at their columns' indexes.
+	keyValues []record.Value
+	keyParts  []string
+	texts     notation.Arena
+	// values and indexes back the slices of the rows since the last reset.
+	values  []record.Value
+	indexes []int
 }
 
-func newRowConverter(t *Table) *rowConverter {
-	c := &rowConverter{
+func newRowConverter(t *Table) rowConverter {
+	c := rowConverter{
 		converters: t.converters,
 		nullValues: t.options.Shape.NullValues,
 		userTable:  t.options.UserTable != nil,
-		values:     make([]record.Value, len(t.Columns)),
+		keyValues:  make([]record.Value, len(t.Columns)),
 		keyParts:   make([]string, len(t.Keys)),
 	}
 	for _, key := range t.Keys {
 		c.keys = append(c.keys, slices.IndexFunc(t.Columns, func(column schema.Column) bool { return column.Name == key }))
 		c.optional = append(c.optional, t.options.Shape.Column(key).IsOptional() && !c.userTable)
 	}
-	for _, column := range t.Columns {
-		c.namesSize += len(column.Name)
-	}
+	c.sortedKeys = slices.Sorted(slices.Values(c.keys))
 	return c
 }
 
-// convert sets c.row.
-func (c *rowConverter) convert(p *part, source *spool.Row) {
+// reset ends the use of the rows so far.
+func (c *rowConverter) reset() {
+	c.values = c.values[:0]
+	c.indexes = c.indexes[:0]
+}
+
+// convert completes a row that has its place. Its Values match its Filled.
+func (c *rowConverter) convert(p *part, source *spool.Row, row *Row) {
 	disposition, reason := p.classifier.classify(source)
-	c.row = Row{Disposition: disposition, Part: p.index, Number: source.Number, Reason: reason}
+	row.Disposition = disposition
+	row.Reason = reason
 	if disposition == Filtered {
 		return
-	}
-	if disposition != Record {
-		clear(c.values)
 	}
 	var err error
 	// A malformed row's cells may have shifted, so its key is not read.
 	if disposition != Rejected && source.Fault == "" {
-		err = c.readKey(p, source)
+		row.Key, err = c.readKey(p, source)
 	}
 	if err == nil && disposition == Record {
-		err = c.readValues(p, source)
+		err = c.readRecord(p, source, row)
 	}
 	if err != nil && disposition != LeftOut {
-		c.row.Disposition = Rejected
-		c.row.Reason = err.Error()
+		row.Disposition = Rejected
+		row.Reason = err.Error()
 	}
 	switch {
-	case c.row.Disposition == Record || c.row.Disposition == Deletion:
-		c.row.Values = c.values
+	case row.Disposition == Record:
+	case row.Disposition == Deletion:
+		row.Filled = c.sortedKeys
+		row.Values = c.newValues(len(c.keys))
+		for at, column := range c.sortedKeys {
+			row.Values[at] = c.keyValues[column]
+		}
 	case p.kept.dropsColumns && (disposition == Rejected || source.Fault != ""):
 		// A dropped column's value may have shifted to any place, or be the one that `where` could not read.
-		c.row.Reason = text.MaskValues(c.row.Reason, p.layout.Delimiter)
+		row.Reason = text.MaskValues(row.Reason, p.layout.Delimiter)
 	default:
-		c.row.Cells = p.kept.cellsOf(source)
-	}
-	if c.row.Disposition == Record && p.layout.Kind == format.Named {
-		c.row.Unmentioned = c.findUnmentioned(p, source)
+		row.Cells = p.kept.cellsOf(source)
 	}
 }
 
-func (c *rowConverter) readKey(p *part, source *spool.Row) error {
+// newValues returns room for a row's values, each of which the caller must set.
+func (c *rowConverter) newValues(count int) []record.Value {
+	start := len(c.values)
+	c.values = slices.Grow(c.values, count)[:start+count]
+	return c.values[start:]
+}
+
+func (c *rowConverter) readKey(p *part, source *spool.Row) (string, error) {
 	if len(c.keys) == 0 {
-		return nil
+		return "", nil
 	}
 	filled := false
 	for i, column := range c.keys {
@@ -108,7 +118,7 @@ func (c *rowConverter) readKey(p *part, source *spool.Row) error {
 			err = c.emptyKeyPart(converter)
 		}
 		if err != nil {
-			return inColumn(converter, err)
+			return "", inColumn(converter, err)
 		}
 		filled = filled || value.Text != ""
 		limit := record.MaxKeySize
@@ -116,20 +126,19 @@ func (c *rowConverter) readKey(p *part, source *spool.Row) error {
 			limit /= 2 // a sort key
 		}
 		if c.userTable && len(value.Text) > limit {
-			return inColumn(converter, keyTooLong(len(value.Text), limit))
+			return "", inColumn(converter, keyTooLong(len(value.Text), limit))
 		}
-		c.values[column] = value
+		c.keyValues[column] = value
 		c.keyParts[i] = value.Text
 	}
 	if !filled {
-		return inColumn(&c.converters[c.keys[0]], errNoKey)
+		return "", inColumn(&c.converters[c.keys[0]], errNoKey)
 	}
 	key := record.JoinKey(c.keyParts...)
 	if !c.userTable && len(key) > record.MaxKeySize {
-		return inColumn(&c.converters[c.keys[0]], keyTooLong(len(key), record.MaxKeySize))
+		return "", inColumn(&c.converters[c.keys[0]], keyTooLong(len(key), record.MaxKeySize))
 	}
-	c.row.Key = key
-	return nil
+	return key, nil
 }
 
 func (c *rowConverter) emptyKeyPart(converter *schema.Converter) error {
@@ -164,11 +173,15 @@ func inColumn(converter *schema.Converter, err error) error {
 	return fmt.Errorf("column %s: %w", text.Quote(converter.Name), err)
 }
 
-func (c *rowConverter) readValues(p *part, source *spool.Row) error {
+// readRecord gives the row its values, unless one is bad.
+func (c *rowConverter) readRecord(p *part, source *spool.Row, row *Row) error {
+	var columns []int
+	columns, c.indexes = p.columns.columnsOf(source, c.indexes)
+	values := c.newValues(len(columns))
 	positions := p.positions
-	size := c.namesSize
-	for i := range c.converters {
-		converter, value := &c.converters[i], &c.values[i]
+	size := 0
+	for at, i := range columns {
+		converter, value := &c.converters[i], &values[at]
 		cell := source.Cell(positions[i])
 		if positions[i] >= firstComputed && !converter.IsKey {
 			computed, err := p.shaper.cell(source, positions[i])
@@ -179,6 +192,7 @@ func (c *rowConverter) readValues(p *part, source *spool.Row) error {
 		}
 		switch {
 		case converter.IsKey:
+			*value = c.keyValues[i]
 		case isNull(cell, c.nullValues):
 			*value = record.Value{}
 		case converter.Verbatim && cell.Kind <= format.String:
@@ -193,7 +207,7 @@ func (c *rowConverter) readValues(p *part, source *spool.Row) error {
 		if converter.Required && value.Kind == record.Absent {
 			return inColumn(converter, errRequired)
 		}
-		size += len(value.Text)
+		size += len(converter.Name) + len(value.Text)
 	}
 	for i := range p.shaper.rules {
 		rule := &p.shaper.rules[i]
@@ -203,24 +217,31 @@ func (c *rowConverter) readValues(p *part, source *spool.Row) error {
 	}
 	// No value counts for several times its text, so most rows need no measuring.
 	if size > record.MaxItemSize/8 {
-		return c.checkSize()
+		if err := c.checkSize(row.Key, columns, values); err != nil {
+			return err
+		}
+	}
+	row.Filled = columns
+	row.Values = values
+	if p.layout.Kind == format.Named {
+		c.findMentioned(p, source, row)
 	}
 	return nil
 }
 
-func (c *rowConverter) checkSize() error {
+func (c *rowConverter) checkSize(key string, columns []int, values []record.Value) error {
 	size := 0
 	if len(c.keys) == 0 {
 		size = len(record.ID) + contentKeySize
 	} else if !c.userTable {
-		size = len(record.ID) + len(c.row.Key)
+		size = len(record.ID) + len(key)
 	}
 	largest := 0
-	for i, value := range c.values {
+	for i, value := range values {
 		if value.Kind != record.Absent {
-			size += len(c.converters[i].Name) + value.Size()
+			size += len(c.converters[columns[i]].Name) + value.Size()
 		}
-		if len(value.Text) > len(c.values[largest].Text) {
+		if len(value.Text) > len(values[largest].Text) {
 			largest = i
 		}
 	}
@@ -228,32 +249,33 @@ func (c *rowConverter) checkSize() error {
 		return nil
 	}
 	return fmt.Errorf("the record's size is %d bytes, over DynamoDB's limit of 400 KB; "+
-		"shorten its largest column, %s, or leave that out with `only_listed_columns`", size, text.Quote(c.converters[largest].Name))
+		"shorten its largest column, %s, or leave that out with `only_listed_columns`", size, text.Quote(c.converters[columns[largest]].Name))
 }
 
-// findUnmentioned returns the columns for which a record of JSON or XML has neither a value nor a null.
-func (c *rowConverter) findUnmentioned(p *part, source *spool.Row) []int {
-	c.cleared = c.cleared[:0]
-	for _, position := range source.Cleared {
-		for len(c.cleared) <= position {
-			c.cleared = append(c.cleared, false)
-		}
-		c.cleared[position] = true
-	}
+// findMentioned notes the columns for which a record of JSON or XML has a value or a null, if those are not all.
+func (c *rowConverter) findMentioned(p *part, source *spool.Row, row *Row) {
+	slices.Sort(source.Cleared)
 	mentions := func(position int) bool {
-		isCleared := position >= 0 && position < len(c.cleared) && c.cleared[position]
-		return isCleared || source.Cell(position).Kind != format.Empty
+		if source.Cell(position).Kind != format.Empty {
+			return true
+		}
+		_, isCleared := slices.BinarySearch(source.Cleared, position)
+		return isCleared
 	}
-	c.unmentioned = c.unmentioned[:0]
-	for column, position := range p.positions {
+	start := len(c.indexes)
+	for _, column := range row.Filled {
+		position := p.positions[column]
 		isMentioned := mentions(position)
 		if position >= firstComputed {
 			sources := p.shaper.sourcesOf(position)
 			isMentioned = len(sources) == 0 || slices.ContainsFunc(sources, mentions)
 		}
-		if !isMentioned {
-			c.unmentioned = append(c.unmentioned, column)
+		if isMentioned {
+			c.indexes = append(c.indexes, column)
 		}
 	}
-	return c.unmentioned
+	row.Partial = len(c.indexes)-start < len(c.converters)
+	if row.Partial {
+		row.Mentioned = c.indexes[start:]
+	}
 }

@@ -35,8 +35,10 @@ func (l *loader) load(ctx context.Context, source format.Sheet) error {
 	blocks := make(chan spool.Block, 2)
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error {
+		// Not a field of the loader, where writing it would slow the parser's reads (false sharing).
+		var reused spool.Row
 		for block := range blocks {
-			if err := l.add(block); err != nil {
+			if err := l.add(block, &reused); err != nil {
 				return err
 			}
 		}
@@ -86,7 +88,7 @@ func (l *loader) sendBlocks(ctx context.Context, source format.Sheet, blocks cha
 	return details, send()
 }
 
-func (l *loader) add(block spool.Block) error {
+func (l *loader) add(block spool.Block, reused *spool.Row) error {
 	if err := l.sheet.Rows.Append(block); err != nil {
 		return err
 	}
@@ -102,7 +104,7 @@ func (l *loader) add(block spool.Block) error {
 	}
 	l.tail = append(l.tail, block)
 	if len(l.tail) > tailBlocks {
-		for row := range l.tail[0].Rows() {
+		for row := range l.tail[0].RowsInto(reused) {
 			l.sheet.Middle.Add(row)
 			l.evidence.add(row)
 		}

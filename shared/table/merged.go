@@ -29,17 +29,21 @@ func fillMerged(ctx context.Context, sheet *layout.Sheet, headerBottom int, file
 	filled := file.NewSheet()
 	var builder spool.Builder
 	var open []mergedCell
-	for row, err := range sheet.Rows.Rows(ctx, 0, sheet.Rows.Len()) {
+	var cells format.RowBuffer
+	for source, err := range sheet.Rows.Rows(ctx, 0, sheet.Rows.Len()) {
 		if err != nil {
 			return err
 		}
-		open = slices.DeleteFunc(open, func(m mergedCell) bool { return m.bottom < row.Number })
-		for _, m := range open {
-			for len(row.Cells) <= m.position {
-				row.Cells = append(row.Cells, format.Cell{})
-			}
-			row.Cells[m.position] = cmp.Or(row.Cells[m.position], m.cell)
+		open = slices.DeleteFunc(open, func(m mergedCell) bool { return m.bottom < source.Number })
+		cells.Reset()
+		for _, m := range slices.Backward(open) {
+			cells.Set(m.position, m.cell)
 		}
+		for _, position := range source.Filled {
+			cells.Set(position, source.Cells[position])
+		}
+		row := *source
+		cells.Fill(&row.Row, len(source.Cells))
 		for ; len(ranges) > 0 && ranges[0].Top <= row.Number; ranges = ranges[1:] {
 			m := mergedCell{position: ranges[0].Left - 1, bottom: ranges[0].Bottom, cell: row.Cell(ranges[0].Left - 1)}
 			// Only a damaged file has ranges that overlap, and so more of them than columns.

@@ -23,6 +23,7 @@ type part struct {
 	warnings []string
 	// positions has the position in the sheet of each of the table's columns, or -1.
 	positions []int
+	columns   columnIndex
 	kept      keptColumns
 	// blank has the records without a value, if Options.KeepBlank asks for them.
 	blank []blankRow

@@ -28,10 +28,10 @@ const (
 // profiler makes a column's profile in bounded memory. It counts distinct values by adaptive sampling,
 // which unlike HyperLogLog is exact for a small column, and takes the variance by Welford's method.
 type profiler struct {
-	kind         record.Kind
-	capacity     int
-	empty, count int
-	samples      []string
+	kind     record.Kind
+	capacity int
+	count    int
+	samples  []string
 	// least and most are copies, so that they keep no block of rows alive.
 	least, most []byte
 
@@ -47,18 +47,37 @@ type profiler struct {
 	random    rand.PCG
 }
 
-func newProfilers(columns []schema.Column) []profiler {
+// tableProfiler profiles each column of a table.
+type tableProfiler struct {
+	columns []profiler
+	records int
+}
+
+func newTableProfiler(columns []schema.Column) *tableProfiler {
 	profilers := make([]profiler, len(columns))
 	for i, column := range columns {
 		capacity := min(mostKept, keptInAll/len(columns))
 		profilers[i] = profiler{kind: column.Type.Kind(), capacity: capacity, hashes: map[uint64]struct{}{}}
 	}
-	return profilers
+	return &tableProfiler{columns: profilers}
+}
+
+// add takes the rows of a batch.
+func (t *tableProfiler) add(rows []Row) {
+	for i := range rows {
+		row := &rows[i]
+		if row.Disposition != Record {
+			continue
+		}
+		t.records++
+		for at, column := range row.Filled {
+			t.columns[column].add(row.Values[at])
+		}
+	}
 }
 
 func (p *profiler) add(value record.Value) {
 	if value.Kind == record.Absent {
-		p.empty++
 		return
 	}
 	p.count++
@@ -128,9 +147,9 @@ func compareExactly(text string, other []byte) int {
 	return a.Cmp(b)
 }
 
-func (p *profiler) profile() schema.Profile {
+func (p *profiler) profile(records int) schema.Profile {
 	profile := schema.Profile{
-		Empty: p.empty, Distinct: min(len(p.hashes)<<p.distinctLevel, p.count), Samples: p.samples,
+		Empty: records - p.count, Distinct: min(len(p.hashes)<<p.distinctLevel, p.count), Samples: p.samples,
 		Min: text.Clip(string(p.least), shownSize), Max: text.Clip(string(p.most), shownSize),
 	}
 	if p.distinctLevel > 0 {

@@ -3,6 +3,7 @@ package table
 import (
 	"fmt"
 	"strings"
+	"sync"
 
 	"sluice/shared/format"
 	"sluice/shared/internal/spool"
@@ -21,8 +22,10 @@ type reference struct {
 	// converter gives the text as the file has it, unless the column's settings or a comparison ask for more.
 	converter  schema.Converter
 	nullValues []string
-	texts      notation.Arena
 }
+
+// arenas let several goroutines use one reference.
+var arenas = sync.Pool{New: func() any { return &notation.Arena{} }}
 
 // cell returns an empty cell for one of null_values.
 func (r *reference) cell(row *spool.Row) (format.Cell, error) {
@@ -44,7 +47,9 @@ func (r *reference) convert(cell format.Cell) (record.Value, error) {
 	if cell.Kind == format.Empty {
 		return record.Value{}, nil
 	}
-	return r.converter.Convert(cell, &r.texts)
+	texts, _ := arenas.Get().(*notation.Arena)
+	defer arenas.Put(texts)
+	return r.converter.Convert(cell, texts)
 }
 
 // template computes a column's cells.

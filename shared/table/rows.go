@@ -3,10 +3,12 @@ package table
 import (
 	"cmp"
 	"context"
+	"runtime"
+	"sort"
 
 	"golang.org/x/sync/errgroup"
 
-	"sluice/shared/format"
+	"sluice/shared/internal/spool"
 	"sluice/shared/record"
 	"sluice/shared/schema"
 )
@@ -33,124 +35,107 @@ type Row struct {
 	Key string
 	// Values match Table.Columns in a Record. A Deletion has only its key columns.
 	Values []record.Value
-	// Unmentioned has the indexes in Table.Columns, ascending, of the columns that a Record of JSON or XML does not mention,
-	// as against those that it gives as null or empty. It is always empty for delimited text and worksheets.
-	Unmentioned []int
+	// Filled lists in ascending order the indexes outside which every value is absent,
+	// so that nobody need go through all the columns for a sparse row.
+	Filled []int
+	// Partial says that a Record of JSON or XML says nothing of some columns, not even that they are null or empty.
+	// Mentioned then has the indexes of the others, ascending.
+	Partial   bool
+	Mentioned []int
 	// Reason and Cells say why a row is rejected or left out, with the column and the remedy, and what it held
 	// in the columns that would have been stored.
 	Reason string
 	Cells  []string
 }
 
+func (r *Row) hasValues() bool { return r.Disposition == Record || r.Disposition == Deletion }
+
+// maxConverters bounds the memory of Rows. The one goroutine that takes the rows could not keep up with more.
+const maxConverters = 4
+
 // Rows yields every row but the header and blank ones, in file order. It can be called again.
-// The row and its slices are reused for later ones; the strings are not.
+// The row and its slices are reused for later ones, and are not to be changed; the strings are not reused.
 func (t *Table) Rows(ctx context.Context, yield func(*Row) error) error {
-	const batches = 3
-	full := make(chan *batch, batches)
+	batches := min(runtime.GOMAXPROCS(0), maxConverters) + 2
+	started := make(chan *batch, batches)
 	free := make(chan *batch, batches)
 	for range batches {
-		free <- &batch{}
+		free <- &batch{converter: newRowConverter(t)}
+	}
+	var profiles *tableProfiler
+	if t.options.Profile && t.Profiles == nil {
+		profiles = newTableProfiler(t.Columns)
 	}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	var worker errgroup.Group
-	worker.Go(func() error {
-		defer close(full)
-		return t.fillBatches(ctx, full, free)
+	var reader errgroup.Group
+	reader.Go(func() error {
+		defer close(started)
+		return t.startBatches(ctx, profiles, free, started)
 	})
+
 	var err error
-	// After a failure the batches are still handed back, so that the worker can end.
-	for b := range full {
-		for i := 0; i < len(b.rows) && err == nil; i++ {
-			err = yield(&b.rows[i])
+	allColumns := make([]record.Value, len(t.Columns))
+	// After a failure the batches are still handed back, so that every goroutine ends.
+	for b := range started {
+		<-b.done
+		if err == nil {
+			err = b.each(allColumns, yield)
 		}
 		if err != nil {
 			stop()
 		}
 		free <- b
 	}
-	return cmp.Or(err, worker.Wait())
+	err = cmp.Or(err, reader.Wait())
+	if err == nil && profiles != nil {
+		t.setProfiles(profiles)
+	}
+	return err
 }
 
-// fillBatches converts all the rows, and profiles them the first time if that is asked for.
-func (t *Table) fillBatches(ctx context.Context, full chan<- *batch, free <-chan *batch) error {
-	converter := newRowConverter(t)
-	var profilers []profiler
-	if t.options.Profile && t.Profiles == nil {
-		profilers = newProfilers(t.Columns)
+// startBatches has each block converted by a goroutine of its own, as batches come free.
+func (t *Table) startBatches(ctx context.Context, profiles *tableProfiler, free <-chan *batch, started chan<- *batch) error {
+	latest := make(chan struct{})
+	close(latest)
+	start := func(p *part, block spool.Block, blank []blankRow) {
+		b := <-free
+		previous := latest
+		latest = make(chan struct{})
+		b.done = latest
+		go func() {
+			defer close(b.done)
+			b.fill(p, block, blank)
+			if profiles != nil {
+				<-previous // samples depend on the order of the rows
+				profiles.add(b.rows)
+			}
+		}()
+		started <- b
 	}
-	b := <-free
 	for _, p := range t.parts {
 		blank := p.blank
-		for source, err := range p.sheet.Rows.Rows(ctx, 0, p.sheet.Rows.Len()) {
+		for block, err := range p.sheet.Rows.Blocks(ctx, 0, p.sheet.Rows.Len()) {
 			if err != nil {
 				return err
 			}
-			blank = b.addBlank(t, p, blank, source.Index)
-			if p.layout.IsHeader(source) {
-				continue
-			}
-			converter.convert(p, source)
-			row := &converter.row
-			if row.Disposition == Record {
-				for i := range profilers {
-					profilers[i].add(row.Values[i])
-				}
-			}
-			b.add(row, source.Cells)
-			if b.isFull() {
-				full <- b
-				b = <-free
-				b.reset()
-			}
+			within := sort.Search(len(blank), func(i int) bool { return blank[i].before >= block.End })
+			start(p, block, blank[:within])
+			blank = blank[within:]
 		}
-		b.addBlank(t, p, blank, p.sheet.Rows.Len())
-	}
-	full <- b
-	declared := schema.Catalog{Sensitive: t.options.Shape.SensitiveColumns(nil)}
-	for i := range profilers {
-		t.profiled = profilers[i].count + profilers[i].empty
-		profile := profilers[i].profile()
-		if declared.IsSensitive(t.Columns[i].Name) {
-			profile = profile.WithoutValues()
-		}
-		t.Profiles = append(t.Profiles, profile)
+		start(p, spool.Block{}, blank)
 	}
 	return nil
 }
 
-// batch carries rows from the goroutine that converts them to the one that takes them.
-type batch struct {
-	rows []Row
-	// values and unmentioned back the rows' slices.
-	values      []record.Value
-	unmentioned []int
-	// size is roughly the bytes that the rows keep in memory.
-	size int
-}
-
-// add copies a row that was made from those cells.
-func (b *batch) add(row *Row, cells []format.Cell) {
-	const valueSize = 24
-	b.rows = append(b.rows, *row)
-	added := &b.rows[len(b.rows)-1]
-	if row.Values != nil {
-		b.values = append(b.values, row.Values...)
-		added.Values = b.values[len(b.values)-len(row.Values):]
+func (t *Table) setProfiles(profiles *tableProfiler) {
+	declared := schema.Catalog{Sensitive: t.options.Shape.SensitiveColumns(nil)}
+	for i, column := range t.Columns {
+		t.profiled = profiles.records
+		profile := profiles.columns[i].profile(profiles.records)
+		if declared.IsSensitive(column.Name) {
+			profile = profile.WithoutValues()
+		}
+		t.Profiles = append(t.Profiles, profile)
 	}
-	added.Unmentioned = nil
-	if len(row.Unmentioned) > 0 {
-		b.unmentioned = append(b.unmentioned, row.Unmentioned...)
-		added.Unmentioned = b.unmentioned[len(b.unmentioned)-len(row.Unmentioned):]
-	}
-	b.size += valueSize * (1 + len(row.Values) + len(row.Cells))
-	for _, cell := range cells {
-		b.size += len(cell.Text)
-	}
-}
-
-func (b *batch) isFull() bool { return b.size >= 128<<10 }
-
-func (b *batch) reset() {
-	*b = batch{rows: b.rows[:0], values: b.values[:0], unmentioned: b.unmentioned[:0]}
 }

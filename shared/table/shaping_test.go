@@ -268,7 +268,7 @@ func TestAComputedColumnIsMentionedWithItsSources(t *testing.T) {
 		set:  strings.Fields("columns.b.value=<{a}> columns.c.value=fixed"),
 	})
 	var got []string
-	eachRow(t, read, func(row *table.Row) { got = append(got, fmt.Sprint(row.Unmentioned)) })
+	eachRow(t, read, func(row *table.Row) { got = append(got, fmt.Sprint(unmentionedIn(row))) })
 	if fmt.Sprint(got) != "[[] [] [1 2]]" {
 		t.Errorf("the unmentioned columns are %v", got)
 	}

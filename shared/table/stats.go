@@ -15,34 +15,40 @@ import (
 type evidenceCollector struct {
 	part       int
 	nullValues []string
-	columns    []schema.Evidence
+	// columns has nil for a position without a value.
+	columns []*schema.Evidence
 }
 
 func (e *evidenceCollector) add(row *spool.Row) {
 	missing := len(row.Cells) - len(e.columns)
 	if missing > 0 {
-		e.columns = append(e.columns, make([]schema.Evidence, missing)...)
+		e.columns = append(e.columns, make([]*schema.Evidence, missing)...)
 	}
 	ref := schema.RowRef{Part: e.part, Number: row.Number}
-	for i, cell := range row.Cells {
-		if !isNull(cell, e.nullValues) {
-			e.columns[i].Add(cell, ref)
+	for _, position := range row.Filled {
+		cell := row.Cells[position]
+		if isNull(cell, e.nullValues) {
+			continue
 		}
+		if e.columns[position] == nil {
+			e.columns[position] = &schema.Evidence{}
+		}
+		e.columns[position].Add(cell, ref)
 	}
 }
 
 // at returns the evidence of a position, which may be one that no row has.
 func (e *evidenceCollector) at(position int) *schema.Evidence {
-	if position < 0 || position >= len(e.columns) {
+	if position < 0 || position >= len(e.columns) || e.columns[position] == nil {
 		return &schema.Evidence{}
 	}
-	return &e.columns[position]
+	return e.columns[position]
 }
 
 func (e *evidenceCollector) hasValues() []bool {
 	has := make([]bool, len(e.columns))
-	for i := range e.columns {
-		has[i] = e.columns[i].Total() > 0
+	for i, column := range e.columns {
+		has[i] = column != nil && column.Total() > 0
 	}
 	return has
 }

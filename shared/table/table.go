@@ -106,6 +106,7 @@ func (t *Table) read(ctx context.Context, sheets []Sheet) error {
 	for _, p := range t.parts {
 		addedLater := len(t.Columns) - len(p.positions)
 		p.positions = append(p.positions, slices.Repeat([]int{-1}, addedLater)...)
+		p.columns = newColumnIndex(p.positions, t.converters)
 		leftOut = append(leftOut, p.stats.leftOut.warnings(p.sheet.Source, p.kept)...)
 		others = append(others, p.warnings...)
 	}

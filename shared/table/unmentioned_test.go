@@ -2,6 +2,7 @@ package table_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -10,6 +11,16 @@ import (
 	"sluice/shared/table"
 )
 
+func unmentionedIn(row *table.Row) []int {
+	var columns []int
+	for column := range row.Values {
+		if row.Partial && !slices.Contains(row.Mentioned, column) {
+			columns = append(columns, column)
+		}
+	}
+	return columns
+}
+
 // unmentioned returns, for each row, the names of the columns that it does not mention.
 func unmentioned(t *testing.T, parts ...example) []string {
 	t.Helper()
@@ -17,7 +28,7 @@ func unmentioned(t *testing.T, parts ...example) []string {
 	var rows []string
 	eachRow(t, read, func(row *table.Row) {
 		var names []string
-		for _, column := range row.Unmentioned {
+		for _, column := range unmentionedIn(row) {
 			names = append(names, read.Columns[column].Name)
 		}
 		rows = append(rows, strings.Join(names, " "))

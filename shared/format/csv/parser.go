@@ -22,7 +22,7 @@ type parser struct {
 	line             int
 	delimiter, quote string
 	escape           string
-	endsField        [256]bool
+	delimiterStart   byte
 	cells            []format.Cell
 	width            int // of the latest sound row
 	quoteDeclared    bool
@@ -38,9 +38,9 @@ type parser struct {
 // setDelimiter sets the delimiter, which is empty for a file of one column.
 func (p *parser) setDelimiter(delimiter string) {
 	p.delimiter = delimiter
-	p.endsField['\r'], p.endsField['\n'] = true, true
+	p.delimiterStart = '\n'
 	if delimiter != "" {
-		p.endsField[delimiter[0]] = true
+		p.delimiterStart = delimiter[0]
 	}
 }
 
@@ -176,12 +176,21 @@ func guardedCell(text string) format.Cell {
 
 // plainEnd returns the end of a field that has no quotes.
 func (p *parser) plainEnd(at int) int {
-	for text := p.text; at < len(text); at++ {
-		if p.endsField[text[at]] && (len(p.delimiter) == 1 || p.isBoundary(at)) {
+	text := p.text
+	for at < len(text) {
+		word := record.WordAt(text, at)
+		found := word.Equal(p.delimiterStart) | word.Equal('\n') | word.Equal('\r')
+		if found == 0 {
+			at += record.WordSize
+			continue
+		}
+		at += record.FirstFound(found)
+		if len(p.delimiter) == 1 || at >= len(text) || p.isBoundary(at) {
 			break
 		}
+		at++
 	}
-	return at
+	return min(at, len(text))
 }
 
 // quotedField reads on from an opening quote. The end is negative if that is not closed.

@@ -38,6 +38,7 @@ type records struct {
 	isKeyed bool
 
 	row    format.Row
+	cells  format.RowBuffer
 	text   []byte // of all the row's cells, which become one string
 	spans  []span
 	setFor []int // the count of the row that last set each column
@@ -175,17 +176,17 @@ func (r *records) end(kind jsontext.Kind) {
 	} else if kind == '[' {
 		width = len(r.spans)
 	}
-	r.row.Cells = slices.Grow(r.row.Cells[:0], width)[:width]
-	clear(r.row.Cells)
+	r.cells.Reset()
 	r.row.Cleared = r.row.Cleared[:0]
 	text, start := string(r.text), 0
 	for _, span := range r.spans {
 		if span.kind == format.Empty && kind != '[' {
 			r.row.Cleared = append(r.row.Cleared, span.column)
 		}
-		r.row.Cells[span.column] = format.Cell{Kind: span.kind, Text: text[start:span.end]}
+		r.cells.Set(span.column, format.Cell{Kind: span.kind, Text: text[start:span.end]})
 		start = span.end
 	}
+	r.cells.Fill(&r.row, width)
 	r.in.stop(r.yield(r.row))
 }
 

@@ -22,6 +22,7 @@ type walker struct {
 	open  []openElement
 	ahead map[lookahead]*reader
 	row   format.Row
+	cells format.RowBuffer
 }
 
 type openElement struct {
@@ -98,11 +99,11 @@ func (w *walker) readerAt(ctx context.Context, which lookahead) *reader {
 func (w *walker) readRecord(ctx context.Context, r *reader, place *node) {
 	shape := w.layout.record
 	w.row.Cleared = w.row.Cleared[:0]
-	clear(w.row.Cells)
+	w.cells.Reset()
 	text, members := r.read(shape)
 	w.row.Number = r.line
 	if shape.hasText {
-		w.row.Cells[len(shape.members)] = cellOf(record.StringOf(text))
+		w.cells.Set(len(shape.members), cellOf(record.StringOf(text)))
 	}
 	for _, m := range members {
 		w.set(m.node.index, m.node, m.value)
@@ -117,6 +118,7 @@ func (w *walker) readRecord(ctx context.Context, r *reader, place *node) {
 		}
 	}
 	w.main.in.Stop(r.in.Err())
+	w.cells.Fill(&w.row, len(w.layout.names))
 	if w.main.in.Err() == nil && len(w.row.Cells) > 0 {
 		w.main.in.Stop(w.yield(w.row))
 	}
@@ -130,7 +132,7 @@ func (w *walker) set(column int, n *node, value record.Value) {
 	if cell.Kind == format.Empty {
 		w.row.Cleared = append(w.row.Cleared, column)
 	}
-	w.row.Cells[column] = cell
+	w.cells.Set(column, cell)
 }
 
 // wantedOf returns the members of an open element that records take values from.

@@ -47,7 +47,6 @@ func (d *document) rows(ctx context.Context, yield func(format.Row) error) (form
 	details.Names, details.Warnings = l.names, l.warnings
 	return details, d.scan(ctx, func(c *cursor) {
 		w := walker{document: d, layout: l, yield: yield, main: reader{in: c}, ahead: map[lookahead]*reader{}}
-		w.row.Cells = make([]format.Cell, len(l.names))
 		w.descend(ctx, l.root)
 	})
 }

@@ -34,9 +34,9 @@ func (s *Sheet) Len() int {
 	return s.blocks[len(s.blocks)-1].End
 }
 
-// Rows yields the rows from first up to end. The row and its slices are reused.
-func (s *Sheet) Rows(ctx context.Context, first, end int) iter.Seq2[*Row, error] {
-	return func(yield func(*Row, error) bool) {
+// Blocks yields the blocks that hold the rows from first up to end.
+func (s *Sheet) Blocks(ctx context.Context, first, end int) iter.Seq2[Block, error] {
+	return func(yield func(Block, error) bool) {
 		for _, ref := range s.blocks[s.blockOf(first):] {
 			if ref.First >= end || first >= end {
 				return
@@ -45,11 +45,23 @@ func (s *Sheet) Rows(ctx context.Context, first, end int) iter.Seq2[*Row, error]
 			if err == nil {
 				err = ctx.Err()
 			}
+			if !yield(block, err) || err != nil {
+				return
+			}
+		}
+	}
+}
+
+// Rows yields the rows from first up to end. The row and its slices are reused, and its cells are not to be changed.
+func (s *Sheet) Rows(ctx context.Context, first, end int) iter.Seq2[*Row, error] {
+	return func(yield func(*Row, error) bool) {
+		var reused Row
+		for block, err := range s.Blocks(ctx, first, end) {
 			if err != nil {
 				yield(nil, err)
 				return
 			}
-			for row := range block.Rows() {
+			for row := range block.RowsInto(&reused) {
 				if row.Index >= end {
 					return
 				}

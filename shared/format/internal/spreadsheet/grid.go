@@ -25,7 +25,7 @@ type Grid struct {
 
 	yield    func(format.Row) error
 	maxBytes int64
-	cells    []format.Cell
+	cells    format.RowBuffer
 	rowSize  int
 	size     int64 // of the rows so far, as text
 }
@@ -43,14 +43,8 @@ func (g *Grid) Set(row, column int, cell format.Cell) error {
 		return format.TooManyColumns("row", row)
 	case g.rowSize > format.MaxRowSize:
 		return format.RowTooLarge("row", row)
-	case column <= len(g.cells):
-		g.cells[column-1] = cell
-	case cell.Kind != format.Empty:
-		for len(g.cells) < column-1 {
-			g.cells = append(g.cells, format.Cell{})
-		}
-		g.cells = append(g.cells, cell)
 	}
+	g.cells.Set(column-1, cell)
 	return nil
 }
 
@@ -59,13 +53,14 @@ func (g *Grid) EndRow(number int) error { return g.EndRows(number, 1) }
 
 // EndRows yields the open row count times, unless it is blank.
 func (g *Grid) EndRows(first, count int) error {
-	cells := g.cells
+	row := format.Row{Number: first}
+	g.cells.Fill(&row, 0)
+	defer g.cells.Reset()
 	// Shared strings, far columns and repeats let a small sheet stand for a vast table.
-	g.size += int64(g.rowSize+len(cells)) * int64(count)
-	g.cells = g.cells[:0]
+	g.size += int64(g.rowSize+len(row.Cells)) * int64(count)
 	g.rowSize = 0
 	switch {
-	case len(cells) == 0:
+	case len(row.Cells) == 0:
 		return nil
 	case g.maxBytes > 0 && g.size > g.maxBytes:
 		return format.TooLarge(g.maxBytes)
@@ -74,8 +69,8 @@ func (g *Grid) EndRows(first, count int) error {
 	case first+count > maxRowNumber:
 		return Damaged("it has a value in row %d", first+count-1)
 	}
-	for number := first; number < first+count; number++ {
-		if err := g.yield(format.Row{Number: number, Cells: cells}); err != nil {
+	for ; row.Number < first+count; row.Number++ {
+		if err := g.yield(row); err != nil {
 			return err
 		}
 	}
