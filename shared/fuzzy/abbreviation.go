@@ -1,6 +1,7 @@
 package fuzzy
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -19,20 +20,34 @@ const (
 func (a *alignment) tryShortened(p *pair) {
 	q := &a.query.words[p.query.start]
 	r := &a.record.words[p.record.start]
-	if q.text[0] != r.text[0] {
+	if q.text[0] != r.text[0] || q.kind == form && r.kind == form && builtIn.isForm(q.text) {
 		return
 	}
 	switch {
-	case a.query.isCutFrom(p.query.start, r), a.record.isCutFrom(p.record.start, q):
+	case a.pairedLast(p) && (a.query.isCutFrom(p.query.start, r) || a.record.isCutFrom(p.record.start, q)):
 		p.similarity = max(p.similarity, markedShort)
 		p.cut = true
 	case q.kind == number || r.kind == number:
 	case q.dotted && abbreviates(q.text, r.text, 2):
 		p.similarity = max(p.similarity, markedShort)
+	case a.query.isInitialOf(p.query.start, r), a.record.isInitialOf(p.record.start, q):
+		p.similarity = max(p.similarity, acronymShort)
 	case p.query.start == 0 || p.record.start == 0: // Star is not short for Starling
 	case abbreviates(q.text, r.text, 3), abbreviates(r.text, q.text, 3):
 		p.similarity = max(p.similarity, unmarkedShort)
 	}
+}
+
+// pairedLast reports whether no word of a name is paired beyond p, as must be so if p is where one side was cut.
+func (a *alignment) pairedLast(p *pair) bool {
+	return !slices.ContainsFunc(a.pairs, func(other pair) bool {
+		return (other.query.start > p.query.start || other.record.start > p.record.start) && !a.query.words[other.query.start].aside
+	})
+}
+
+// isInitialOf reports whether word i may stand for a first name, since it is one letter and a surname follows.
+func (s *side) isInitialOf(i int, name *word) bool {
+	return len(s.words[i].text) == 1 && name.kind == plain && i+1 < len(s.words) && s.words[i+1].kind == plain && !s.isFree(single(i+1))
 }
 
 // isCutFrom reports whether word i is what a narrow field has left of whole.

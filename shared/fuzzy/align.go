@@ -56,6 +56,7 @@ func (a *alignment) align(query, record []word) {
 	a.query.reset(query)
 	a.record.reset(record)
 	a.pairs = a.pairs[:0]
+	a.pairWhole()
 	a.pairEqual()
 	a.pairSimilar()
 	a.pairAcronyms()
@@ -72,6 +73,32 @@ func (a *alignment) addIfFree(p pair) {
 	if p.cut {
 		a.query.uncut = p.query.end
 		a.record.uncut = p.record.end
+	}
+}
+
+// pairWhole pairs two values that differ only in their spaces, however many.
+func (a *alignment) pairWhole() {
+	q := a.query.whole()
+	r := a.record.whole()
+	if q.length == r.length && q.letters == r.letters && a.slipSimilarity(q, r) == 1 {
+		a.addIfFree(pair{query: q.interval, record: r.interval, similarity: 1})
+	}
+}
+
+func (s *side) whole() run {
+	var r run
+	for i := range s.words {
+		r.extend(&s.words[i])
+	}
+	return r
+}
+
+func (r *run) extend(w *word) {
+	r.end++
+	r.length += len(w.text)
+	r.letters |= w.letters
+	if w.kind == number {
+		r.numbers++
 	}
 }
 
@@ -121,13 +148,7 @@ func (s *side) findRuns() {
 	for start := range s.words {
 		r := run{interval: interval{start: start, end: start}}
 		for r.end < len(s.words) && r.len() < maxRun && s.isFree(single(r.end)) {
-			w := &s.words[r.end]
-			r.end++
-			r.length += len(w.text)
-			r.letters |= w.letters
-			if w.kind == number {
-				r.numbers++
-			}
+			r.extend(&s.words[r.end])
 			s.runs = append(s.runs, r)
 		}
 	}
@@ -153,6 +174,8 @@ func (a *alignment) slipSimilarity(q, r run) float64 {
 		allowed = min(allowed, 2*scanCost)
 	case len(query)+len(record) > 2:
 		allowed = min(allowed, letterCost+scanCost) // or a long word would excuse a short one that differs
+	case areOtherWords(&query[0], &record[0]):
+		allowed = min(allowed, swapCost)
 	case !query[0].known() && record[0].sense != nil && length >= 3:
 		allowed = max(allowed, letterCost) // Ic for Inc
 	}
@@ -164,4 +187,18 @@ func (a *alignment) slipSimilarity(q, r run) float64 {
 		cost *= 2 // another record is spelt like the query, so it may be no slip
 	}
 	return 1 - float64(cost)/float64(length*letterCost)
+}
+
+// areOtherWords reports whether two words are more likely meant as they stand than one typed for the other.
+func areOtherWords(query, record *word) bool {
+	bothListed := record.sense != nil && builtIn.senses[query.text] != nil // Ireland and Iceland
+	bothNames := builtIn.firstNames[query.text] && builtIn.firstNames[record.text]
+	areInitials := record.sense == nil && record.text[0] < utf8.RuneSelf && !strings.ContainsAny(query.text+record.text, "aeiouy")
+	return bothListed || bothNames || areInitials || addsPrefix(query.text, record.text) || addsPrefix(record.text, query.text)
+}
+
+// addsPrefix reports whether long is short with a syllable before it, as Biotechnology is of Technology.
+func addsPrefix(long, short string) bool {
+	prefix, found := strings.CutSuffix(long, short)
+	return found && utf8.RuneCountInString(prefix) > 1
 }

@@ -1,6 +1,9 @@
 package fuzzy
 
-import "cmp"
+import (
+	"cmp"
+	"slices"
+)
 
 // Difference is a sign that two similar values name different things. It is worded for people.
 type Difference string
@@ -19,11 +22,15 @@ type leftovers struct {
 	aside float64 // of those around it
 	light float64 // of fillers and legal forms
 
-	number      bool // one of the name is a number
-	asideNumber bool
-	initial     bool // one is a single letter
-	qualifier   bool // one of the name follows a paired word, as Energy does in Acme Energy
+	number       bool // one of the name is a number
+	asideNumber  bool
+	initial      bool // one is a single letter
+	qualifier    bool // one of the name follows a paired word, as Energy does in Acme Energy
+	prefix       bool // one comes before all paired words
+	introduction bool // those may be a first name, or words that lead up to the name
+	trade        bool // one of the name is a listed trade or place
 
+	namePairs  int    // how many words of the name itself are paired
 	anonymous  bool   // all its paired words are ones that many names have
 	registered bool   // the side has a legal form, paired or not, so it is a company's whole name
 	form       *sense // its legal form, if none is paired
@@ -42,12 +49,18 @@ func (s *side) leftovers() leftovers {
 			l.anonymous = l.anonymous && w.kind != plain && w.kind != number
 			formIsPaired = formIsPaired || w.kind == form
 			followsPair = followsPair || !w.isLight()
+			if !w.isLight() && !w.aside {
+				l.namePairs++
+			}
 		case w.kind == form:
 			l.light += w.weight
 			l.form = w.sense
 		case w.kind == filler:
 			l.light += w.weight
-		case s.repeatsPaired(w): // says nothing new
+		case s.meansAnd(i):
+			l.light += lightWeight
+			l.initial = true
+		case s.isRepeated(i): // says nothing new
 		case w.aside:
 			l.aside += w.weight
 			l.asideNumber = l.asideNumber || w.kind == number
@@ -56,6 +69,11 @@ func (s *side) leftovers() leftovers {
 			l.number = l.number || w.kind == number
 			l.initial = l.initial || len(w.text) == 1
 			l.qualifier = l.qualifier || followsPair && i < end
+			l.trade = l.trade || w.kind == common
+			if !followsPair && len(w.text) > 2 { // not a title or initials
+				l.prefix = true
+				l.introduction = builtIn.firstNames[w.text] || i+1 < len(s.words) && s.words[i+1].leadsUp()
+			}
 		}
 	}
 	if formIsPaired {
@@ -64,9 +82,28 @@ func (s *side) leftovers() leftovers {
 	return l
 }
 
-func (s *side) repeatsPaired(w *word) bool {
-	for i := range s.words {
-		if s.words[i].text == w.text && w.kind != number && !s.isFree(single(i)) {
+// meansAnd reports whether word i is a letter for "and" between two paired names, as in Garcia y Lopez.
+func (s *side) meansAnd(i int) bool {
+	if i == 0 || i == len(s.words)-1 || s.isFree(single(i-1)) || s.isFree(single(i+1)) {
+		return false
+	}
+	next := &s.words[i+1]
+	return slices.Contains([]string{"a", "e", "u", "y"}, s.words[i].text) && (next.kind == plain || next.sense == builtIn.senses["sons"])
+}
+
+func (l *leftovers) isOneTrade() bool { return l.trade && l.name <= commonWeight }
+
+// extendsName reports whether the side has a word that would make a whole name another's.
+// A first name is often left out, but then more than the surname must agree.
+func (l *leftovers) extendsName() bool {
+	return l.qualifier || l.prefix && (l.trade || !l.introduction || l.namePairs <= 1)
+}
+
+// isRepeated reports whether word i is also paired elsewhere, or has come before.
+func (s *side) isRepeated(i int) bool {
+	w := &s.words[i]
+	for other := range s.words {
+		if s.words[other].text == w.text && w.kind != number && (other < i && !s.words[other].aside || !s.isFree(single(other))) {
 			return true
 		}
 	}
@@ -84,9 +121,11 @@ func differenceOf(query, record *leftovers, isName bool) Difference {
 		return ""
 	case query.form != nil && record.form != nil && !areConfused(query.form, record.form):
 		return otherForm
-	case query.qualifier && record.registered, record.qualifier && query.registered:
+	case query.extendsName() && record.registered, record.extendsName() && query.registered:
 		return otherWord
 	case query.name > 0 && record.name > 0 && (query.registered || record.registered):
+		return otherWord
+	case query.isOneTrade() && record.isOneTrade() && query.namePairs <= 1:
 		return otherWord
 	case query.anonymous && record.anonymous && query.name+record.name > 0:
 		return otherWord
@@ -100,7 +139,7 @@ func differenceOf(query, record *leftovers, isName bool) Difference {
 // areConfused reports whether people commonly write one of two legal forms for the other.
 func areConfused(a, b *sense) bool {
 	switch min(a.spellings[0], b.spellings[0]) + " " + max(a.spellings[0], b.spellings[0]) {
-	case "corp inc", "bv nv":
+	case "corp inc", "bv nv", "kk ltd", "corp kk", "inc kk":
 		return true
 	default:
 		return false

@@ -59,13 +59,19 @@ func (x *Index) describe(column int, words []word) {
 		switch {
 		case w.sense == nil && isCode(w.text):
 			w.kind = number
-		case w.sense == nil, w.sense.kind == form && i == 0: // AG Barr, SAS Institute
+		case w.sense == nil, i == 0 && w.sense.kind == form && !startsWithForm(words):
 			w.kind = plain
 		default:
 			w.kind = w.sense.kind
 		}
 		w.weight = x.weigh(w)
 	}
+}
+
+// startsWithForm tells SARL Dupont from AG Barr and SAS Institute Inc.
+func startsWithForm(words []word) bool {
+	hasOther := slices.ContainsFunc(words[1:], func(w word) bool { return builtIn.isForm(w.text) })
+	return words[0].sense.mayLead && len(words) > 1 && !hasOther
 }
 
 func (x *Index) weigh(w *word) float64 {

@@ -63,6 +63,21 @@ func TestTheSameCompanyIsFound(t *testing.T) {
 		"first name left out": "Okker Kabel GmbH = Heinrich Okker Kabel GmbH",
 		"numerals":            "Larch Fund 3 = Larch Fund III LP; Larch Fund II LP; Larch Fund LP",
 		"exact beside a twin": "Okker Kabel GmbH = Okker Kabel GmbH; Okker Kabel GmbH & Co. KG; Ocker Kabel GmbH",
+		"leading legal form":  "SARL Tervo = Tervo SARL; Tervo SA",
+		"name like a form":    "SAS Okker = SAS Okker Inc",
+		"partnership":         "Okker GmbH u. Co. KG = Okker GmbH & Co. KG; Okker GmbH",
+		"letter for and":      "Varga y Tervo SL = Varga & Tervo, S.L.",
+		"initial":             "H. Okker GmbH = Heinrich Okker GmbH",
+		"translated country":  "Okker Deutschland GmbH = Okker Germany GmbH; Okker Austria GmbH",
+		"introduction":        "Please make cheques payable to Quillon Ltd = Quillon Ltd",
+		"remark":              "Quillon Pumps Attn: Jo Wren = Quillon Pumps Inc",
+		"address after":       "Quillon Pumps Ltd, 14 Canal Road, Leeds LS1 4AB = Quillon Pumps Ltd",
+		"description after":   "Tervo S.A., a French company = Tervo SA",
+		"escaped ampersand":   "Pike &amp; Wren Ltd = Pike & Wren Ltd",
+		"spaced query":        "DE89 3704 0044 0532 0130 00 = DE89370400440532013000; DE89370400440532013001",
+		"spaced record":       "mt84malt011000012345mtlcast001s = MT84 MALT 0110 0001 2345 MTLC AST0 01S",
+		"many spaces":         "the big red bus people = TheBigRedBusPeople",
+		"numbered street":     "Okker|2725 E 130th St. = Okker|2725 East 130th",
 		"cyrillic":            "Ромашка Сервис = ООО «Ромашко Сервис»",
 		"street decides":      "Okker|Hauptstr. 5 = Okker GmbH|Hauptstraße 5; Okker GmbH|Hauptstraße 71",
 		"record lacks street": "Okker GmbH|Hauptstr. 5 = Okker GmbH|",
@@ -72,27 +87,45 @@ func TestTheSameCompanyIsFound(t *testing.T) {
 
 func TestAnotherCompanyIsNotFound(t *testing.T) {
 	wantResults(t, None, map[string]string{
-		"other number":      "Larch Global Growth Fund II = Larch Global Growth Fund III",
-		"run-in number":     "Larch GrowthII = Larch Growth III",
-		"missing number":    "Larch Global Growth Fund = Larch Global Growth Fund II",
-		"number after form": "Larch Capital Corp IV = Larch Capital Corp",
-		"other code":        "Gasket XK2041 = Gasket XK2047",
-		"other letter":      "Larch Growth Fund B = Larch Growth Fund C",
-		"other legal form":  "Okker Kabel AG = Okker Kabel GmbH",
-		"parent":            "Okker Kabel Holding GmbH = Okker Kabel GmbH",
-		"subsidiary":        "Quillon Ltd = Quillon Energy Ltd",
-		"bracketed country": "Quillon (Ireland) Ltd = Quillon Ltd",
-		"other trade":       "Okker Bau = Okker Transport",
-		"same trade":        "Okker Logistics = Varga Logistics",
-		"only common words": "International Services Ltd = Okker International Services Ltd",
-		"other first name":  "Ilona Varga Kft = Peter Varga Kft",
-		"short name":        "KTS AG = KMS AG",
-		"a letter of four":  "Orbi AG = Orli AG",
-		"longer word":       "Star = Starling",
-		"only a legal form": "GmbH = Okker GmbH",
-		"same address":      "Larch Fund II|5 Quay Street = Larch Fund III|5 Quay Street",
-		"no name":           "|5 Quay Street = Larch Fund|5 Quay Street",
-		"no word":           "?! = Okker GmbH",
+		"other number":               "Larch Global Growth Fund II = Larch Global Growth Fund III",
+		"run-in number":              "Larch GrowthII = Larch Growth III",
+		"missing number":             "Larch Global Growth Fund = Larch Global Growth Fund II",
+		"number after form":          "Larch Capital Corp IV = Larch Capital Corp",
+		"other code":                 "Gasket XK2041 = Gasket XK2047",
+		"other letter":               "Larch Growth Fund B = Larch Growth Fund C",
+		"other legal form":           "Okker Kabel AG = Okker Kabel GmbH",
+		"parent":                     "Okker Kabel Holding GmbH = Okker Kabel GmbH",
+		"subsidiary":                 "Quillon Ltd = Quillon Energy Ltd",
+		"bracketed country":          "Quillon (Ireland) Ltd = Quillon Ltd",
+		"other trade":                "Okker Bau = Okker Transport",
+		"same trade":                 "Okker Logistics = Varga Logistics",
+		"only common words":          "International Services Ltd = Okker International Services Ltd",
+		"other first name":           "Ilona Varga Kft = Peter Varga Kft",
+		"short name":                 "KTS AG = KMS AG",
+		"a letter of four":           "Orbi AG = Orli AG",
+		"longer word":                "Star = Starling",
+		"only a legal form":          "GmbH = Okker GmbH",
+		"same address":               "Larch Fund II|5 Quay Street = Larch Fund III|5 Quay Street",
+		"no name":                    "|5 Quay Street = Larch Fund|5 Quay Street",
+		"other leading form":         "SARL Tervo = Tervo SA",
+		"general partner":            "Okker Kabel GmbH = Okker Kabel GmbH & Co. KG",
+		"overseas sister":            "Quillon Pty Ltd = Quillon Ltd",
+		"form like another":          "Tervo SA. = Tervo SARL",
+		"trade before":               "Transports Tervo Varga SARL = Tervo Varga SARL",
+		"name before":                "Okker Payroll Services Ltd = Payroll Services Ltd",
+		"only the surname":           "Okker GmbH = Hans Okker GmbH",
+		"ordinal":                    "Zweite Okker Kabel GmbH = Okker Kabel GmbH",
+		"similar country":            "Quillon Ireland Ltd = Quillon Iceland Ltd",
+		"similar trade":              "Quillon Printing = Quillon Painting",
+		"similar first name":         "Maria Varga = Mario Varga",
+		"added syllable":             "Quillon Biotherapy Inc = Quillon Therapy Inc",
+		"other initials":             "KLMG Logistics Ltd = KLNG Logistics Ltd",
+		"the factor":                 "Quillon Ltd c/o Fenwick Factoring Ltd = Fenwick Factoring Ltd",
+		"not cut":                    "International Okker Co = Compass Varga Intl",
+		"other trade at one address": "Okker Bau|Hauptstr. 5 = Okker Pumpen|Hauptstr. 5",
+		"other identifier":           "DE 811 111 112 = DE811111111",
+		"other hyphen":               "Larch Fund 1-23 = Larch Fund 12-3",
+		"no word":                    "?! = Okker GmbH",
 	})
 }
 
@@ -104,6 +137,26 @@ func TestDoubtGivesMany(t *testing.T) {
 		"branches":         "Okker Kabel = Okker Kabel Bremen; Okker Kabel Kassel",
 		"cut before twins": "Larch Global Growth Fu = Larch Global Growth Fund; Larch Global Growth Fund II",
 	})
+}
+
+func TestSpacesCaseAndPunctuationCostNothing(t *testing.T) {
+	for _, spellings := range [][]string{
+		{"DE811111111", "de 811 111 111", "DE-8111.11111"},
+		{"NL91ABNA0417164300", "nl91 abna 0417 1643 00", "NL 91 ABNA 04 17 16 43 00"},
+		{"CHE-123.456.789 MWST", "che123456789mwst"},
+		{"OldMillLaneNurseries", "Old Mill Lane Nurseries", "old-mill lane, nurseries"},
+	} {
+		for _, record := range spellings {
+			bothSizes(t, []string{record}, func(t *testing.T, x *Index) {
+				for _, query := range spellings {
+					hits := x.Query([]string{query}).Search(Search{})
+					if len(hits) == 0 || hits[0] != (Hit{Score: 1}) {
+						t.Errorf("%s for %s: got %v", query, record, hits)
+					}
+				}
+			})
+		}
+	}
 }
 
 func TestExplain(t *testing.T) {

@@ -21,6 +21,8 @@ const (
 var (
 	//go:embed words/forms.txt
 	formList string
+	//go:embed words/leading.txt
+	leadingList string
 	//go:embed words/fillers.txt
 	fillerList string
 	//go:embed words/common.txt
@@ -29,12 +31,17 @@ var (
 	numberList string
 	//go:embed words/labels.txt
 	labelList string
+	//go:embed words/trailing.txt
+	trailingList string
+	//go:embed words/firstnames.txt
+	firstNameList string
 )
 
 // sense is one meaning in the word lists. Words with the same sense are equal.
 type sense struct {
 	kind      kind
 	spellings []string // the first stands for the phrases
+	mayLead   bool     // it is a legal form that may stand before the name
 }
 
 // phrase is several words that are written as one, such as "societe anonyme" for "sa".
@@ -45,9 +52,11 @@ type phrase struct {
 
 // lexicon is what is known of words before any dataset is seen.
 type lexicon struct {
-	senses  map[string]*sense
-	phrases map[string][]phrase // by first word, longest first
-	labels  map[string]bool
+	senses     map[string]*sense
+	phrases    map[string][]phrase // by first word, longest first
+	labels     map[string]bool
+	trailing   map[string]bool
+	firstNames map[string]bool
 	// mendable has the spellings that are worth recognising when mistyped or cut.
 	mendable []word
 }
@@ -55,16 +64,20 @@ type lexicon struct {
 var builtIn = newLexicon()
 
 func newLexicon() *lexicon {
-	l := &lexicon{senses: map[string]*sense{}, phrases: map[string][]phrase{}, labels: map[string]bool{}}
+	l := &lexicon{
+		senses:     map[string]*sense{},
+		phrases:    map[string][]phrase{},
+		labels:     wordSet(labelList),
+		trailing:   wordSet(trailingList),
+		firstNames: wordSet(firstNameList),
+	}
 	l.addList(form, formList)
 	l.addList(filler, fillerList)
 	l.addList(common, commonList)
 	l.addList(number, numberList)
 	l.addRomanNumerals()
-	for _, line := range listLines(labelList) {
-		for _, label := range line {
-			l.labels[label] = true
-		}
+	for short := range wordSet(leadingList) {
+		l.senses[short].mayLead = true
 	}
 	for _, phrases := range l.phrases {
 		slices.SortStableFunc(phrases, func(a, b phrase) int { return len(b.words) - len(a.words) })
@@ -81,6 +94,14 @@ func listLines(list string) [][]string {
 		}
 	}
 	return lines
+}
+
+func wordSet(list string) map[string]bool {
+	set := map[string]bool{}
+	for _, text := range slices.Concat(listLines(list)...) {
+		set[text] = true
+	}
+	return set
 }
 
 func (l *lexicon) addList(k kind, list string) {
@@ -117,7 +138,9 @@ func (l *lexicon) addRomanNumerals() {
 	}
 }
 
-func (l *lexicon) isForm(text string) bool {
+func (l *lexicon) isKind(text string, k kind) bool {
 	s := l.senses[text]
-	return s != nil && s.kind == form
+	return s != nil && s.kind == k
 }
+
+func (l *lexicon) isForm(text string) bool { return l.isKind(text, form) }

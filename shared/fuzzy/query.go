@@ -18,11 +18,12 @@ type Query struct {
 func (x *Index) Query(values []string) *Query {
 	q := &Query{index: x, columns: make([][]word, len(x.weights))}
 	for n := range q.columns {
-		words := simplify(markedWords(values[n]))
+		words := simplify(markedWords(strings.ReplaceAll(values[n], "&amp;", "&")))
 		x.describe(n, words)
 		words = x.mendSpacing(n, words)
 		x.mendSpelling(words)
 		markAsides(words)
+		lightenLabels(words)
 		q.columns[n] = words
 	}
 	return q
@@ -80,9 +81,11 @@ func setAside(words []word, aside bool) {
 
 // markAsides marks the labels of an invoice at either end, and lets a legal form say where the name ends.
 func markAsides(words []word) {
+	markRemark(words)
 	for i := 0; i < len(words) && builtIn.labels[words[i].text]; i++ {
 		words[i].aside = true
 	}
+	setAside(words[:introductionEnd(words)], true)
 	for i := len(words) - 1; i > 0 && builtIn.labels[words[i].text]; i-- {
 		words[i].aside = true
 	}
@@ -96,11 +99,47 @@ func markAsides(words []word) {
 	}
 }
 
-// nameEnd returns how many words reach up to the first legal form, or 0 if there is none.
+// markRemark sets aside what follows the name from a word such as Attn on. A colon there had set the name itself aside.
+func markRemark(words []word) {
+	hasName := false
+	for start := range words {
+		if hasName && builtIn.trailing[words[start].text] {
+			allAside := !slices.ContainsFunc(words[:start], func(w word) bool { return !w.aside })
+			for i := range words {
+				words[i].aside = i >= start || words[i].aside && !allAside
+			}
+			return
+		}
+		hasName = hasName || !builtIn.labels[words[start].text]
+	}
+}
+
+// introductionEnd returns how many words reach up to a phrase such as "payable to" that comes before the name's legal form.
+func introductionEnd(words []word) int {
+	for end := nameEnd(words) - 2; end >= 2; end-- {
+		if builtIn.labels[words[end-2].text] && builtIn.labels[words[end-1].text] {
+			return end
+		}
+	}
+	return 0
+}
+
+func lightenLabels(words []word) {
+	for i := range words {
+		if words[i].aside && builtIn.labels[words[i].text] {
+			words[i].weight = min(words[i].weight, commonWeight)
+		}
+	}
+}
+
+// nameEnd returns how many words reach up to the first legal form that follows a name, or 0 if there is none.
 // The number in "Acme Corp II" is part of the name; that in "Acme Corp, 2 High Street" is not.
 func nameEnd(words []word) int {
 	end := slices.IndexFunc(words, func(w word) bool { return w.kind == form }) + 1
-	if end == 0 || end == len(words) {
+	if end <= 1 {
+		return 0
+	}
+	if end == len(words) {
 		return end
 	}
 	next := &words[end]

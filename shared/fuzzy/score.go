@@ -12,6 +12,9 @@ const (
 	replacedLoss = 1.5 // more, if the other side has another word instead
 )
 
+// longestAside is the most that the words around a whole name weigh, so that an address may follow it.
+const longestAside = 2
+
 // What a score is multiplied by.
 const (
 	reorderedFactor = 0.97
@@ -116,7 +119,11 @@ func (a *alignment) score(isName bool) (float64, Difference) {
 	// A word in place of another says more than a word that one side leaves out.
 	replaced := min(query.name+query.aside, record.name)
 	missing := query.name + query.light + record.name + record.light
-	lost := slipLoss*slipped + missingLoss*missing + asideLoss*query.aside + replacedLoss*replaced
+	aside := query.aside
+	if query.registered {
+		aside = min(aside, longestAside)
+	}
+	lost := slipLoss*slipped + missingLoss*missing + asideLoss*aside + replacedLoss*replaced
 	score := shared / (shared + lost)
 	if !inOrder {
 		score *= reorderedFactor

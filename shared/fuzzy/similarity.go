@@ -152,6 +152,10 @@ func shapeOf(r rune) rune {
 		return 'o'
 	case '1', 'i':
 		return 'l'
+	case '2':
+		return 'z'
+	case '6':
+		return 'g'
 	case '5':
 		return 's'
 	case '8':

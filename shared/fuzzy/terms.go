@@ -43,6 +43,9 @@ func findTerms(c *column, query []word) []term {
 		}
 		s.addJoined(i)
 	}
+	if len(query) > maxRun {
+		s.addExact(joinText(query), interval{end: len(query)}, 1)
+	}
 	return s.terms
 }
 

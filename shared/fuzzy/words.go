@@ -33,6 +33,9 @@ func (w *word) isFragment() bool { return w.kind != number && (!w.known() || len
 
 func (w *word) isLight() bool { return w.kind == form || w.kind == filler }
 
+// leadsUp reports whether w may end a phrase that introduces a name, as "of" and "to" do.
+func (w *word) leadsUp() bool { return w.kind == filler || builtIn.labels[w.text] }
+
 // splitWords returns the words of a record's value. It reuses the memory of buffer.
 func splitWords(buffer []word, value string) []word {
 	return simplify(appendWords(buffer[:0], value))
@@ -78,19 +81,40 @@ func shorten(text string) string {
 	return text
 }
 
-// simplify gives one form to the ways of writing "and", initials and long legal forms.
+// simplify gives one form to the ways of writing an identifier, "and", initials and long legal forms.
 func simplify(words []word) []word {
+	if isIdentifier(words) {
+		return append(words[:0], word{text: joinText(words)})
+	}
 	words = dropConjunctions(words)
 	words = joinInitials(words)
 	words = shortenPhrases(words)
 	return words[:min(len(words), MaxWords)]
 }
 
+// isIdentifier reports whether the words are mostly digits, and too many for a house number, as in an IBAN or a VAT number.
+// People space those as they like.
+func isIdentifier(words []word) bool {
+	const fewestDigits, longestGroup = 7, 4
+	count := 0
+	length := 0
+	for i := range words {
+		inWord := countDigits(words[i].text)
+		if inWord == 0 && len(words[i].text) > longestGroup {
+			return false
+		}
+		count += inWord
+		length += len(words[i].text)
+	}
+	isOfAddress := func(w word) bool { return builtIn.isKind(w.text, common) } // 2725 E 130th
+	return count >= fewestDigits && 2*count >= length && !slices.ContainsFunc(words, isOfAddress)
+}
+
 // dropConjunctions drops what may also be written &, which normalising has dropped.
 func dropConjunctions(words []word) []word {
 	for i := len(words) - 2; i > 0; i-- {
 		switch words[i].text {
-		case "and", "und", "et", "och":
+		case "and", "und", "et", "och", "og", "en":
 			words = slices.Delete(words, i, i+1)
 		}
 	}
@@ -104,6 +128,10 @@ func joinInitials(words []word) []word {
 		end := i
 		for end < len(words) && isInitial(words[end].text) {
 			end++
+		}
+		// The article in "S.A., a French company" is no initial.
+		if i > 0 && end-i > 2 && end < len(words) && words[end-1].text == "a" && builtIn.isForm(joinText(words[i:end-1])) {
+			end--
 		}
 		if end-i < 2 {
 			joined = append(joined, words[i])
@@ -166,12 +194,14 @@ const digits = "0123456789"
 func isDigit(r rune) bool { return '0' <= r && r <= '9' }
 
 // isCode reports whether text is a number or a code like A380, rather than a word with a misread letter like C0rp.
-func isCode(text string) bool {
+func isCode(text string) bool { return 3*countDigits(text) >= len(text) }
+
+func countDigits(text string) int {
 	count := 0
 	for _, r := range text {
 		if isDigit(r) {
 			count++
 		}
 	}
-	return 3*count >= len(text)
+	return count
 }
