@@ -70,7 +70,11 @@ func newPlainApp(dir string) app {
 
 // newMatcher answers as the function does, which never scans.
 func newMatcher(w *world) *match.Matcher {
-	return &match.Matcher{Datasets: datasetpkg.Reader{Store: w.store, Ledger: w.ledger}, Dir: w.dir}
+	return &match.Matcher{Datasets: w.reader(), Dir: w.dir}
+}
+
+func (w *world) reader() datasetpkg.Reader {
+	return datasetpkg.Reader{Store: w.store, Ledger: w.ledger}
 }
 
 // pass does nothing for a job that has been renamed meanwhile.

@@ -18,6 +18,7 @@ import (
 var finalChecks = []func(*world, *dataset){
 	checkStoredRows,
 	checkRowCount,
+	checkIndexPair,
 	checkAnnouncements,
 	checkNothingDropped,
 	checkHoldsClosed,

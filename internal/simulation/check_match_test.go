@@ -16,8 +16,17 @@ import (
 
 // matchSteps are the forms of a rule's match. They answer the queries below alike, but an index for one is wrong for the other.
 var matchSteps = []string{
-	`[{"exact": ["id", "code"]}, {"exact": ["code"]}]`,
-	`[{"exact": ["price"]}, {"exact": ["id", "code"]}, {"exact": ["code"]}]`,
+	`[{"exact": ["id", "code"]}, {"exact": ["code"]}, {"fuzzy": ["name"], "within": ["id"]}, {"fuzzy": ["name"]}]`,
+	`[{"exact": ["price"]}, {"exact": ["id", "code"]}, {"exact": ["code"]}, ` +
+		`{"fuzzy": ["name", "code"], "within": ["id"]}, {"fuzzy": {"name": 2, "price": 1}}]`,
+}
+
+// typedNames has each company's name as an invoice might.
+var typedNames = map[string]string{
+	"Okker Kabel GmbH":     "OKKERKABEL G.m.b.H.",
+	"Okker Kabel AG":       "Kabel Okker Aktiengesellschaft",
+	"Vltava Packaging sro": "Vltava Pakcaging",
+	"Quillon Pumps Ltd":    "Pay to: Qu1llon Pumps Limited",
 }
 
 // stepsSeenByMatching are the calls whose effect may change an answer.
@@ -42,31 +51,48 @@ func (w *world) mayCheckMatches(r *rand.Rand, s step) {
 	}
 }
 
-// queriesFor asks for each code, and for some rows by id and code.
+// queriesForRow asks for a row by its code and by its name, both with and without its id.
+func queriesForRow(r row) []match.Query {
+	typed := typedNames[r.name()]
+	return []match.Query{{"code": r.code}, {"name": typed}, {"id": r.id, "code": r.code}, {"id": r.id, "name": typed}}
+}
+
+// queriesFor asks for each code and name, and for some rows.
 func queriesFor(r *rand.Rand, all rows) []match.Query {
-	queries := []match.Query{{"code": "000"}, {"code": "001"}, {"code": "002"}, {"code": "007"}}
+	var queries []match.Query
+	for _, code := range codes {
+		queries = append(queries, queriesForRow(row{code: code})[:2]...)
+	}
 	for _, key := range slices.Sorted(maps.Keys(all)) {
 		if all[key].code != "" && r.IntN(len(all)) < 4 {
-			queries = append(queries, match.Query{"id": key, "code": all[key].code})
+			queries = append(queries, queriesForRow(all[key])[2:]...)
 		}
 	}
 	return queries
 }
 
+// answers reports whether the row has the query's code or name.
+func (r row) answers(q match.Query) bool {
+	return r.code != "" && (r.code == q["code"] || typedNames[r.name()] == q["name"])
+}
+
 // matching returns the sorted keys of the rows that the steps give for a query.
 func (all rows) matching(q match.Query) []string {
-	named, exists := all[q["id"]]
-	if exists && named.code == q["code"] {
+	named := all[q["id"]]
+	if named.answers(q) {
 		return []string{named.id}
 	}
 	keys := slices.Sorted(maps.Keys(all))
-	return slices.DeleteFunc(keys, func(key string) bool { return all[key].code != q["code"] })
+	return slices.DeleteFunc(keys, func(key string) bool { return !all[key].answers(q) })
 }
 
 // mustAnswer reports whether the last run has succeeded, and left records with the columns that the steps need.
 func (d *dataset) mustAnswer() bool {
-	hasCode := slices.ContainsFunc(slices.Collect(maps.Values(d.rows)), func(r row) bool { return r.code != "" })
-	return hasCode && d.runs[len(d.runs)-1].Status == ledger.Succeeded && !d.indexMayBeDamaged
+	return d.rows.haveCode() && d.runs[len(d.runs)-1].Status == ledger.Succeeded && !d.indexMayBeDamaged
+}
+
+func (all rows) haveCode() bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(all)), func(r row) bool { return r.code != "" })
 }
 
 // checkMatches wants every matching record and no other, or an error from an index that knows that it cannot serve.
@@ -79,6 +105,9 @@ func (w *world) checkMatches(d *dataset, queries []match.Query) {
 		want := d.rows.matching(queries[i])
 		if !slices.Equal(keys, want) {
 			w.violate("promise 10: %v finds %v in %s, and the table has %v", queries[i], keys, d.name, want)
+		}
+		if len(keys) > 0 && queries[i]["name"] != "" {
+			w.reach("match by a mistyped name")
 		}
 	}
 	if err != nil || len(d.runs) == 0 {
@@ -105,12 +134,13 @@ func (w *world) askMatcher(d *dataset, queries []match.Query) ([][]string, error
 		var keys []string
 		for _, one := range answer.Matches {
 			var shown struct {
-				ID, Code string
-				Price    json.Number
+				ID, Code, Name string
+				Price          json.Number
 			}
 			decodeErr := json.Unmarshal(one.Record, &shown)
-			asStored := d.rows.holds(shown.ID, row{id: shown.ID, code: shown.Code, price: string(shown.Price)})
-			if decodeErr != nil || !asStored || shown.Code != queries[i]["code"] {
+			named := row{id: shown.ID, code: shown.Code, price: string(shown.Price)}
+			asStored := d.rows.holds(shown.ID, named) && shown.Name == named.name()
+			if decodeErr != nil || !asStored || !named.answers(queries[i]) {
 				w.violate("promise 10: %v finds %s in %s, whose row is %v", queries[i], one.Record, d.name, d.rows[shown.ID])
 			}
 			keys = append(keys, shown.ID)
@@ -134,7 +164,7 @@ func (w *world) checkMatchesAfterHandEdit(r *rand.Rand, d *dataset) {
 		return
 	}
 	w.editByHand(d, old.id, pick(r, row{}, row{id: old.id, code: "007", price: old.price}))
-	_, err := w.askMatcher(d, []match.Query{{"id": old.id, "code": old.code}, {"code": old.code}})
+	_, err := w.askMatcher(d, queriesForRow(old))
 	if err == nil {
 		w.reach("match after a hand edit")
 	}
@@ -166,11 +196,11 @@ func (w *world) checkIndexCatchesUp(d *dataset) {
 	added := row{id: "by-hand", code: "007", price: "1"}
 	w.editByHand(d, added.id, added)
 	snapshot := content{action: job.Replace}
-	queries := []match.Query{{"code": added.code}}
+	queries := queriesForRow(added)
 	for _, key := range slices.Sorted(maps.Keys(d.rows)) {
 		snapshot.rows = append(snapshot.rows, d.rows[key])
 		if d.rows[key].code != "" {
-			queries = append(queries, match.Query{"id": key, "code": d.rows[key].code})
+			queries = append(queries, queriesForRow(d.rows[key])[2:]...)
 		}
 	}
 	d.isEditedByHand = true
@@ -180,7 +210,9 @@ func (w *world) checkIndexCatchesUp(d *dataset) {
 	if !d.mustAnswer() {
 		w.violate("promise 10: the %s did not succeed", name)
 	}
-	w.checkMatches(d, queries)
+	for some := range slices.Chunk(queries, match.MaxMatches/manyKeys) {
+		w.checkMatches(d, some)
+	}
 	w.reach("index took in a hand edit")
 }
 

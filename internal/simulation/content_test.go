@@ -21,6 +21,15 @@ const (
 // Its id is as it must be stored.
 type row struct{ id, code, price string }
 
+// codes are those that senders mean.
+var codes = []string{"000", "001", "002", "007"}
+
+// companies has the name that goes with a code, whether or not that has lost its zeros.
+var companies = map[string]string{"0": "Okker Kabel GmbH", "1": "Okker Kabel AG", "2": "Vltava Packaging sro", "7": "Quillon Pumps Ltd"}
+
+// name is a column that comes and goes with the code, so the model need not track it.
+func (r row) name() string { return companies[strings.TrimPrefix(r.code, "00")] }
+
 // keyType is what the id column is to a dataset.
 type keyType int
 
@@ -74,6 +83,7 @@ func (k keyType) item(r row) record.Item {
 	fields := []record.Field{{Name: "id", Value: id}}
 	if r.code != "" {
 		fields = append(fields, record.Field{Name: "code", Value: record.StringOf(r.code)})
+		fields = append(fields, record.Field{Name: "name", Value: record.StringOf(r.name())})
 	}
 	if r.price != "" {
 		fields = append(fields, record.Field{Name: "price", Value: record.Value{Kind: record.Number, Text: r.price}})
@@ -148,13 +158,13 @@ func newContent(r *rand.Rand, key keyType, keyCount int, action job.Action) cont
 
 // cells returns the header and the rows.
 func (c content) cells(key keyType) [][]string {
-	columns := 3
+	columns := 4
 	if c.lacksCode {
 		columns = 2
 	}
-	cells := [][]string{[]string{"id", "price", "code"}[:columns]}
+	cells := [][]string{[]string{"id", "price", "code", "name"}[:columns]}
 	for _, r := range c.rows {
-		cells = append(cells, []string{key.cell(r.id), r.price, r.code}[:columns])
+		cells = append(cells, []string{key.cell(r.id), r.price, r.code, r.name()}[:columns])
 	}
 	return cells
 }

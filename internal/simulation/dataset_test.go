@@ -19,7 +19,8 @@ type dataset struct {
 	sheet                     string
 	actions                   []job.Action
 	maxRejects, maxWriteUnits int
-	indexed                   bool
+	// indexes is that setting's JSON, if its rules have it.
+	indexes string
 	// allowsUnusual turns the anomaly detector off, and watchesPrice gives that column on_change: hold.
 	allowsUnusual, watchesPrice bool
 	// matches means that its rules have match steps.

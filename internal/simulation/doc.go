@@ -3,8 +3,8 @@
 // A seed makes one history on a virtual clock: files arrive, jobs are edited, functions and commands run side by side,
 // and any call to the ledger, blobs, tables, source or state machine may fail, hang, lose its answer or kill its caller.
 // Senders have wrong clocks and send broken sets, and people approve and reject what is held. Each commit, write and
-// result action is checked against a model as it lands, and so are the matcher's answers between them. Then the
-// faults stop, and the schedule and the people who read `sluice datasets` must finish all that is left.
+// result action is checked against a model as it lands, and so are the answers of match and find
+// between them. Then the faults stop, and the schedule and the people who read `sluice datasets` must finish all that is left.
 //
 //	go test ./internal/simulation                               # seeds 1 to 1,000
 //	go test ./internal/simulation -histories 50000 -timeout 0   # more

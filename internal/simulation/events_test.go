@@ -21,7 +21,8 @@ func requiredEvents() []string {
 		"snapshot and delta of one time imported", "deltas of one time imported", "file imported whose event was lost",
 
 		"match in the middle of a killed run", "match after an abandoned run", "match after a rollback",
-		"match after its steps changed", "match after a hand edit", "index took in a hand edit",
+		"match after its steps changed", "match after a hand edit", "index took in a hand edit", "match by a mistyped name",
+		"found through an index pair", "scanned since an index pair lacks records", "find in the middle of a run",
 
 		"content came back", "half-written file listed",
 		"changed before " + string(sourceFetch), "changed before " + string(sourceDelete), "changed before " + string(sourceMove),

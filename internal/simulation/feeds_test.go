@@ -116,7 +116,7 @@ func (f *feed) addDataset(r *rand.Rand, name string, actions ...job.Action) *dat
 		actions:       actions,
 		maxRejects:    r.IntN(2),
 		maxWriteUnits: pick(r, 0, 1, 1, 3),
-		indexed:       oneIn(r, 4),
+		indexes:       pick(r, "", "", "", "", "", byCode, byCodeAndPrice, byCodeAndID),
 		allowsUnusual: oneIn(r, 2),
 		watchesPrice:  oneIn(r, 6),
 		rows:          rows{},
@@ -141,7 +141,7 @@ func (f *feed) addRules(d *dataset) {
 func (w *world) addExternalDataset(r *rand.Rand, f *feed, key record.Kind) {
 	d := f.addDataset(r, f.name+"-external", job.Upsert)
 	d.table.External = true
-	d.indexed = false
+	d.indexes = ""
 	memstore.AddExternal(w.store, store.TableInfo{Name: d.table.Name, Key: []store.Attribute{{Name: "id", Kind: key}}})
 	f.addRules(d)
 }
@@ -208,6 +208,7 @@ func setUpSheets(w *world, r *rand.Rand, f *feed) {
 	for _, sheet := range []string{"east", "west"} {
 		d := f.addDataset(r, strings.ReplaceAll(f.wholeWorkbook.name, "{sheet}", sheet), f.actions...)
 		d.sheet = sheet
+		d.indexes = f.wholeWorkbook.indexes
 		d.maxRejects = f.wholeWorkbook.maxRejects
 		d.allowsUnusual = f.wholeWorkbook.allowsUnusual
 		d.watchesPrice = f.wholeWorkbook.watchesPrice

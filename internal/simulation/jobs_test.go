@@ -71,8 +71,8 @@ func (r *rule) json(onSuccess, onFailure destination) string {
 	if d.matches {
 		settings = append(settings, `"match": `+matchSteps[r.matchEdits%len(matchSteps)])
 	}
-	if d.indexed {
-		settings = append(settings, `"indexes": ["code"]`)
+	if d.indexes != "" {
+		settings = append(settings, `"indexes": `+d.indexes)
 	}
 	return object(settings)
 }

@@ -144,6 +144,7 @@ func (p *process) call(ctx context.Context, s step, subject string, effect func(
 		w.locked(func() {
 			err = effect(f, r)
 			w.mayCheckMatches(r, s)
+			w.mayCheckFind(r, s)
 			if w.verbose {
 				w.log("%s: %s %s: %v", p.name, s, subject, err)
 			}
