@@ -98,3 +98,20 @@ func TestLinksLeadToFilesAndHeadings(t *testing.T) {
 		}
 	}
 }
+
+func TestTheFirstFeedIsHeldApprovedAndMatched(t *testing.T) {
+	if testing.Short() {
+		t.Skip("not with -short: it builds the program")
+	}
+	page := read(t, filepath.Join(root, "docs", "first-feed.md"))
+	script := "set -e\n"
+	for _, block := range regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(page, -1) {
+		script += block[1]
+	}
+	output := shell(t)(script)
+	want := regexp.MustCompile(`(?s)nothing will trigger it.*held: .*run suppliers-2.*succeeded: .*: confirmed by phone` +
+		`.*"R-1": one, by step 1\n[^\n]*"1001".*"R-2": one, by step 2\n[^\n]*"1002".*"R-3": none`)
+	if !want.MatchString(output) {
+		t.Errorf("the page's commands gave\n%s", output)
+	}
+}
