@@ -54,7 +54,7 @@ func (a *app) explain(ctx context.Context, err error) {
 	a.suggest(steps...)
 }
 
-// afterRefusedConnection returns the next steps for a stored job whose login or host key is wrong. A job file is put right in place.
+// afterRefusedConnection returns the next steps for a stored job whose login or host key is wrong. A job file is corrected in place.
 func afterRefusedConnection(name string, err error) []advice.Step {
 	if isJobFile(name) {
 		return nil

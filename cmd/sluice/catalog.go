@@ -19,7 +19,7 @@ func (a *app) catalogCommand() *cobra.Command {
 		Long: `Print the JSON array that DataHub's file source ingests: the schema, properties, profile and status
 of each dataset's last file and, on a stack, of its DynamoDB table.
 
-Whoever can browse DataHub will see the files' properties, and the least, greatest and median value
+Whoever can browse DataHub will see the files' properties, and the minimum, maximum and median
 of each column of numbers. No other value of a row is printed without --samples.`,
 		Example: `  sluice --stack prod catalog --format datahub > sluice.json
   sluice --stack dev catalog suppliers --format datahub --env DEV`,
@@ -50,7 +50,7 @@ of each column of numbers. No other value of a row is printed without --samples.
 		return a.view.Proposals(proposals)
 	})
 	flags := command.Flags()
-	flags.StringVar(&format, "format", "datahub", "the catalog's `name`; only datahub is known")
+	flags.StringVar(&format, "format", "datahub", "the `name` of the output format; datahub is the only one")
 	flags.StringVar(&environment, "env", "PROD", "the `name` of DataHub's environment, which is part of each URN")
 	flags.BoolVar(&samples, "samples", false, "add up to five values of every column to the profiles")
 	return command

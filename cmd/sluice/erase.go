@@ -23,7 +23,7 @@ func (a *app) purgeCommand() *cobra.Command {
 	var yes bool
 	command := a.command(&cobra.Command{
 		Use:   "purge DATASET",
-		Short: "Remove all that is kept about a dataset but its table and its runs' counts",
+		Short: "Remove a dataset's kept files, old values and samples; its table and run counts stay",
 		Example: `  sluice import leavers.csv --dataset staff --action delete
   sluice purge staff --yes`,
 	}, func(ctx context.Context, args []string) error {
@@ -103,9 +103,9 @@ func (a *app) confirm(ctx context.Context, yes bool, dataset string) error {
 		return nil
 	}
 	if !a.console.IsTerminal || !term.IsTerminal(int(os.Stdin.Fd())) {
-		return fault.Settingsf("nothing was removed, as there is no terminal to ask on; add --yes")
+		return fault.Settingsf("nothing was removed, as there is no terminal to ask for confirmation; add --yes")
 	}
-	a.console.Say("This cannot be undone. Go on with %q in %s? [y/N]", dataset, a.storeName())
+	a.console.Say("This cannot be undone. Continue with %q in %s? [y/N]", dataset, a.storeName())
 	answers := make(chan string, 1)
 	go func() { // so that Ctrl-C ends the wait
 		line, _ := bufio.NewReader(os.Stdin).ReadString('\n')

@@ -87,7 +87,7 @@ func addDryRun(command *cobra.Command, dryRun *bool) {
 func addImportOptions(command *cobra.Command, options *run.Options) {
 	addDryRun(command, &options.DryRun)
 	command.Flags().BoolVar(&options.Force, "force", false,
-		"import a file that would be held, or refused for being empty, cut, or short of rows or columns")
+		"import the file even if it would be held, or refused as empty, cut short, or missing rows or columns")
 }
 
 func (a *app) importCommand() *cobra.Command {

@@ -39,7 +39,7 @@ func (a *app) jobInitCommand() *cobra.Command {
 	var dataset string
 	command := a.command(&cobra.Command{
 		Use:   "init FILE",
-		Short: "Draft a job from a sample file, with the key that suits it",
+		Short: "Draft a job from a sample file, and suggest a key",
 		Example: `  sluice job init inbox/suppliers-2024-03-25.csv > suppliers.json
   sluice job init prices.xlsx --sheet EUR --dataset prices --set action=upsert`,
 	}, func(ctx context.Context, args []string) error {

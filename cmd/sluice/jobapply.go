@@ -28,7 +28,7 @@ func (a *app) jobApplyCommand() *cobra.Command {
 	var flags applyFlags
 	command := a.command(&cobra.Command{
 		Use:   "apply DIR",
-		Short: "Check every job file in a folder, show how the stored jobs differ, and store what differs",
+		Short: "Check every job file in a folder, show the differences, and store the jobs that changed",
 		Example: `  sluice --stack prod job apply jobs --var ENV=prod --prune --dry-run
   sluice --stack prod job apply jobs --var ENV=prod --prune`,
 	}, func(ctx context.Context, args []string) error { return a.applyJobs(ctx, args[0], flags) })

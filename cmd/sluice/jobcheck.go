@@ -17,7 +17,7 @@ func (a *app) jobCheckCommand() *cobra.Command {
 	var offline bool
 	command := a.command(&cobra.Command{
 		Use:   "check JOB",
-		Short: "Connect as a stored job or a job file would, and list the files that it takes and why not the others",
+		Short: "Test a job: connect, list the files that it would import, and say why it ignores others",
 		Example: `  sluice job check nightly.json --secrets secrets.json
   sluice --stack prod job check nightly
   sluice job check --offline jobs --var ENV=prod`,
@@ -48,7 +48,7 @@ func (a *app) jobCheckCommand() *cobra.Command {
 // checkOffline opens no store, so it needs no credentials.
 func (a *app) checkOffline(path string, flags jobFlags) error {
 	if flags.secretsPath != "" {
-		return fault.Settingsf("--offline logs in nowhere, so it takes no --secrets")
+		return fault.Settingsf("--offline does not connect, so it takes no --secrets")
 	}
 	jobs, err := readJobFileOrFolder(path, flags.variables)
 	if err != nil {

@@ -129,7 +129,7 @@ func (a *app) resolveHostKey(ctx context.Context, jobs jobstore.Reader, j *job.J
 	}
 	if !slices.Contains(fingerprints, credentials.HostKey) {
 		if credentials.HostKey != "" {
-			a.console.Warn("the server's key takes the place of the host_key %s", credentials.HostKey)
+			a.console.Warn("the server's key replaces the host_key %s", credentials.HostKey)
 		}
 		credentials.HostKey = fingerprints[0]
 	}

@@ -32,7 +32,7 @@ func (a *app) matchCommand() *cobra.Command {
 	var flags matchFlags
 	command := a.command(&cobra.Command{
 		Use:   "match DATASET [COLUMN=VALUE]...",
-		Short: "Find the record that a query means, such as an invoice's supplier",
+		Short: "Find a record by exact and fuzzy matching, such as an invoice's supplier",
 		Example: `  sluice match suppliers vat_id='DE 811 111 111' name='Mueller GmbH'
   sluice match suppliers name='Mueller GmbH' --explain
   sluice match suppliers --file invoices.csv --keep invoice_no --json`,
@@ -74,7 +74,7 @@ func (f *matchFlags) check(values []string) error {
 	isForFile := len(f.keep)+len(f.reading.sets) > 0 || f.reading.sheet != "" || f.reading.secrets != ""
 	switch {
 	case f.limit < 1 || f.limit > match.MaxLimit:
-		return fault.Settingsf("--limit %d does not fit; use a whole number from 1 to %d", f.limit, match.MaxLimit)
+		return fault.Settingsf("--limit %d is out of range; use a whole number from 1 to %d", f.limit, match.MaxLimit)
 	case f.path == "" && len(values) == 0:
 		return fault.Settingsf("the query is missing; write COLUMN=VALUE, or give --file")
 	case f.path != "" && len(values) > 0:
@@ -143,7 +143,7 @@ func (a *app) matchFile(ctx context.Context, matcher *match.Matcher, request mat
 	})
 	unknown, isUnknown := errors.AsType[*dataset.UnknownError](err)
 	if isUnknown && unknown.Kind == "column" {
-		return fmt.Errorf("%w\nLeave it out of the queries with --keep %s, or rename it with --set columns.NAME.from=%[2]s", err, unknown.Name)
+		return fmt.Errorf("%w\nTo copy it into the answers: --keep %s\nTo match on it as the dataset's column NAME: --set columns.NAME.from=%[2]s", err, unknown.Name)
 	}
 	if err != nil {
 		return err

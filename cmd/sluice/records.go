@@ -23,7 +23,7 @@ func (a *app) records(ctx context.Context, name string) (*dataset.Dataset, error
 func (a *app) getCommand() *cobra.Command {
 	return a.command(&cobra.Command{
 		Use:   "get DATASET KEY...",
-		Short: "Print the record with a key, or the records whose key starts with some values",
+		Short: "Print the record with a key, or all records that share the first parts of a key",
 		Example: `  sluice get suppliers 1001
   sluice get lines PO-7731 20
   sluice get lines PO-7731     # all of its lines, given an index on the order`,
@@ -46,7 +46,7 @@ func (a *app) getCommand() *cobra.Command {
 func (a *app) findCommand() *cobra.Command {
 	return a.command(&cobra.Command{
 		Use:   "find DATASET COLUMN=VALUE...",
-		Short: "Print the records that have all of some values",
+		Short: "Print the records whose columns have the given values",
 		Example: `  sluice find suppliers country=CZ blocked=false
   sluice find suppliers iban=      # those without one`,
 	}, func(ctx context.Context, args []string) error {

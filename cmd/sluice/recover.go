@@ -43,7 +43,7 @@ func (a *app) retryCommand() *cobra.Command {
 	var options run.Options
 	command := a.command(&cobra.Command{
 		Use:   "retry RUN",
-		Short: "Import a refused or superseded file again, under its job's settings as they are now",
+		Short: "Import a refused or superseded file again, with its job's current settings",
 		Example: `  sluice retry suppliers-12
   sluice retry suppliers-12 --force --dry-run`,
 	}, func(ctx context.Context, args []string) error {
@@ -87,7 +87,7 @@ func (a *app) resumeCommand() *cobra.Command {
 func (a *app) abandonCommand() *cobra.Command {
 	return a.command(&cobra.Command{
 		Use:     "abandon DATASET",
-		Short:   "Give up a dataset's interrupted run, keeping what it has written, or else its refused files",
+		Short:   "Give up a dataset's interrupted run, keeping what it wrote; with none, dismiss its refused files",
 		Example: `  sluice abandon suppliers`,
 	}, func(ctx context.Context, args []string) error {
 		backend, _, err := a.openDataset(ctx, args[0])

@@ -92,7 +92,7 @@ func (a *app) command(command *cobra.Command, work func(ctx context.Context, arg
 		case len(args) < len(names) && !strings.HasPrefix(names[len(args)], "["):
 			return fmt.Errorf("%s is missing; the usage is: %s", strings.TrimSuffix(names[len(args)], "..."), command.UseLine())
 		case len(args) > len(names) && !strings.HasSuffix(command.Use, "..."):
-			return fmt.Errorf("%q is one argument too many; the usage is: %s", args[len(names)], command.UseLine())
+			return fmt.Errorf("%q is an extra argument; the usage is: %s", args[len(names)], command.UseLine())
 		}
 		return nil
 	}

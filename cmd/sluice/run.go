@@ -17,7 +17,7 @@ func (a *app) runCommand() *cobra.Command {
 	var dryRun, remote bool
 	command := a.command(&cobra.Command{
 		Use:   "run JOB",
-		Short: "Make one pass of a stored job or a job file, here and now",
+		Short: "Run a stored job or a job file once: look for new files and import them",
 		Example: `  sluice run nightly.json --secrets secrets.json --dry-run
   sluice --stack prod run nightly
   sluice --stack prod run nightly --remote`,

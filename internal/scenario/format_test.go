@@ -185,7 +185,7 @@ func TestLaterFormatIsRefused(t *testing.T) {
 		"plan":      errorOf(changeset.Open(ctx, w.Store.Blobs, samplePlan)),
 		"catalog":   errorOf(schema.LoadCatalog(ctx, w.Store.Blobs, "catalogs/d-1")),
 	} {
-		t.Run(what, func(t *testing.T) { wantText(t, err, "its format 99 is from a newer Sluice: upgrade this one") })
+		t.Run(what, func(t *testing.T) { wantText(t, err, "its format 99 is from a newer Sluice: upgrade Sluice") })
 	}
 }
 

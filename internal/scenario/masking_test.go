@@ -18,13 +18,13 @@ import (
 	"sluice/shared/report"
 )
 
-// planted matches a line with one of the values below. They all hold ZQZ or 773177.
-var planted = regexp.MustCompile(`(?m)^.*(ZQZ|773177).*$`)
+// planted matches a line with one of the values below. They all hold Planted or 773177319.
+var planted = regexp.MustCompile(`(?m)^.*(uPlan|Planted|773177319).*$`)
 
 func plantedTable() tablefiles.Table {
 	table := tablefiles.Table{Columns: []tablefiles.Column{{Name: "id"}, {Name: "name"}, {Name: "iban"}, {Name: "n", IsNumber: true}}}
 	for i := range 12 {
-		table.Rows = append(table.Rows, []string{fmt.Sprint("ZQZ", i), fmt.Sprint("ZQZa ZQZb", i), fmt.Sprint("ZQZc", i), fmt.Sprint("773177", i)})
+		table.Rows = append(table.Rows, []string{fmt.Sprint("Planted", i), fmt.Sprint("Planteda Plantedb", i), fmt.Sprint("Plantedc", i), fmt.Sprint("773177319", i)})
 	}
 	return table
 }
@@ -87,15 +87,15 @@ func wantNoValueShown(t *testing.T, keys, extension, content string) bool {
 func TestNoValueOfAMalformedFileIsShown(t *testing.T) {
 	good := plantedFiles()["csv"]
 	for _, file := range []struct{ extension, content string }{
-		{extension: "csv", content: "ZQZa,ZQZb,ZQZb,\nZQZd,1,01/02/2020,x\nZQZg,x,02/03/2020,x\nZQZi,2,02/03/2020,x\n"},
-		{extension: "csv", content: "ZQZa,ZQZbÃ¼\nZQZd,ZQZÃ¼\n"},
-		{extension: "csv", content: good + `"ZQZ""` + "\n" + `column ""ZQZ""",a,b,"ZQZ's` + "\n" + `""ZQZ"` + "\n"},
-		{extension: "csv", content: strings.Replace(good, "name,iban", "iban,name", 1) + "ZQZ1,ZQZ"},
-		{extension: "xml", content: "<r><p><name>Ann <ZQZ@example.com></name></p></r>"},
-		{extension: "xml", content: "<r><p><name>Ann <ZQZ></name></p></r>"},
-		{extension: "json", content: `[{"id": "1", "x": {"a": 773177` + strings.Repeat("1", 40) + `}}]`},
-		{extension: "json", content: `[{"id": "C:\uZQZa"}]`},
-		{extension: "json", content: `{"ZQZ1": [{"name": "ZQZa"}], "ZQZ2": [{"name": "ZQZb"}]}`},
+		{extension: "csv", content: "Planteda,Plantedb,Plantedb,\nPlantedd,1,01/02/2020,x\nPlantedg,x,02/03/2020,x\nPlantedi,2,02/03/2020,x\n"},
+		{extension: "csv", content: "Planteda,PlantedbÃ¼\nPlantedd,PlantedÃ¼\n"},
+		{extension: "csv", content: good + `"Planted""` + "\n" + `column ""Planted""",a,b,"Planted's` + "\n" + `""Planted"` + "\n"},
+		{extension: "csv", content: strings.Replace(good, "name,iban", "iban,name", 1) + "Planted1,Planted"},
+		{extension: "xml", content: "<r><p><name>Ann <Planted@example.com></name></p></r>"},
+		{extension: "xml", content: "<r><p><name>Ann <Planted></name></p></r>"},
+		{extension: "json", content: `[{"id": "1", "x": {"a": 773177319` + strings.Repeat("1", 40) + `}}]`},
+		{extension: "json", content: `[{"id": "C:\uPlant"}]`},
+		{extension: "json", content: `{"Planted1": [{"name": "Planteda"}], "Planted2": [{"name": "Plantedb"}]}`},
 	} {
 		for _, keys := range []string{"id", ""} {
 			if !wantNoValueShown(t, keys, file.extension, file.content) {
@@ -109,7 +109,7 @@ func TestNoValueOfADamagedFileIsShown(t *testing.T) {
 	insertions := []string{`"`, `'`, "\n", "\"\n", `\`, `\u`, "<", "</", "&", ",", "`", "#", "\xff", `column "`}
 	random := rand.New(rand.NewPCG(1, 2))
 	files := plantedFiles()
-	values := regexp.MustCompile(`ZQZ|773177`)
+	values := regexp.MustCompile(`Planted|773177319`)
 	for _, extension := range []string{"csv", "jsonl", "xml", "html", "xls"} {
 		content := files[extension]
 		starts := values.FindAllStringIndex(content, -1)

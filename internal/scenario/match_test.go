@@ -229,7 +229,7 @@ func TestTheDatasetRemembersItsSteps(t *testing.T) {
 	}
 
 	w.load(twoVendors, "match=[]")
-	wantText(t, a.ask("name=Vltava"), "its rule has no `match`")
+	wantText(t, a.ask("name=Vltava"), "no file has been imported with `match` steps yet")
 	if w.manifest() != (index.Manifest{}) || w.blob(before.Base.Blob) != "" {
 		t.Fatal("the index is still there")
 	}

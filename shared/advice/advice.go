@@ -9,7 +9,7 @@ import (
 func ForFailingJob(job string) []Step {
 	return []Step{
 		On("see what the job finds", "job", "check", job),
-		On("try again once that is put right", "run", job),
+		On("try again once that is fixed", "run", job),
 	}
 }
 
@@ -20,7 +20,7 @@ func ForRefusedConnection(job string, code fault.Code) []Step {
 	case fault.LoginRefused:
 		return []Step{show, New("store the right secrets", "job", "put", "JOB_FILE", "--name", job, "--secrets", "SECRETS_FILE")}
 	case fault.WrongHostKey:
-		const purpose = "take the server's key once its owner has confirmed it"
+		const purpose = "accept the server's key once its owner has confirmed it"
 		return []Step{show, New(purpose, "job", "put", "JOB_FILE", "--name", job, "--accept-host-key")}
 	default:
 		return nil
@@ -83,7 +83,7 @@ func ForOpenRefusal(run ledger.Summary, datasetHasActiveRun bool) []Step {
 	if datasetHasActiveRun { // abandon would give up that run
 		return Retries(run)
 	}
-	return append(Retries(run), On("give up the dataset's refused files", "abandon", run.Dataset))
+	return append(Retries(run), On("dismiss the dataset's refused files", "abandon", run.Dataset))
 }
 
 // Retries returns the ways to try a refused file again. Unless --force would help, it offers none
@@ -96,7 +96,7 @@ func Retries(run ledger.Summary) []Step {
 		return []Step{On("import the file from a machine with no time limit", "run", run.Job)}
 	case run.Code.Forcible():
 		// A run's ID never starts with a dash: see ledger.Slug.
-		return []Step{New("import the file all the same, if it is right", "retry", run.ID, "--force")}
+		return []Step{New("import the file anyway, if it is right", "retry", run.ID, "--force")}
 	case run.Job != "":
 		return []Step{On("import the kept copy if the job was at fault (a bad file must be sent again)", "retry", run.ID)}
 	default:

@@ -104,7 +104,7 @@ func (p *problems) checkPath(at settingPath, path string) {
 	if strings.Contains(path, "://") {
 		p.addf(at, "give a folder, not a URL; the server or bucket goes in credentials")
 	} else if entersAndLeaves.MatchString(source.Clean(path)) {
-		p.addf(at, "%q enters a folder and leaves it by ..; name the folder directly", path)
+		p.addf(at, "%q has .. after a folder's name; write the path without it", path)
 	}
 }
 
@@ -146,7 +146,7 @@ func (p *problems) checkTable(at settingPath, r *Rule) {
 
 func (p *problems) checkResultActions(at settingPath, j *Job, actions []ResultAction) {
 	if len(actions) > 1 {
-		p.addf(at, "the file is gone after the first action; keep one")
+		p.addf(at, "give only one action, since the first deletes or moves the file")
 	}
 	for i, action := range actions {
 		path := at.index(i).key("path")
@@ -196,7 +196,7 @@ func (p *problems) checkOneKey(at settingPath, r *Rule, keys map[string][]string
 
 func (p *problems) checkOneTable(at settingPath, r Rule, earlier []Rule) {
 	if slices.ContainsFunc(earlier, func(e Rule) bool { return e.Dataset == r.Dataset && e.Table != r.Table }) && r.Dataset != "" {
-		p.addf(at.key("table"), "differs from that of an earlier rule; dataset %s has one table, so make them the same", r.Dataset)
+		p.addf(at.key("table"), "differs from an earlier rule's; dataset %s has one table, so make them the same", r.Dataset)
 	}
 }
 

@@ -12,7 +12,7 @@ import (
 // checkMethod checks a method apart from the others. Its action may be yet to be chosen.
 func (p *problems) checkMethod(at settingPath, m *Method, table Table) {
 	if table.Name == "" && (m.Columns[record.ID].From != nil || m.Columns[record.ID].Value != "") {
-		p.addf(at.key("columns").key(record.ID), "this attribute holds each record's key; store the column under another name")
+		p.addf(at.key("columns").key(record.ID), "this name is reserved for each record's key; store the column under another name")
 	}
 	p.checkSelection(at, m)
 	p.checkExpectEvery(at, m.ExpectEvery)
@@ -34,7 +34,7 @@ func (p *problems) checkRegex(at settingPath, expression string) {
 	if err == nil {
 		return
 	}
-	remedy := `put \ before a character that is meant as itself`
+	remedy := `put \ before a special character to match it literally`
 	if strings.HasPrefix(expression, "*") {
 		remedy = "this is a regular expression, so write .* for any text"
 	} else if strings.Contains(expression, "(?") {

@@ -27,7 +27,7 @@ func TestSyntaxProblems(t *testing.T) {
 		`{"a": "x\.csv"}`:                    `write each backslash as \\`,
 		"a: 1\nschedule: */5 * * * *":        "line 2: a value starts with *",
 		"path: *csv":                         "put it in quotes",
-		"a: 1\n---\nb: 2":                    "a second document",
+		"a: 1\n---\nb: 2":                    "a second YAML document",
 		"a: \xe4":                            "save it as UTF-8",
 		strings.Repeat(" ", MaxFileSize+1):   "over 256 KB",
 		withMethod("replace", `path: !done`): "put it in quotes",
@@ -37,7 +37,7 @@ func TestSyntaxProblems(t *testing.T) {
 func TestAliasesCannotBlowUp(t *testing.T) {
 	rule := `&r {dataset_name: d, import_methods: {replace_method: {null_values: [` + strings.Repeat("a,", 5000) + `]}}}`
 	_, err := Parse("feed", []byte(`{credentials: {type: local}, import_rules: [`+rule+strings.Repeat(", *r", 100)+`]}`))
-	wantProblem(t, err, "aliases repeat too many settings")
+	wantProblem(t, err, "aliases expand to too many settings")
 }
 
 const aRule = `import_rules: [{dataset_name: d, import_methods: {replace_method: {}}}]`
@@ -47,9 +47,9 @@ func TestJobProblems(t *testing.T) {
 		`import_rules: []`:                        "import_rules: missing",
 		aRule + `, schedule: "0 6 * *"`:           "write five fields",
 		aRule + `, schedule: "cron(0 6 * * ? *)"`: "write five fields",
-		aRule + `, schedule: "0 24 * * *"`:        `"24" does not fit the hour`,
-		aRule + `, schedule: "*/0 * * * *"`:       "does not fit the minute",
-		aRule + `, schedule: "0 6 * * fri-mon"`:   "does not fit the day of the week",
+		aRule + `, schedule: "0 24 * * *"`:        `"24" is not valid for the hour`,
+		aRule + `, schedule: "*/0 * * * *"`:       "is not valid for the minute",
+		aRule + `, schedule: "0 6 * * fri-mon"`:   "is not valid for the day of the week",
 		aRule + `, schedule: "0 6 30 2 *"`:        "a day that no month has",
 		aRule + `, timezone: Prague`:              "is not a time zone",
 		aRule + `, timezone: Local`:               "is not a time zone",
@@ -140,12 +140,12 @@ func TestResultActionProblems(t *testing.T) {
 		`{type: copy}`:                   "use one of delete, move",
 		`{type: move}`:                   "path: missing",
 		`{type: delete, path: done}`:     "only for move",
-		`{type: delete}, {type: delete}`: "keep one",
+		`{type: delete}, {type: delete}`: "give only one action",
 		`{type: move, path: "{file}"}`:   "without wildcards or placeholders",
 		`{type: move, path: "s3://b/x"}`: "not a URL",
 		`{type: move, path: ./in/}`:      "would be imported again",
 		`{type: move, path: other}`:      "would be imported again",
-		`{type: move, path: x/../in}`:    "name the folder directly",
+		`{type: move, path: x/../in}`:    "write the path without it",
 		`{type: move, path: in/failed}`:  "",
 		`{type: move, path: other/done}`: "",
 	})
@@ -155,7 +155,7 @@ func TestMethodProblems(t *testing.T) {
 	wantProblems(t, func(s string) string { return withMethod("replace", s) }, map[string]string{
 		`action: insert`:                            "not an action of replace_method",
 		`path: "sftp://h/in"`:                       "not a URL",
-		`path: in/../out`:                           "name the folder directly",
+		`path: in/../out`:                           "write the path without it",
 		`path: ../../in`:                            "",
 		`path: [a]`:                                 "expected a single value",
 		`file_match_regex: "*.csv"`:                 "write .* for any text",
@@ -172,7 +172,7 @@ func TestMethodProblems(t *testing.T) {
 		`quote: ab`:                                 "give one character",
 		`delimiter: '"'`:                            "holds a line break or the quote",
 		`header_row: 1.5`:                           "whole number",
-		`header_row: 3, last_row: 3`:                "leaves no row",
+		`header_row: 3, last_row: 3`:                "greater than header_row",
 		`sheet: a, active_sheet_only: true`:         "keep one",
 		`include_content: true`:                     "only for a listing",
 		`id_keys: [a, ""]`:                          "name is empty",
@@ -190,7 +190,7 @@ func TestMethodProblems(t *testing.T) {
 	wantProblems(t, func(s string) string { return withMethod("update", `id_keys: k, `+s) }, map[string]string{
 		`action: replace`:                    "use upsert, insert, update, delete",
 		`combine: {expect_files: 2}`:         "only replace_method",
-		`action: delete, replace_within: po`: "goes with replace or upsert",
+		`action: delete, replace_within: po`: "works only with replace or upsert",
 		`delete_when: {values: b}`:           "delete_when.column: missing",
 		`delete_when: {column: a}`:           "delete_when.values: missing",
 	})
@@ -204,7 +204,7 @@ func TestSettingsThatNoFileCanSatisfy(t *testing.T) {
 		{`columns: {x: {format: QQ}}`, "columns.x.format=QQ", `"q" has no meaning in it`},
 		{`encoding: iso-2022-kr`, "encoding=iso-2022-kr", "is not known"},
 		{`trailer: '\QEND'`, `trailer=\QEND`, `trailer: \Q is not closed`},
-		{`columns: {_id: {from: id}}`, "columns._id.from=id", "holds each record's key"},
+		{`columns: {_id: {from: id}}`, "columns._id.from=id", "reserved for each record's key"},
 		{`file_format: tsv, quote: "\t"`, "file_format=tsv quote=\t", "a tab separates the fields"},
 	} {
 		_, err := Parse("feed", []byte(withMethod("replace", c.job)))

@@ -138,7 +138,7 @@ func (p *problems) checkValue(at settingPath, name string, m *Method) {
 	case record.SameName(name, m.DeleteWhen.Column):
 		p.addf(at, "delete_when needs a column of the file; name that one there")
 	case m.leadsBackTo(name, name, map[string]bool{}):
-		p.addf(at, "is computed from a column that is computed from it; break the circle")
+		p.addf(at, "is computed from a column that is computed from it; remove the cycle")
 	}
 }
 
@@ -146,7 +146,7 @@ func (p *problems) checkRules(at settingPath, c Column) {
 	_, alone := regexp.Compile(c.Pattern)
 	_, whole := c.WholePattern()
 	if err := cmp.Or(alone, whole); err != nil {
-		p.addf(at.key("pattern"), `%s; put \ before a character that is meant as itself`, strings.TrimPrefix(err.Error(), "error parsing regexp: "))
+		p.addf(at.key("pattern"), `%s; put \ before a special character to match it literally`, strings.TrimPrefix(err.Error(), "error parsing regexp: "))
 	}
 	p.checkBounds(at, c.Min, c.Max)
 }

@@ -169,7 +169,7 @@ func (p *problems) checkBounds(at settingPath, minText, maxText Literal) {
 	default:
 		order, _ := most.compare(record.StringOf(least.canonical))
 		if order > 0 {
-			p.addf(at, "min %s is above max %s, so nothing would fit; swap them", minText, maxText)
+			p.addf(at, "min %s is above max %s, so nothing would match; swap them", minText, maxText)
 		}
 	}
 }

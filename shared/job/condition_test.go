@@ -157,10 +157,10 @@ func TestColumnsKeepTheirJSON(t *testing.T) {
 
 func TestProblemsOfColumns(t *testing.T) {
 	for sets, want := range map[string]string{
-		"columns.a.value={b":                           "a brace has no partner",
+		"columns.a.value={b":                           "a brace is not paired",
 		"columns.a.value=x columns.a.from=b":           "keep one",
-		"columns.a.value={b} columns.b.value={A}":      "break the circle",
-		"columns._id.value=x":                          "holds each record's key",
+		"columns.a.value={b} columns.b.value={A}":      "remove the cycle",
+		"columns._id.value=x":                          "reserved for each record's key",
 		"columns.a.normalize=id columns.a.type=number": "only for text",
 		"columns.a.normalize=upper":                    "use one of text, id, vat",
 		"columns.a.pattern=a)(b":                       "columns.a.pattern",

@@ -27,7 +27,7 @@ type Credentials struct {
 	Bucket           string  `json:"bucket_name,omitempty" doc:"S3: the bucket's name."`
 	Region           string  `json:"region,omitempty" doc:"S3: the bucket's region. Default: looked up in S3."`
 	RoleARN          string  `json:"role_arn,omitempty" doc:"S3: a role to assume."`
-	ExternalID       string  `json:"external_id,omitempty" doc:"S3: the external ID that role_arn's owner demands."`
+	ExternalID       string  `json:"external_id,omitempty" doc:"S3: the external ID that role_arn's owner requires."`
 	Endpoint         string  `json:"endpoint,omitempty" doc:"S3: the URL of a compatible store."`
 	SecretsFrom      string  `json:"secrets_from,omitempty" doc:"The name of another job whose secrets this job uses instead of its own. They stay stored while any job uses them."`
 }

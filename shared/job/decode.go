@@ -30,7 +30,7 @@ type decoder struct {
 func (d *decoder) decode(node *yaml.Node, into reflect.Value, at settingPath, tag reflect.StructTag) {
 	d.values++
 	if d.values > maxValues {
-		d.rejectf("", "aliases repeat too many settings; split the job")
+		d.rejectf("", "YAML aliases expand to too many settings; split the job")
 		return
 	}
 	node = resolve(node)
@@ -278,7 +278,7 @@ func (d *decoder) decodeNumber(text string, into reflect.Value, at settingPath, 
 	least, most := bounds(tag)
 	switch {
 	case err != nil || !(number >= least && number <= most) || into.CanInt() && number != math.Trunc(number):
-		d.rejectf(at, "%q does not fit; use a %s", text, describeNumber(into.Type(), tag))
+		d.rejectf(at, "%q is not valid; use a %s", text, describeNumber(into.Type(), tag))
 	case into.CanInt():
 		into.SetInt(int64(number))
 	default:

@@ -7,7 +7,7 @@ type Guards struct {
 	MaxDeletePercent    *float64   `json:"max_delete_percent,omitempty" min:"0" max:"100" doc:"The largest percentage of a dataset's rows that one run may delete. Datasets of up to 10 rows are exempt. Default: 25."`
 	AllowEmpty          bool       `json:"allow_empty,omitempty" doc:"Let a file with no records replace the dataset."`
 	AllowUnusual        bool       `json:"allow_unusual,omitempty" doc:"Import a file even if it looks like a mistake, instead of holding it for approval."`
-	AllowMissingColumns bool       `json:"allow_missing_columns,omitempty" doc:"Let a replace lack a column in which the dataset has values."`
+	AllowMissingColumns bool       `json:"allow_missing_columns,omitempty" doc:"Accept a snapshot that lacks a column in which the dataset has values."`
 }
 
 // DeleteLimit returns the percentage of a dataset that one run may delete.

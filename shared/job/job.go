@@ -32,13 +32,13 @@ func (j *Job) CanGetUploads() bool { return j.Credentials.Type == S3 && j.Creden
 type Rule struct {
 	Dataset       string        `json:"dataset_name" doc:"The dataset. It may hold {file} (the file's name without extension), {folder} (its folder's name) and {sheet}."`
 	Methods       Methods       `json:"import_methods" doc:"How files are taken: at least one method."`
-	ResultActions ResultActions `json:"result_actions,omitzero" doc:"What becomes of a file once it has an outcome. Default: it stays."`
+	ResultActions ResultActions `json:"result_actions,omitzero" doc:"What to do with a file after it is imported or refused. Default: it stays."`
 	Indexes       []Index       `json:"indexes,omitzero" doc:"Columns that each get a global secondary index. An entry may be a pair, such as [order_id, line], whose second column sorts."`
 	Match         Match         `json:"match,omitzero" doc:"The steps by which sluice match finds a record. The first step that finds something gives the answer. Default: the dataset keeps its steps; an empty list removes them."`
 	Table         Table         `json:"table,omitzero" doc:"Import into a table that you already have."`
 	MaxWriteUnits int           `json:"max_write_units,omitempty" min:"1" doc:"The most write units to use in a second. Default: no cap, or half the capacity of a table of your own."`
 	MaxReadUnits  int           `json:"max_read_units,omitempty" min:"1" doc:"The most read units to use in a second while comparing. Default: no cap, or half the capacity of a table of your own."`
-	ExpectEvery   string        `json:"expect_every,omitempty" doc:"When the dataset counts as late: a time since the last file, such as 26h or 7d, or a crontab line, with a file due between each of its times and the next."`
+	ExpectEvery   string        `json:"expect_every,omitempty" doc:"Alert if no file comes in time. Give the longest gap between files, such as 26h or 7d. Or give a crontab line: a file is then due between each of its times and the next."`
 }
 
 // Table names a table that the user already has.

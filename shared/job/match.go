@@ -24,9 +24,9 @@ type Match []MatchStep
 // MatchStep is one way to find a record. All of its parts must hold.
 type MatchStep struct {
 	Exact    ExactColumns `json:"exact,omitempty" doc:"Columns that must equal the query's, each with a normaliser (text, id or vat), or a list of columns that are compared as stored."`
-	Fuzzy    FuzzyColumns `json:"fuzzy,omitempty" doc:"Columns that must be like the query's, each with a weight, or a list of equal weight. The first is needed, and the others count where both sides have them."`
+	Fuzzy    FuzzyColumns `json:"fuzzy,omitempty" doc:"Columns that must be similar to the query's, each with a weight, or as a list for equal weights. The query must have the first. The others count if both the query and the record have them."`
 	Within   []string     `json:"within,omitempty" doc:"Columns that must equal the query's, apart from letter case."`
-	Where    Condition    `json:"where,omitempty" doc:"What the record must hold."`
+	Where    Condition    `json:"where,omitempty" doc:"A condition that the record must meet."`
 	MinScore *float64     `json:"min_score,omitempty" min:"0" max:"1" doc:"For fuzzy: the lowest score that counts as a match."`
 	Margin   *float64     `json:"margin,omitempty" min:"0" max:"1" doc:"For fuzzy: how far the best score must be above the second best to count as a single match."`
 }
@@ -219,6 +219,6 @@ func (p *problems) checkOneMatch(at settingPath, r Rule, earlier []Rule) {
 		return e.Dataset == r.Dataset && e.Match != nil && !reflect.DeepEqual(e.Match, r.Match)
 	}
 	if r.Match != nil && !placeholder.MatchString(r.Dataset) && slices.ContainsFunc(earlier, differs) {
-		p.addf(at.key("match"), "differs from that of an earlier rule; dataset %s has one list of steps, so keep one", r.Dataset)
+		p.addf(at.key("match"), "differs from an earlier rule's; dataset %s has one list of steps, so keep one", r.Dataset)
 	}
 }

@@ -59,7 +59,7 @@ func TestWrongMatchStepsAreRefused(t *testing.T) {
 		`match={fuzy: [name]}`:                 "did you mean fuzzy?",
 		`match={exact: {vat_id: iban}}`:        `match[0].exact.vat_id: "iban" is not known`,
 		`match={exact: [], within: [a]}`:       "match[0].exact: names no column",
-		`match={fuzzy: {name: 0}}`:             `match[0].fuzzy.name: "0" does not fit`,
+		`match={fuzzy: {name: 0}}`:             `match[0].fuzzy.name: "0" is not valid`,
 		`match={fuzzy: [name, Name]}`:          `names "Name" twice`,
 		`match={fuzzy: [name], min_score: 80}`: "use a number from 0 to 1",
 		`match={exact: [a], margin: 0.1}`:      "only for a step with fuzzy",

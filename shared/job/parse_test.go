@@ -182,7 +182,7 @@ func TestAllProblemsAreReportedAtOnce(t *testing.T) {
 	wantEqual(t, got, `job feed: 9 problems:
   line 2: shedule: unknown setting; did you mean schedule?
   line 3: credentials.hostname: unknown setting; did you mean host?
-  line 3: credentials.port: "ssh" does not fit; use a whole number from 1 to 65535
+  line 3: credentials.port: "ssh" is not valid; use a whole number from 1 to 65535
   line 3: credentials.password: a secret does not belong in the job file; move it to the file given with --secrets
   line 3: credentials.username: missing; type sftp needs it
   line 6: import_rules[0].id_keys: not a setting here; it belongs in a method under import_methods

@@ -68,7 +68,7 @@ func (p *problems) checkPositions(at settingPath, m *Method) {
 	for i := 1; i < len(positions); i++ {
 		before, next := positions[i-1], positions[i]
 		if next.First <= before.Last {
-			p.addf(pathOf(next.Name), "starts at %d, but %s ends at %d; both ends are included, so move one", next.First, before.Name, before.Last)
+			p.addf(pathOf(next.Name), "starts at %d, but %s ends at %d; positions include both ends, so these overlap", next.First, before.Name, before.Last)
 		}
 	}
 }

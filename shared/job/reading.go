@@ -86,7 +86,7 @@ func (p *problems) checkReading(at settingPath, r Reading) {
 		p.addf(at.key("quote"), "a tab separates the fields of tsv; give another character, or none")
 	}
 	if r.HeaderRow != nil && r.LastRow > 0 && r.LastRow <= *r.HeaderRow {
-		p.addf(at.key("last_row"), "leaves no row under header_row %d; raise it", *r.HeaderRow)
+		p.addf(at.key("last_row"), "must be greater than header_row, which is %d", *r.HeaderRow)
 	}
 	p.checkRegex(at.key("zip_member"), r.ZipMember)
 	p.checkTrailer(at.key("trailer"), r.Trailer)

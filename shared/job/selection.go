@@ -18,7 +18,7 @@ type Selection struct {
 	SettleSeconds  *int                `json:"settle_seconds,omitempty" min:"0" max:"86400" doc:"How long a file must stay unchanged before it is taken. Default: 30 on SFTP, 2 in a local folder, 0 on S3."`
 	ExpectEvery    string              `json:"expect_every,omitempty" doc:"As the rule's expect_every, but only this method's files count. So hourly deltas do not hide a missing snapshot."`
 	ReadySuffix    string              `json:"ready_suffix,omitempty" doc:"Take a file only once its marker is there: with .done, a.csv waits for a.csv.done or a.done."`
-	ChecksumSuffix string              `json:"checksum_suffix,omitempty" doc:"Take a file only if it has the sum in its checksum file, such as .sha256 or .md5."`
+	ChecksumSuffix string              `json:"checksum_suffix,omitempty" doc:"The suffix of a checksum file, such as .sha256 or .md5. A file is taken only if it matches its checksum."`
 	Combine        Combine             `json:"combine,omitzero" doc:"For replace_method: load several files as one snapshot."`
 }
 

@@ -53,7 +53,7 @@ func (p *problems) checkShape(at settingPath, m *Method) {
 		p.addf(at.key("decimal"), `%q is not a decimal mark; use "." or ","`, m.Decimal)
 	}
 	if len(m.ReplaceWithin) > 0 && !slices.Contains([]Action{"", Replace, Upsert}, m.Action) {
-		p.addf(at.key("replace_within"), "goes with replace or upsert, not %s; remove it or change the action", m.Action)
+		p.addf(at.key("replace_within"), "works only with replace or upsert, not %s; remove it or change the action", m.Action)
 	}
 	when := m.DeleteWhen
 	switch {

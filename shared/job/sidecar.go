@@ -51,7 +51,7 @@ func (p *problems) checkSidecars(at settingPath, m *Method) {
 		case strings.ContainsAny(suffix, "/*"):
 			p.addf(at.key(name), "%q is not a file name suffix; give one such as .done or .sha256", suffix)
 		case m.Format == Listing:
-			p.addf(at.key(name), "a listing takes files as they are; remove it")
+			p.addf(at.key(name), "does not apply to a listing; remove it")
 		}
 	}
 	if m.ReadySuffix != "" && m.ReadySuffix == m.ChecksumSuffix {

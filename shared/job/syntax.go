@@ -35,7 +35,7 @@ func parseSyntax(text []byte) (*yaml.Node, error) {
 		return nil, explainSyntax(err)
 	}
 	if err := decoder.Decode(&next); err == nil && !isNull(next.Content[0]) {
-		return nil, fmt.Errorf("line %d: a second document begins; keep each in a file of its own", next.Line)
+		return nil, fmt.Errorf("line %d: a second YAML document begins; put each job in its own file", next.Line)
 	} else if err != nil && !errors.Is(err, io.EOF) {
 		return nil, explainSyntax(err)
 	}

@@ -26,7 +26,7 @@ type Segment struct {
 
 var (
 	templateToken    = regexp.MustCompile(`\{\{|\}\}|\{[^{}]*\}|[^{}]+|[{}]`)
-	errUnpairedBrace = errors.New("a brace has no partner, or no name in it; write {COLUMN}, or {{ and }} for the braces themselves")
+	errUnpairedBrace = errors.New("a brace is not paired, or has no name in it; write {COLUMN}, or {{ and }} for the braces themselves")
 )
 
 // Segments splits the template. That of a parsed job gives no error.

@@ -31,7 +31,7 @@ func triggerWarning(j *job.Job) string {
 	if j.CanGetUploads() || !j.Next(time.Now()).IsZero() {
 		return ""
 	}
-	return "nothing will trigger it: it has no schedule, and its storage sends no upload events, so it runs only by hand"
+	return "nothing will trigger it: it has no schedule and gets no upload events, so it runs only with `sluice run`"
 }
 
 var pgpExtension = regexp.MustCompile(`(?i)\.(pgp|gpg)\$?$`)

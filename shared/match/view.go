@@ -101,7 +101,7 @@ func (v *view) openStored(ctx context.Context, m *Matcher, s state) error {
 	serves := s.manifest.Serves(s.dataset, v.steps, v.table.Info().ID)
 	switch {
 	case len(v.catalog.Match) == 0:
-		return noIndex("its rule has no `match`")
+		return noIndex("no file has been imported with `match` steps yet")
 	case s.dataset.Shared:
 		return noIndex("others write to its table")
 	case s.dataset.Rows > index.MaxRecords:

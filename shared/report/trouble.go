@@ -140,7 +140,7 @@ func (s *builder) addRefusals() {
 			runs = append(runs, refusal.Run)
 		}
 		if len(runs) > 0 {
-			t.Remark = "Also waiting, from earlier: " + strings.Join(runs, ", ") + "."
+			t.Remark = "Earlier refused runs that also need attention: " + strings.Join(runs, ", ") + "."
 		}
 		s.add(t)
 	}

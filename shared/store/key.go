@@ -64,7 +64,7 @@ func (a Attribute) Check(value record.Value) error {
 	limit := a.MaxSize()
 	switch {
 	case value.Kind != a.Kind:
-		return fmt.Errorf("key attribute %q is missing or of another type than its table or index demands", a.Name)
+		return fmt.Errorf("key attribute %q is missing, or has the wrong type for its table or index", a.Name)
 	case value.Text == "" || len(value.Text) > limit:
 		return fmt.Errorf("key attribute %q takes 1 to %d bytes, not %d", a.Name, limit, len(value.Text))
 	case value.Kind == record.Number:

@@ -4,5 +4,5 @@ import "fmt"
 
 // NewerFormat is the error for something that a later release has stored.
 func NewerFormat(version int) error {
-	return fmt.Errorf("its format %d is from a newer Sluice: upgrade this one", version)
+	return fmt.Errorf("its format %d is from a newer Sluice: upgrade Sluice", version)
 }

@@ -70,10 +70,10 @@ func TestSheets(t *testing.T) {
 
 func TestRefusals(t *testing.T) {
 	for want, rows := range map[string]string{
-		`cell A1: .*"1,5" is no Number`: "<Row>" + cell("", "Number", "1,5") + "</Row>",
-		`Index="1"`:                     `<Row/><Row ss:Index="1"/>`,
-		"which is not a row":            one,
-		"16384 columns":                 `<Row><Cell ss:Index="16385"/></Row>`,
+		`cell A1: .*"1,5" is not a valid Number`: "<Row>" + cell("", "Number", "1,5") + "</Row>",
+		`Index="1"`:                              `<Row/><Row ss:Index="1"/>`,
+		"which is not a row":                     one,
+		"16384 columns":                          `<Row><Cell ss:Index="16385"/></Row>`,
 	} {
 		ft.Refused(t, open.First(t, book(rows)).Err, want)
 	}

@@ -100,7 +100,7 @@ func (r *sheetReader) readCell(s *xmlscan.Scanner) {
 		var ok bool
 		cell, ok = r.typedCell(kind, text, style)
 		if !ok {
-			s.Stop(fault.Refusalf("%s: %w", spreadsheet.CellName(r.row, r.column), spreadsheet.Damaged("%.40q is no %.20s", text, kind)))
+			s.Stop(fault.Refusalf("%s: %w", spreadsheet.CellName(r.row, r.column), spreadsheet.Damaged("%.40q is not a valid %.20s", text, kind)))
 		}
 	case hasFormula && kind != "String":
 		cell.Kind = format.Uncached

@@ -69,7 +69,7 @@ type reader struct {
 
 func newReader(options Options) (*reader, error) {
 	if len(options.Columns) == 0 {
-		return nil, fault.Settingsf("fixed width needs the columns' places; set `columns.NAME.position`, such as 1-10, for each")
+		return nil, fault.Settingsf("fixed width needs the columns' positions; set `columns.NAME.position`, such as 1-10, for each")
 	}
 	r := &reader{options: options, end: options.Columns[len(options.Columns)-1].Last}
 	r.details.Layout = format.Named

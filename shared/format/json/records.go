@@ -299,7 +299,7 @@ func (r *records) appendString(out []byte) []byte {
 	}
 	out, err := jsontext.AppendUnquote(out, quoted)
 	if err != nil {
-		r.fault(`a \u escape is half of a surrogate pair, which is no character`)
+		r.fault(`a \u escape is half of a surrogate pair, which is not a valid character`)
 	}
 	return out
 }

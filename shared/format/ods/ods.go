@@ -120,7 +120,7 @@ func (w *workbook) indexContent(ctx context.Context, text *io.SectionReader) (*f
 			}
 			for s.Child() {
 				if s.Name != "spreadsheet" {
-					s.Stop(fault.Refusalf("this is an OpenDocument file, but no spreadsheet; send the data as .ods, .xlsx or .csv"))
+					s.Stop(fault.Refusalf("this is an OpenDocument file, but not a spreadsheet; send the data as .ods, .xlsx or .csv"))
 				}
 				w.indexSheets(s, text)
 			}

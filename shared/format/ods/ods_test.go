@@ -95,16 +95,16 @@ func TestRefusals(t *testing.T) {
 		return ft.Zip(t, parts)
 	}
 	for want, content := range map[string]string{
-		"bytes when unpacked":         book(t, row("1000000", cell(`number-columns-repeated="16000"`, "<p>x</p>"))),
-		"repeated past the limit":     book(t, row("1048576", "")+row("2", one)),
-		"16384 columns":               book(t, row("1", cell(`number-columns-repeated="999999999"`, "<p>x</p>"))),
-		"limit of 4 MB":               book(t, row("1", cell("", `<p><s c="999999999"/></p>`))),
-		`repeated="-1"`:               book(t, row("-1", one)),
-		`cell A1: .*"1,5" is no floa`: book(t, row("1", cell(`value-type="float" value="1,5"`, ""))),
-		"password-protected":          with("META-INF/manifest.xml", "<manifest><file-entry><encryption-data/></file-entry></manifest>"),
-		"no spreadsheet":              with("content.xml", "<content><body><text/></body></content>"),
-		"incomplete":                  with("content.xml", "<content><body><spreadsheet><table>"),
-		"1048576 bytes":               with("picture", strings.Repeat("x", 1<<20)),
+		"bytes when unpacked":                  book(t, row("1000000", cell(`number-columns-repeated="16000"`, "<p>x</p>"))),
+		"repeated past the limit":              book(t, row("1048576", "")+row("2", one)),
+		"16384 columns":                        book(t, row("1", cell(`number-columns-repeated="999999999"`, "<p>x</p>"))),
+		"limit of 4 MB":                        book(t, row("1", cell("", `<p><s c="999999999"/></p>`))),
+		`repeated="-1"`:                        book(t, row("-1", one)),
+		`cell A1: .*"1,5" is not a valid floa`: book(t, row("1", cell(`value-type="float" value="1,5"`, ""))),
+		"password-protected":                   with("META-INF/manifest.xml", "<manifest><file-entry><encryption-data/></file-entry></manifest>"),
+		"not a spreadsheet":                    with("content.xml", "<content><body><text/></body></content>"),
+		"incomplete":                           with("content.xml", "<content><body><spreadsheet><table>"),
+		"1048576 bytes":                        with("picture", strings.Repeat("x", 1<<20)),
 	} {
 		ft.AllocatesUnder(t, 32, func() {
 			result := open.First(t, content)

@@ -86,7 +86,7 @@ func (r *sheetReader) readCells(s *xmlscan.Scanner) {
 	for column := r.column; column < r.column+count && s.Err() == nil; column++ {
 		cell, ok := r.typedCell(c, column)
 		if !ok {
-			s.Stop(fault.Refusalf("%s: %w", spreadsheet.CellName(r.row, column), spreadsheet.Damaged("%.40q is no %.20s", c.value, c.kind)))
+			s.Stop(fault.Refusalf("%s: %w", spreadsheet.CellName(r.row, column), spreadsheet.Damaged("%.40q is not a valid %.20s", c.value, c.kind)))
 		}
 		if cell.Kind == format.Empty { // blank cells are repeated to the sheet's edge
 			break

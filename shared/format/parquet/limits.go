@@ -54,7 +54,7 @@ func (f *File) checkPages(ctx context.Context) error {
 		records += max(group.NumRows, 0)
 	}
 	if records != f.file.NumRows() {
-		return errors.New("its row groups do not have the records that it counts")
+		return errors.New("its row groups do not add up to its record count")
 	}
 	return nil
 }

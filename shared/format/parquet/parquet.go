@@ -57,7 +57,7 @@ func checkFooter(content *io.SectionReader) error {
 	case magic == encryptedMagic:
 		return fault.Refusalf("the Parquet file is encrypted; write it without that, and use PGP if it must be encrypted")
 	case magic != Magic:
-		return fault.Refusalf("the file does not end as Parquet does, so it is cut short or of another format; send it again")
+		return fault.Refusalf("the file has no Parquet footer, so it is cut short or in another format; send it again")
 	case binary.LittleEndian.Uint32(tail) > maxFooter:
 		return fault.Refusalf("the Parquet file's footer is larger than the limit of %d MB; write fewer, larger row groups", maxFooter>>20)
 	default:

@@ -41,7 +41,7 @@ func (m Message) IsSigned() bool { return len(m.signatures) > 0 }
 
 // Unsigned refuses a file that needs a signature and has none.
 func Unsigned() error {
-	return fault.Refusalf("the file is not signed, and `pgp_signers` demands that; have the sender sign it with PGP")
+	return fault.Refusalf("the file is not signed, but `pgp_signers` requires a signature; have the sender sign it with PGP")
 }
 
 // signers leaves out the library's errors, as they could quote the secret.

@@ -44,7 +44,7 @@ func workbookStream(file *io.SectionReader) (io.Reader, error) {
 	case streams["encryptedpackage"] != nil:
 		return nil, spreadsheet.Encrypted()
 	case stream == nil:
-		return nil, fault.Refusalf("this is an Office file, but no workbook; send the data as .xlsx or .csv")
+		return nil, fault.Refusalf("this is an Office file, but not a workbook; send the data as .xlsx or .csv")
 	case stream.Size > file.Size():
 		return nil, fault.Refusalf("the workbook is cut short; send it again")
 	}

@@ -139,7 +139,7 @@ func TestRefusals(t *testing.T) {
 	for want, content := range map[string]string{
 		"password-protected":            stream(tf.Record(kindFilePass, "x"), ""),
 		`\(encrypted\)`:                 tf.Compound("EncryptedPackage", "x"),
-		"no workbook":                   tf.Compound("WordDocument", "x"),
+		"not a workbook":                tf.Compound("WordDocument", "x"),
 		"Excel 4 or older":              tf.Record(0x0409, tf.Words(0, 0x10, 0)),
 		"form of Excel 2":               stream("", tf.Record(kindIntegerBIFF2, "123456789")),
 		"no worksheet":                  tf.Stream(tf.BIFF8, ""),

@@ -50,7 +50,7 @@ func Parse(line string) (Schedule, error) {
 		for item := range strings.SplitSeq(texts[i], ",") {
 			values := f.parse(item)
 			if values == 0 {
-				return Schedule{}, fmt.Errorf("%q does not fit the %s; "+
+				return Schedule{}, fmt.Errorf("%q is not valid for the %s; "+
 					"use *, a value from %d to %d, a rising range, or a step such as */2", item, f.name, f.least, f.most)
 			}
 			bits[i] |= values

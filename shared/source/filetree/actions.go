@@ -45,7 +45,7 @@ func Move(tree FS, file source.File, folder string) error {
 				return err
 			}
 		}
-		return errors.New("every name for it is taken")
+		return errors.New("the folder already has a file under every name that was tried")
 	})
 }
 

@@ -108,7 +108,7 @@ func (s *Source) move(ctx context.Context, file source.File, folder string) erro
 			return s.remove(ctx, file)
 		}
 	}
-	return fmt.Errorf("every name for it in %s is taken", folder)
+	return fmt.Errorf("%s already has a file under every name that was tried", folder)
 }
 
 func (s *Source) copy(ctx context.Context, file source.File, original *s3.HeadObjectOutput, key, origin string) error {

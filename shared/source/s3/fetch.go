@@ -31,7 +31,7 @@ func (s *Source) Fetch(ctx context.Context, file source.File, into *os.File) err
 		}
 		// An error after the last byte is a failed checksum, which going on would hide.
 		if !errors.Is(err, errBrokeOff) || done >= file.Size || fruitless == maxFruitless {
-			return s.explain("reading", file.Path, "s3:GetObject, and kms:Decrypt if the object has a key of its own", err)
+			return s.explain("reading", file.Path, "s3:GetObject, and kms:Decrypt if the object is encrypted with your own KMS key", err)
 		}
 	}
 }
@@ -68,7 +68,7 @@ func (s *Source) fetchFrom(ctx context.Context, file source.File, into *os.File,
 	written, err := io.Copy(io.NewOffsetWriter(into, offset), body)
 	reached = offset + written
 	if err == nil && reached != file.Size {
-		err = fmt.Errorf("%d bytes came where %d were listed", reached, file.Size)
+		err = fmt.Errorf("received %d bytes, but the listing said %d", reached, file.Size)
 	}
 	if err != nil {
 		return reached, fmt.Errorf("%w: %w", errBrokeOff, cmp.Or(context.Cause(ctx), err))

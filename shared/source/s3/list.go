@@ -71,7 +71,7 @@ func (s *Source) readFolder(ctx context.Context, query source.Query) (files []so
 		}
 		next := aws.ToString(page.NextContinuationToken)
 		if next == "" || next == aws.ToString(input.ContinuationToken) {
-			return nil, nil, errors.New("the store cut the listing short and gave no way to go on; it must support ListObjectsV2")
+			return nil, nil, errors.New("the store returned part of the listing without a continuation token; it must support ListObjectsV2")
 		}
 		input.ContinuationToken = page.NextContinuationToken
 	}

@@ -146,7 +146,7 @@ func TestListing(t *testing.T) {
 		fmt.Fprint(w, "<ListBucketResult><IsTruncated>true</IsTruncated></ListBucketResult>")
 	})
 	_, err := s.List(t.Context(), "in")
-	wantError(t, err, "cut the listing short")
+	wantError(t, err, "without a continuation token")
 }
 
 func TestWhoSignsAndForWhichRegion(t *testing.T) {

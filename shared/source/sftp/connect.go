@@ -74,10 +74,10 @@ func isNegotiationError(err error) bool { return errors.As(err, new(*ssh.Algorit
 
 type unpinnedKey struct{ key ssh.PublicKey }
 
-func (unpinnedKey) Error() string { return "the server's key is not the pinned one" }
+func (unpinnedKey) Error() string { return "the server's key does not match host_key" }
 
 func (s *Source) explain(err error) error {
-	remedy := "check host and port, and that the server admits this address"
+	remedy := "check host and port, and that the server allows connections from this address"
 	if refusesLogin(err) {
 		err = ErrLogin
 		remedy = "check username, and password or ssh_key in the job's secrets"

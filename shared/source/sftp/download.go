@@ -94,7 +94,7 @@ func (d *download) copyChunk(remote io.ReaderAt, buffer []byte, offset int64) er
 	}
 	expected := min(int64(len(buffer)), d.file.Size-offset)
 	if int64(n) != expected {
-		return fmt.Errorf("the server lists %d bytes, but gave %d at offset %d where %d were due; "+
+		return fmt.Errorf("the server lists %d bytes, but sent %d at offset %d instead of %d; "+
 			"it may be converting the file", d.file.Size, n, offset, expected)
 	}
 	_, err = d.into.WriteAt(buffer[:n], offset)

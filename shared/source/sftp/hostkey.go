@@ -24,9 +24,9 @@ type HostKeyError struct {
 func (e *HostKeyError) Error() string { return e.Unwrap().Error() }
 
 func (e *HostKeyError) Unwrap() error {
-	cause := fmt.Sprintf("host_key is none of the keys of %s: it is mistyped, the server's key has changed, or this is another server", e.Host)
+	cause := fmt.Sprintf("host_key does not match any key of %s: it is mistyped, the server's key has changed, or this is another server", e.Host)
 	if e.Missing {
-		cause = fmt.Sprintf("host_key is not set, so %s cannot be told from an impostor", e.Host)
+		cause = fmt.Sprintf("host_key is not set, so the identity of %s cannot be checked", e.Host)
 	}
 	err := fault.Settingsf("%s. No credential was sent. Confirm one of these with the server's owner and set it as credentials.host_key: %s",
 		cause, strings.Join(e.Fingerprints, ", "))

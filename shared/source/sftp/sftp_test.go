@@ -149,8 +149,8 @@ func TestNothingIsSentToAnUnknownServer(t *testing.T) {
 	right := server.Credentials.HostKey
 	for pin, cause := range map[string]string{
 		"":                   "host_key is not set",
-		"SHA256:AAAA":        "host_key is none of the keys",
-		right[:len(right)-1]: "host_key is none of the keys",
+		"SHA256:AAAA":        "host_key does not match any key",
+		right[:len(right)-1]: "host_key does not match any key",
 		"@revoked erp " + string(ssh.MarshalAuthorizedKey(server.HostKeys[0])): "No credential was sent",
 	} {
 		server.Credentials.HostKey = pin

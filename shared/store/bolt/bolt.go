@@ -101,7 +101,7 @@ func checkFormat(db *bbolt.DB) error {
 	case err != nil || stored == strconv.Itoa(formatVersion):
 		return err
 	case stored != "":
-		return fmt.Errorf("its format %s is from a newer Sluice, and this one reads format %d: upgrade this one", stored, formatVersion)
+		return fmt.Errorf("its format %s is from a newer Sluice, and this version reads format %d: upgrade Sluice", stored, formatVersion)
 	}
 	err = db.Update(func(tx *bbolt.Tx) error {
 		for _, name := range [][]byte{metaBucket, entriesBucket, tablesBucket} {

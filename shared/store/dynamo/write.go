@@ -55,7 +55,7 @@ func (t *table) Write(ctx context.Context, changes []store.Change) (store.Writte
 		key := t.info.KeyOf(item)
 		i := slices.IndexFunc(done, func(c store.Change) bool { return c.Key == key })
 		if i < 0 {
-			return store.Written{}, fmt.Errorf("table %s handed back key %.80q, which was not sent", t.name, key)
+			return store.Written{}, fmt.Errorf("table %s returned the key %.80q as unprocessed, but it was not sent", t.name, key)
 		}
 		written.Unprocessed = append(written.Unprocessed, done[i])
 		done = slices.Delete(done, i, i+1)

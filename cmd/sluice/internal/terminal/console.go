@@ -21,6 +21,8 @@ type Console struct {
 	progress progressLine
 	// pending are the errors that were logged, which the command may yet end with.
 	pending []loggedError
+	// logged holds the warnings that the log has printed. A pass repeats some in each of its rounds.
+	logged sync.Map
 }
 
 type loggedError struct{ line, cause string }
@@ -84,7 +86,10 @@ func (h LogHandler) Handle(_ context.Context, entry slog.Record) error {
 		line += fmt.Sprintf(" (%s)", strings.Join(details, ", "))
 	}
 	if cause == "" {
-		h.Console.Warn("%s", line)
+		_, isRepeat := h.Console.logged.LoadOrStore(line, true)
+		if !isRepeat {
+			h.Console.Warn("%s", line)
+		}
 		return nil
 	}
 	h.Console.mu.Lock()

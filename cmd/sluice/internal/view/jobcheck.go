@@ -18,7 +18,7 @@ func (p Printer) JobCheck(result inbox.CheckResult) {
 	if result.Paused {
 		p.Out.Fact("Paused", "enabled is false")
 	}
-	p.Out.Fact("Next", cmp.Or(strings.Join(times, ", "), "no schedule; it runs on uploads or by hand"))
+	p.Out.Fact("Next", cmp.Or(strings.Join(times, ", "), "no schedule; it runs by hand or, on Amazon S3, on uploads and each hour"))
 	for _, method := range result.Methods {
 		var rows [][]string
 		taken := 0
@@ -39,7 +39,7 @@ func (p Printer) JobCheck(result inbox.CheckResult) {
 			p.Out.Line("%s of %s finds no files in %s", method.Method, method.Rule, folder)
 			continue
 		}
-		p.Out.Line("%s of %s takes %s of the %s in %s", method.Method, method.Rule, text.Grouped(taken), text.Count(len(rows), "file"), folder)
+		p.Out.Line("%s of %s takes %s of %s in %s", method.Method, method.Rule, text.Grouped(taken), text.Count(len(rows), "file"), folder)
 		p.Out.Table([]terminal.Column{{Title: "FILE"}, {Title: "BYTES", Right: true}, {Title: "MODIFIED"}, {Title: "RESULT"}}, rows)
 	}
 }

@@ -68,7 +68,7 @@ func (p Printer) Result(result run.Result) {
 	if dollars >= 0.01 {
 		cost = fmt.Sprintf("$%.2f", dollars)
 	}
-	p.Out.Line("  Estimated cost: %s for %s, at us-east-1 on-demand prices, indexes aside.", cost, unitsOf(result.Summary))
+	p.Out.Line("  Estimated cost: %s for %s, at us-east-1 on-demand prices, not counting indexes.", cost, unitsOf(result.Summary))
 	p.Out.Line("  This was a dry run: nothing has been changed.")
 }
 
@@ -110,9 +110,9 @@ func countsOf(run ledger.Summary) string {
 	case run.Status == ledger.Held && run.Rows == 0:
 		return "nothing has been changed"
 	case run.Status == ledger.Held:
-		counts = "nothing has been changed; its plan is for " + counts
+		counts = "nothing has been changed; it would import " + counts
 	case run.Status != ledger.Succeeded && run.Status != ledger.Planned:
-		counts = "its plan, not all written, is for " + counts
+		counts = "not all of this has been written: " + counts
 	case run.Action == ledger.ActionCatalog:
 		return rows + " catalogued, none stored"
 	}

@@ -23,7 +23,7 @@ func (p Printer) RunDetails(run ledger.Run) {
 		p.Out.Fact("SHA-256", file.SHA256)
 	}
 	p.Out.Fact("Retries", run.Retries)
-	p.Out.Fact("Then", run.FollowedBy)
+	p.Out.Fact("Next run", run.FollowedBy)
 	p.Out.Fact("By", run.By)
 	p.Out.Fact("Reason", run.Reason)
 	if run.Purged {
@@ -95,7 +95,7 @@ func changesHeading(status ledger.Status) string {
 }
 
 func (p Printer) RunChanges(run ledger.Run, changes iter.Seq2[store.Change, error], all bool) error {
-	if run.Plan.Len() > 0 {
+	if run.Plan.Len() > 0 && !run.Purged {
 		p.Out.Heading(changesHeading(run.Status))
 	}
 	var shown []store.Change
@@ -121,7 +121,7 @@ func (p Printer) RunChanges(run ledger.Run, changes iter.Seq2[store.Change, erro
 }
 
 func (p Printer) RunNotes(run ledger.Run, notes iter.Seq2[changeset.Note, error], all bool) error {
-	if run.Notes != "" {
+	if run.Notes != "" && !run.Purged {
 		p.Out.Heading("Rows not stored")
 	}
 	seen := map[changeset.NoteKind]int{}

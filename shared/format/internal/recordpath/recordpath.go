@@ -62,7 +62,7 @@ func Choose(candidates []Candidate) (int, error) {
 
 // NotEvident refuses a file whose records could be in several places.
 func NotEvident(candidates []Candidate) error {
-	return fault.Refusalf("it is not evident where the records are; set `record_path` to %s", choices(candidates))
+	return fault.Refusalf("it is not clear where the records are; set `record_path` to %s", choices(candidates))
 }
 
 // Missing refuses a record_path that leads nowhere.
