@@ -3,7 +3,6 @@ package plan
 import (
 	"fmt"
 	"os"
-	"slices"
 	"unsafe"
 
 	"github.com/klauspost/compress/s2"
@@ -17,6 +16,8 @@ const (
 	// Partitions share files, each of which can go as soon as its own have been compared.
 	partitionsInFile = 16
 	blockSize        = 32 << 10
+	// Compressing takes longer than writing, so it starts only once a spill is large enough for the disk to matter.
+	compressAfter = 256 << 20
 )
 
 // spill sorts entries into partitions by key, so that one partition at a time
@@ -26,7 +27,9 @@ type spill struct {
 	keyless bool
 
 	// count is the number of entries, markers aside.
-	count      int
+	count int
+	// written is the number of bytes that have gone to the files.
+	written    int64
 	files      [partitions / partitionsInFile]spillFile
 	partitions [partitions]partition
 	compressed []byte
@@ -43,10 +46,11 @@ type partition struct {
 	tail []byte
 }
 
-// block is where some compressed entries are in their partition's file.
+// block is where some entries are in their partition's file.
 type block struct {
-	offset int64
-	length int
+	offset       int64
+	length       int
+	isCompressed bool
 }
 
 func (s *spill) add(e *entry) error {
@@ -74,12 +78,18 @@ func (s *spill) writeBlock(p *partition, to *spillFile) error {
 		}
 		to.file = file
 	}
-	s.compressed = s2.Encode(s.compressed[:cap(s.compressed)], p.tail)
-	if _, err := to.file.Write(s.compressed); err != nil {
+	data := p.tail
+	isCompressed := s.written >= compressAfter
+	if isCompressed {
+		s.compressed = s2.EncodeSnappy(s.compressed[:cap(s.compressed)], p.tail)
+		data = s.compressed
+	}
+	if _, err := to.file.Write(data); err != nil {
 		return err
 	}
-	p.blocks = append(p.blocks, block{offset: to.size, length: len(s.compressed)})
-	to.size += int64(len(s.compressed))
+	p.blocks = append(p.blocks, block{offset: to.size, length: len(data), isCompressed: isCompressed})
+	to.size += int64(len(data))
+	s.written += int64(len(data))
 	p.tail = p.tail[:0]
 	if cap(p.tail) > 2*blockSize {
 		p.tail = nil // or large items would leave a large buffer in every partition
@@ -90,14 +100,8 @@ func (s *spill) writeBlock(p *partition, to *spillFile) error {
 // each yields a partition's entries in the order in which they were added.
 func (s *spill) each(index int, yield func(entry) error) error {
 	file := s.files[index/partitionsInFile].file
-	var compressed []byte
 	for _, block := range s.partitions[index].blocks {
-		compressed = slices.Grow(compressed[:0], block.length)[:block.length]
-		var entries []byte
-		_, err := file.ReadAt(compressed, block.offset)
-		if err == nil {
-			entries, err = s2.Decode(nil, compressed)
-		}
+		entries, err := block.read(file)
 		if err != nil {
 			return fmt.Errorf("read back %s: %w", file.Name(), err)
 		}
@@ -106,6 +110,17 @@ func (s *spill) each(index int, yield func(entry) error) error {
 		}
 	}
 	return eachEntry(string(s.partitions[index].tail), yield)
+}
+
+func (b block) read(file *os.File) ([]byte, error) {
+	data := make([]byte, b.length)
+	if _, err := file.ReadAt(data, b.offset); err != nil {
+		return nil, err
+	}
+	if b.isCompressed {
+		return s2.Decode(nil, data)
+	}
+	return data, nil
 }
 
 // release frees the disk of the partitions before that one, which cannot be read again.

@@ -19,11 +19,14 @@ func TestSpillKeepsEachKeyInOnePartitionAndInOrder(t *testing.T) {
 		text := record.Item(strings.Repeat(string(rune('a'+number%26)), size))
 		return entry{key: fmt.Sprint(number % keys), op: op(number % 5), part: number % 3, number: number, ordinal: number + 1, item: text, expected: text[:number%9]}
 	}
-	s := spill{dir: t.TempDir()}
+	s := spill{dir: t.TempDir(), written: compressAfter - 4<<20} // so that there are blocks of both kinds
 	for number := range entries {
 		if err := s.add(new(entryFor(number))); err != nil {
 			t.Fatal(err)
 		}
+	}
+	if s.written > compressAfter+4<<20 {
+		t.Errorf("%d bytes were written after compression should have begun", s.written-compressAfter)
 	}
 	found, homes := 0, map[string]int{}
 	for partition := range partitions {
