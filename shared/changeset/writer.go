@@ -18,8 +18,8 @@ import (
 const parallelChunks = 2
 
 var compressor = sync.OnceValue(func() *zstd.Encoder {
-	encoder, _ := zstd.NewWriter(nil,
-		zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(parallelChunks), zstd.WithWindowSize(chunkSize))
+	encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithAllLitEntropyCompression(true),
+		zstd.WithEncoderConcurrency(parallelChunks), zstd.WithWindowSize(chunkSize))
 	return encoder
 })
 

@@ -22,8 +22,8 @@ import (
 )
 
 const (
-	partSize    = 10 << 20
-	partsAtOnce = 3                // the transfer manager holds these in memory, and two more
+	partSize    = 5 << 20
+	partsAtOnce = 4                // the transfer manager holds these in memory, and two more
 	idleTimeout = 45 * time.Second // after which a request is given up
 )
 

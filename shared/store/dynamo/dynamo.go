@@ -24,7 +24,7 @@ func New(cfg aws.Config, stack, workBucket string) store.Store {
 		o.HTTPClient = configureHTTP(o.HTTPClient, func(c *awshttp.BuildableClient) *awshttp.BuildableClient {
 			return c.WithTransportOptions(func(t *http.Transport) {
 				t.MaxIdleConns, t.MaxIdleConnsPerHost = idleConnections, idleConnections
-				t.WriteBufferSize = 16 << 10 // a batch of small rows leaves in one piece
+				t.WriteBufferSize = 64 << 10 // most batches leave in one piece
 			})
 		})
 	})

@@ -27,9 +27,24 @@ func replaceRequestBody(body []byte) func(*dynamodb.Options) {
 		in.Request = request
 		return next.HandleSerialize(ctx, in)
 	}
-	return dynamodb.WithAPIOptions(func(stack *middleware.Stack) error {
-		return stack.Serialize.Insert(middleware.SerializeMiddlewareFunc("ReplaceRequestBody", replace), "OperationSerializer", middleware.After)
-	})
+	return func(o *dynamodb.Options) {
+		o.HTTPClient = inMemoryBody{client: o.HTTPClient, body: body}
+		o.APIOptions = append(o.APIOptions, func(stack *middleware.Stack) error {
+			return stack.Serialize.Insert(middleware.SerializeMiddlewareFunc("ReplaceRequestBody", replace), "OperationSerializer", middleware.After)
+		})
+	}
+}
+
+// inMemoryBody takes the SDK's wrapper off a request's body. Unless net/http sees that a body is in memory,
+// it sends the headers in a packet of their own, and copies the body through a new buffer.
+type inMemoryBody struct {
+	client dynamodb.HTTPClient
+	body   []byte
+}
+
+func (b inMemoryBody) Do(request *http.Request) (*http.Response, error) {
+	request.Body = io.NopCloser(bytes.NewReader(b.body))
+	return b.client.Do(request)
 }
 
 // bufferResponse reads the whole response before the SDK decodes it, to tell a broken transfer from a body that is not DynamoDB's.

@@ -150,7 +150,7 @@ func (t *table) getBatch(ctx context.Context, sink *rowSink, keys []string) erro
 }
 
 func (t *table) getBody(keys []string) []byte {
-	body := append(t.openBatch(64*len(keys)), `{"ConsistentRead":true,"Keys":[`...)
+	body := append(t.openBatch(nil), `{"ConsistentRead":true,"Keys":[`...)
 	for _, key := range keys {
 		body = append(t.appendKey(body, key), ',')
 	}

@@ -123,7 +123,7 @@ func TestLargeBlobsGoInParts(t *testing.T) {
 	s := start(t)
 	content := strings.Repeat("0123456", 2_500_000)
 	storetest.PutBlob(t, s.Blobs, "files/large", content)
-	if storetest.ReadBlob(t, s.Blobs, "files/large", 0, -1) != content || s.count("UploadPart") != 2 {
+	if storetest.ReadBlob(t, s.Blobs, "files/large", 0, -1) != content || s.count("UploadPart") != 4 {
 		t.Errorf("the content differs, or came in %d parts", s.count("UploadPart"))
 	}
 	s.answer("UploadPart", refusal(403, "AccessDenied"))

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
@@ -28,10 +29,12 @@ func (t *table) appendKey(body []byte, key string) []byte {
 }
 
 // openBatch starts the body of a batch request, up to the table's part.
-func (t *table) openBatch(size int) []byte {
-	body := append(make([]byte, 0, 512+size), `{"ReturnConsumedCapacity":"TOTAL","RequestItems":{`...)
+func (t *table) openBatch(body []byte) []byte {
+	body = append(body, `{"ReturnConsumedCapacity":"TOTAL","RequestItems":{`...)
 	return append(record.AppendQuoted(body, t.name), ':')
 }
+
+var writeBodies = sync.Pool{New: func() any { return new([]byte) }}
 
 func (t *table) Write(ctx context.Context, changes []store.Change) (store.Written, error) {
 	if err := t.check(changes...); err != nil || len(changes) == 0 {
@@ -39,13 +42,16 @@ func (t *table) Write(ctx context.Context, changes []store.Change) (store.Writte
 	}
 	// The SDK needs the table's name to choose an endpoint.
 	input := &dynamodb.BatchWriteItemInput{RequestItems: map[string][]types.WriteRequest{t.name: nil}}
-	result, err := t.parse(callBulk(ctx, t.tableClient, singleAttempt, "BatchWriteItem", t.client.BatchWriteItem, input, t.writeBody(changes)))
+	body := writeBodies.Get().(*[]byte)
+	*body = t.appendWrites((*body)[:0], changes)
+	result, err := t.parse(callBulk(ctx, t.tableClient, singleAttempt, "BatchWriteItem", t.client.BatchWriteItem, input, *body))
 	if t.isSettling(err) {
 		return store.Written{}, fmt.Errorf("%w: %w", store.ErrUnavailable, err)
 	}
 	if err != nil {
 		return failedWrite(err, changes...)
 	}
+	writeBodies.Put(body) // only now, since a request that failed may still be being sent
 	written := store.Written{Units: result.units}
 	done := changes
 	if len(result.unprocessed) > 0 {
@@ -66,12 +72,8 @@ func (t *table) Write(ctx context.Context, changes []store.Change) (store.Writte
 	return written, nil
 }
 
-func (t *table) writeBody(changes []store.Change) []byte {
-	size := 0
-	for _, change := range changes {
-		size += 64 + len(change.Key) + len(change.After) + min(len(change.After), 1024)
-	}
-	body := append(t.openBatch(size), '[')
+func (t *table) appendWrites(body []byte, changes []store.Change) []byte {
+	body = append(t.openBatch(body), '[')
 	for _, change := range changes {
 		switch {
 		case change.Op == store.Delete:
