@@ -148,10 +148,11 @@ func (s *Server) Intercept(intercept Interceptor) (remove func()) {
 }
 
 func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
-	body, err := io.ReadAll(r.Body)
-	if err != nil {
+	received := bytes.NewBuffer(make([]byte, 0, r.ContentLength+bytes.MinRead))
+	if _, err := received.ReadFrom(r.Body); err != nil {
 		panic(http.ErrAbortHandler)
 	}
+	body := received.Bytes()
 	setBody(r, body)
 	call := identify(r, body)
 

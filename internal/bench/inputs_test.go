@@ -66,6 +66,9 @@ var suppliers = shape{name: "suppliers", columns: []column{
 	{name: "active", value: oneOf("true", "false")},
 }}
 
+// longTexts makes items of about 2 KB.
+var longTexts = shape{name: "long-texts", columns: []column{{name: "text", value: words(latin, 300)}}}
+
 // widened repeats the shape's columns until it has that many.
 func (s shape) widened(columns int) shape {
 	wide := shape{name: fmt.Sprint(columns, "-columns")}
@@ -77,7 +80,7 @@ func (s shape) widened(columns int) shape {
 	return wide
 }
 
-// input is a seeded table. Version 1 has every hundredth row changed.
+// input is a seeded table. Each version has another hundredth of the rows changed.
 type input struct {
 	shape
 	rows, version int
@@ -112,7 +115,7 @@ func (in input) all() iter.Seq2[int, []string] {
 		line := 0
 		for number := 0; number < in.rows; number += max(in.every, 1) {
 			seed.Seed(uint64(number), 1)
-			if in.version > 0 && (number%100 == 0 || in.every > 0) {
+			if number%100 < in.version || in.every > 0 {
 				seed.Seed(uint64(number), 2)
 			}
 			row[0] = fmt.Sprintf("S%08d", number)

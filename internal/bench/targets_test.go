@@ -84,21 +84,26 @@ func onNewStack(b *testing.B, work func(*testbed) measurement) func() measuremen
 }
 
 func BenchmarkFirstLoad(b *testing.B) {
-	for _, rows := range []int{100_000, 400_000, million} {
-		b.Run(fmt.Sprint(rows), func(b *testing.B) {
-			in := input{shape: suppliers, rows: rows}
+	for _, c := range []struct {
+		in     input
+		target float64
+	}{
+		{in: input{shape: suppliers, rows: 400_000}, target: 1},
+		{in: input{shape: suppliers.widened(200), rows: 50_000}, target: 1},
+		{in: input{shape: longTexts, rows: 50_000}, target: 0.6},
+	} {
+		in := c.in
+		b.Run(in.name, func(b *testing.B) {
 			took := median(
-				onNewStack(b, func(b *testbed) measurement { return b.load(in.file(b.B, "csv"), rows, replace...) }),
+				onNewStack(b, func(b *testbed) measurement { return b.load(in.file(b.B, "csv"), in.rows, replace...) }),
 				onNewStack(b, func(b *testbed) measurement {
 					m, _ := b.runPlainLoader(in)
 					return m
 				}),
 			)
-			report(b, "no cap: Sluice", took[0])
+			report(b, fmt.Sprint(in.rows, " rows, no cap: Sluice"), took[0])
 			report(b, "the plain loader", took[1])
-			if rows >= 400_000 {
-				report(b, "faster by", comparison{got: took[1].seconds / took[0].seconds, target: 1, unit: "x"})
-			}
+			report(b, "faster by", comparison{got: took[1].seconds / took[0].seconds, target: c.target, unit: "x"})
 		})
 	}
 }

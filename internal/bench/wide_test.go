@@ -26,7 +26,7 @@ func BenchmarkFormats(b *testing.B) {
 func BenchmarkShapes(b *testing.B) {
 	for _, in := range []input{
 		{shape: suppliers.widened(200), rows: 50_000},
-		{shape: shape{name: "long-texts", columns: []column{{name: "text", value: words(latin, 300)}}}, rows: 50_000},
+		{shape: longTexts, rows: 50_000},
 		{shape: shape{name: "100-KB-items", columns: []column{{name: "text", value: words(latin, 14_000)}}}, rows: 2_000},
 		{shape: shape{name: "non-Latin", columns: []column{{name: "名前", value: words("東京大阪商事工業物産電機", 2)}, {name: "адрес", value: words("абвгдежзиклмнопрстуя", 6)}}}, rows: 500_000},
 		{shape: shape{name: "no-key", columns: suppliers.columns}, rows: 500_000},

@@ -31,8 +31,8 @@ type Usage struct {
 	ReadUnits, WriteUnits float64
 	// Throttled counts the items and calls that were handed back or refused for lack of capacity.
 	Throttled int
-	// Rows is how many the table holds.
-	Rows int
+	// Rows and Bytes are what the table holds.
+	Rows, Bytes int
 }
 
 // Sim is an http.Handler that answers as DynamoDB. Serve it on 127.0.0.1, or give it to awstest.Simulated.
@@ -60,7 +60,13 @@ func (s *Sim) Usage(name string) Usage {
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return Usage{t.reads.used, t.writes.used, t.reads.refused + t.writes.refused, t.rows.count}
+	return Usage{
+		ReadUnits:  t.reads.used,
+		WriteUnits: t.writes.used,
+		Throttled:  t.reads.refused + t.writes.refused,
+		Rows:       t.rows.count,
+		Bytes:      t.rows.bytes,
+	}
 }
 
 func (s *Sim) find(name string) (*table, error) {

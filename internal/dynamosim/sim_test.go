@@ -101,7 +101,7 @@ func TestCapacityAndLatency(t *testing.T) {
 				t.Errorf("Scan: %q, want %q", r.Code, want)
 			}
 		}
-		got, want := s.Usage("rows"), (Usage{ReadUnits: 1, WriteUnits: 30, Throttled: 46, Rows: 30})
+		got, want := s.Usage("rows"), (Usage{ReadUnits: 1, WriteUnits: 30, Throttled: 46, Rows: 30, Bytes: 80})
 		if got != want {
 			t.Errorf("got %+v, want %+v", got, want)
 		}
