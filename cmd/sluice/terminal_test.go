@@ -37,6 +37,11 @@ func workplace(t *testing.T, rows int) (dir string, sluice func(args ...string) 
 
 // onTerminal returns all that a command shows, and presses Ctrl-C once that matches stopAt, if given.
 func onTerminal(t *testing.T, command *exec.Cmd, stopAt *regexp.Regexp) (screen string, status int) {
+	return typeOnTerminal(t, command, stopAt, "\x03")
+}
+
+// typeOnTerminal returns all that a command shows, and types the keys once that matches prompt, if given.
+func typeOnTerminal(t *testing.T, command *exec.Cmd, prompt *regexp.Regexp, keys string) (screen string, status int) {
 	terminal, err := pty.StartWithSize(command, &pty.Winsize{Rows: 24, Cols: 100})
 	if err != nil {
 		t.Fatal(err)
@@ -46,9 +51,9 @@ func onTerminal(t *testing.T, command *exec.Cmd, stopAt *regexp.Regexp) (screen 
 		var n int
 		n, err = terminal.Read(chunk)
 		screen += string(chunk[:n])
-		if stopAt != nil && stopAt.MatchString(screen) {
-			_, err = terminal.WriteString("\x03")
-			stopAt = nil
+		if prompt != nil && prompt.MatchString(screen) {
+			_, err = terminal.WriteString(keys)
+			prompt = nil
 		}
 	}
 	_ = command.Wait()
@@ -95,6 +100,32 @@ func TestTerminalGetsColorAndNoRawControls(t *testing.T) {
 	screen, status := onTerminal(t, sluice("export", "d", "--format", "xlsx"), nil)
 	if status != exitUsage {
 		t.Errorf("status %d after %q", status, screen)
+	}
+}
+
+func TestPurgeAndDropAskOnATerminal(t *testing.T) {
+	_, sluice := workplace(t, 3)
+	said, err := sluice("import", "a.csv", "--dataset", "d", "--key", "id").CombinedOutput()
+	if err != nil {
+		t.Fatalf("%v: %s", err, said)
+	}
+	question := regexp.MustCompile(`(?s)This removes.*\[y/N\]`)
+	for _, step := range []struct {
+		command, keys string
+		status        int
+		// needsData succeeds only while the command has removed nothing.
+		needsData []string
+	}{
+		{command: "purge", keys: "\n", status: exitFailed, needsData: []string{"rollback", "d", "--dry-run"}},
+		{command: "purge", keys: "y\n", status: exitDone, needsData: []string{"rollback", "d", "--dry-run"}},
+		{command: "drop", keys: "n\n", status: exitFailed, needsData: []string{"get", "d", "1"}},
+		{command: "drop", keys: "yes\n", status: exitDone, needsData: []string{"get", "d", "1"}},
+	} {
+		screen, status := typeOnTerminal(t, sluice(step.command, "d"), question, step.keys)
+		removed := sluice(step.needsData...).Run() != nil
+		if status != step.status || removed != (status == exitDone) {
+			t.Errorf("%s with %q: status %d, removed %t, after %q", step.command, step.keys, status, removed, screen)
+		}
 	}
 }
 

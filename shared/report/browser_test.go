@@ -67,9 +67,11 @@ func TestInChromium(t *testing.T) {
 		t.Fatalf("SLUICE_TEST_OUTSIDE=1 needs chromium on the PATH: %v", err)
 	}
 	w := newWorld(t)
-	pages := map[string]string{"/sample": samplePage(t), "/hostile": hostilePage(t), "/empty": w.html(time.Now())}
+	plain, withValues := samplePages(t)
+	pages := map[string]string{"/sample": plain, "/values": withValues, "/hostile": hostilePage(t), "/empty": w.html(time.Now())}
 	words := map[string][]string{
-		"/sample":  {"Needs attention", "price_list", "on request"},
+		"/sample":  {"Needs attention", "price_list", `"***" is not a number`},
+		"/values":  {"Needs attention", "price_list", "on request"},
 		"/hostile": {hostileMarkup, `pay\u202e001\x1b[2J`},
 		"/empty":   {"No datasets yet"},
 	}

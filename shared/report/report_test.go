@@ -21,13 +21,15 @@ func numbered(rows int, amount string) string {
 }
 
 func TestSample(t *testing.T) {
-	wantInOrder(t, textOf(samplePage(t)),
+	plain, withValues := samplePages(t)
+	wantNone(t, plain, "on request", "Hex bolt", "Currency")
+	wantInOrder(t, textOf(withValues),
 		"(3) Sluice status", "As of 2026-03-11 09:12 UTC", "Needs attention 3",
 		"treasury job failing 12 min ago", "connection refused", "failed 3 times", "sluice job check treasury",
 		"price_list file refused 3 h ago", "max_rejects is 2", "sluice show price_list-21", "sluice retry price_list-21", "sluice abandon price_list",
 		"gl_codes file overdue 27 h ago", "due by 2026-03-10 06:00", "sluice job check erp",
 		"Datasets 4", "suppliers on time 442 3 h ago in 23 h erp suppliers-21",
-		"Properties Currency EUR Valid from 2026-03-10", "A broken bar is over", "× refused", "△ rows rejected",
+		"Properties Currency EUR Valid from 2026-03-10", "are cut off", "× refused", "△ rows rejected",
 		"Recent failures 3", "price_list-21 refused", "max_rejects is 2: Rejected row Reason Cells line 316", "on request", "price_list-15 1 row rejected",
 		"Columns 4", "sku key string 0 ≈", "pack_size number 0 3 10 100 53.33 ≈50", "≈ marks an estimate",
 		"Runs 21", "price_list-1 2026-02-19 06:00 replace succeeded 9,420 9,420 0 0 0",

@@ -14,8 +14,9 @@ import (
 	"sluice/shared/run"
 )
 
-// samplePage is the page after three weeks of ordinary feeds, with a refusal, a failing job and a late file.
-func samplePage(t *testing.T) (page string) {
+// samplePages are the page, by default and with values, after three weeks of ordinary feeds,
+// with a refusal, a failing job and a late file.
+func samplePages(t *testing.T) (plain, withValues string) {
 	// The plans' compressor and decompressor are shared, so their channels must be made outside the bubble.
 	warm := newWorld(t)
 	warm.load("d", "id\n1\n")
@@ -58,9 +59,12 @@ func samplePage(t *testing.T) (page string) {
 				t.Fatal("the pass did not fail")
 			}
 		}
-		page = w.html(time.Now().Add(12 * time.Minute))
+		now := time.Now().Add(12 * time.Minute)
+		withValues = w.html(now)
+		w.hideValues = true
+		plain = w.html(now)
 	})
-	return page
+	return plain, withValues
 }
 
 // priceList changes a little each day: some prices move, the oldest articles go and new ones come.

@@ -34,6 +34,7 @@ type world struct {
 	jobs map[string][]byte
 	// connectFault fails every job's connection.
 	connectFault error
+	hideValues   bool
 }
 
 func newWorld(t *testing.T) *world {
@@ -56,7 +57,7 @@ func (w *world) Text(_ context.Context, name string) ([]byte, error)  { return w
 func (w *world) Secrets(context.Context, string) (job.Secrets, error) { return job.Secrets{}, nil }
 
 func (w *world) sources() Sources {
-	return Sources{Values: true, Datasets: dataset.Reader{Store: w.Store, Ledger: w.Ledger}, Jobs: w.Jobs, StateMachine: w.StateMachine}
+	return Sources{Values: !w.hideValues, Datasets: dataset.Reader{Store: w.Store, Ledger: w.Ledger}, Jobs: w.Jobs, StateMachine: w.StateMachine}
 }
 
 func (w *world) must(err error) {

@@ -1,0 +1,44 @@
+package e2e
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+
+	"sluice/internal/awstest"
+	"sluice/shared/record"
+	"sluice/shared/store"
+)
+
+func TestAConflictOnAUsersTableRaisesAnAlert(t *testing.T) {
+	t.Parallel()
+	d := deploy(t, awstest.FullDynamoDB)
+	d.aws.CreateTable(t, store.TableInfo{Name: ownTable, Key: []store.Attribute{{Name: "id", Kind: record.String}}})
+	d.putJob("feed", d.inboxJob(`"dataset_name": "items", "table": {"name": "`+ownTable+`"}, "import_methods": {"update_method": {}}`), nil)
+	d.aws.Intercept(func(call awstest.Call, w http.ResponseWriter, r *http.Request, next http.Handler) {
+		isWrite := call.Operation == "UpdateItem" || call.Operation == "PutItem"
+		if isWrite && strings.Contains(string(call.Body), "contested") {
+			call.Refuse(w, http.StatusBadRequest, "ConditionalCheckFailedException")
+			return
+		}
+		next.ServeHTTP(w, r)
+	})
+	d.uploaded(d.put("a.csv", "id,name\nfree,a\ncontested,b\n"))
+	d.wantOneAlert("rows rejected: items", "without 1 of its 2 rows", "another writer had just changed 1", d.command("show items-1"))
+}
+
+func TestTheFunctionsTellNobodyASensitiveValue(t *testing.T) {
+	t.Parallel()
+	d := deploy(t)
+	d.putJob("erp", d.inboxJob(suppliers(`"columns": {"iban": {"sensitive": true, "on_change": "hold", "pattern": "DE.*"}}`)), nil)
+	d.uploaded(d.put("delta-1.csv", "id,iban\n1,DEPlantedOld\n"))
+	d.uploaded(d.put("delta-2.csv", "id,iban\n1,DEPlantedNew\n"))
+	d.uploaded(d.put("delta-3.csv", "id,iban\n1,PlantedWrong\n"))
+
+	told := fmt.Sprintf("%s\n%s\n%s", d.takeAlerts(), d.takeBodies("PutEvents"), d.logs.String())
+	wantContains(t, told, "file held: suppliers", "file refused: suppliers", "Run Finished", `"msg":"run ended"`)
+	if strings.Contains(told, "Planted") {
+		t.Errorf("a value is in the alerts, events or logs:\n%s", told)
+	}
+}
