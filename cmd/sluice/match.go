@@ -143,7 +143,8 @@ func (a *app) matchFile(ctx context.Context, matcher *match.Matcher, request mat
 	})
 	unknown, isUnknown := errors.AsType[*dataset.UnknownError](err)
 	if isUnknown && unknown.Kind == "column" {
-		return fmt.Errorf("%w\nTo copy it into the answers: --keep %s\nTo match on it as the dataset's column NAME: --set columns.NAME.from=%[2]s", err, unknown.Name)
+		return fmt.Errorf("%w\nTo copy it into the answers: --keep %s\n"+
+			"To match on it as the dataset's column NAME: --set columns.NAME.from=%[2]s", err, unknown.Name)
 	}
 	if err != nil {
 		return err

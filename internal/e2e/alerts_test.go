@@ -4,7 +4,11 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
+	"sync"
 	"testing"
+
+	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
+	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 
 	"sluice/internal/awstest"
 	"sluice/shared/record"
@@ -16,11 +20,20 @@ func TestAConflictOnAUsersTableRaisesAnAlert(t *testing.T) {
 	d := deploy(t, awstest.FullDynamoDB)
 	d.aws.CreateTable(t, store.TableInfo{Name: ownTable, Key: []store.Attribute{{Name: "id", Kind: record.String}}})
 	d.putJob("feed", d.inboxJob(`"dataset_name": "items", "table": {"name": "`+ownTable+`"}, "import_methods": {"update_method": {}}`), nil)
+	otherWriter := sync.OnceFunc(func() {
+		item := map[string]types.AttributeValue{
+			"id":   &types.AttributeValueMemberS{Value: "contested"},
+			"name": &types.AttributeValueMemberS{Value: "theirs"},
+		}
+		_, err := dynamodb.NewFromConfig(d.aws.Config).PutItem(t.Context(), &dynamodb.PutItemInput{TableName: new(ownTable), Item: item})
+		if err != nil {
+			t.Error(err)
+		}
+	})
 	d.aws.Intercept(func(call awstest.Call, w http.ResponseWriter, r *http.Request, next http.Handler) {
 		isWrite := call.Operation == "UpdateItem" || call.Operation == "PutItem"
-		if isWrite && strings.Contains(string(call.Body), "contested") {
-			call.Refuse(w, http.StatusBadRequest, "ConditionalCheckFailedException")
-			return
+		if isWrite && call.AccessKey == "upload" && strings.Contains(string(call.Body), "contested") {
+			otherWriter()
 		}
 		next.ServeHTTP(w, r)
 	})

@@ -22,6 +22,7 @@ func numbered(rows int, amount string) string {
 
 func TestSample(t *testing.T) {
 	plain, withValues := samplePages(t)
+	wantInOrder(t, textOf(plain), "sluice report --values shows them")
 	wantNone(t, plain, "on request", "Hex bolt", "Currency")
 	wantInOrder(t, textOf(withValues),
 		"(3) Sluice status", "As of 2026-03-11 09:12 UTC", "Needs attention 3",
