@@ -173,7 +173,8 @@ func (a *alignment) slipSimilarity(q, r run) float64 {
 	case q.numbers+r.numbers > 0:
 		allowed = min(allowed, 2*scanCost)
 	case len(query)+len(record) > 2:
-		allowed = min(allowed, letterCost+scanCost) // or a long word would excuse a short one that differs
+		// Otherwise a long word or a legal form would excuse a short word that differs.
+		allowed = min(max(allowedCost(length-lightLength(record)), scanCost), letterCost+scanCost)
 	case areOtherWords(&query[0], &record[0]):
 		allowed = min(allowed, swapCost)
 	case !query[0].known() && record[0].sense != nil && length >= 3:
@@ -187,6 +188,16 @@ func (a *alignment) slipSimilarity(q, r run) float64 {
 		cost *= 2 // another record is spelt like the query, so it may be no slip
 	}
 	return 1 - float64(cost)/float64(length*letterCost)
+}
+
+func lightLength(words []word) int {
+	length := 0
+	for i := range words {
+		if words[i].isLight() {
+			length += len(words[i].text)
+		}
+	}
+	return length
 }
 
 // areOtherWords reports whether two words are more likely meant as they stand than one typed for the other.

@@ -19,7 +19,7 @@
 //
 //	words.go, lexicon.go       split a value into words, and know legal forms, abbreviations and numbers
 //	builder.go, segment.go     write and read a segment, whose parts are in column.go, near.go and packed.go
-//	query.go                   reads a query, and mends its spacing from the words of the index
+//	query.go                   reads a query: aside.go finds the words around the name, and mend.go its spacing and slips
 //	search.go                  chooses the few documents worth scoring, with terms.go, estimate.go and candidates.go
 //	align.go                   pairs a query's words with a record's, with similarity.go and abbreviation.go
 //	score.go, difference.go    turn the pairs into a score, by the weights of index.go

@@ -38,8 +38,6 @@ func appendOutline(outline []rune, text string) []rune {
 		case len(outline) == nearPrefix:
 			return outline
 		case spellsAccent(letters, i):
-		case endsLikeM(letters, i):
-			outline[len(outline)-1] = 'm'
 		default:
 			outline = append(outline, shapeOf(r))
 		}
@@ -58,10 +56,25 @@ func hashWithout(letters []rune, skip int) uint64 {
 	return hash
 }
 
+// appendMergedKeys appends the nearKeys of what a scanner may have misread as text, such as Ternium for Terniurn.
+func appendMergedKeys(keys []uint64, text string) []uint64 {
+	var buffer [maxLetters]rune
+	letters := appendLetters(buffer[:0], text)
+	for i := len(letters) - 1; i > 0; i-- {
+		shape := mergedShape(letters, i)
+		if shape != 0 {
+			letters = slices.Replace(letters, i-1, i+1, shape)
+			keys = nearKeys(keys, string(letters))
+		}
+	}
+	return keys
+}
+
 // appendNear appends the ids of the words that may be a slip away from text, with a few others.
 func (c *column) appendNear(ids []int, text string) []int {
-	var buffer [nearPrefix + 1]uint64
-	for _, key := range nearKeys(buffer[:0], text) {
+	var buffer [2 * (nearPrefix + 1)]uint64
+	keys := appendMergedKeys(nearKeys(buffer[:0], text), text)
+	for _, key := range keys {
 		bucket := c.near.bounds(int(bucketOf(key, c.near.len())))
 		if bucket.len() > nearCrowded {
 			continue

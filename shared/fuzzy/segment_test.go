@@ -9,7 +9,7 @@ import (
 
 func sampleSegment(t *testing.T) []byte {
 	t.Helper()
-	records := []string{"Möller & Söhne G.m.b.H.|Hauptstraße 5", "Tervo Société Anonyme|47th Street", "東京 J.K. S.A.|", "Okker GmbH & Co. KG|DE 811 111 111"}
+	records := []string{"Möller & Söhne G.m.b.H.|Hauptstraße 5", "Tervo Société Anonyme|47th Street", "東京 J.K. S.A.|", "Horn GmbH & Co. KG|DE 811 111 111"}
 	return segmentBytes(t, records, strconv.Itoa)
 }
 
@@ -38,7 +38,7 @@ func TestAnEmptySegmentHasNoHits(t *testing.T) {
 }
 
 func TestOtherBytesNeedAnotherFormat(t *testing.T) {
-	checksums := map[int]uint32{3: 0xab9a0cae}
+	checksums := map[int]uint32{4: 0x62ade765}
 	got := crc32.ChecksumIEEE(sampleSegment(t))
 	if got != checksums[Format] {
 		t.Errorf("segments have changed, to checksum %#x: raise Format, so that stored ones are built again", got)

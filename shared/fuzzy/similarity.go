@@ -13,7 +13,7 @@ const (
 	letterCost = 10 // a wrong, missing or extra letter
 	swapCost   = 7  // two neighbours swapped
 	doubleCost = 7  // a letter doubled
-	scanCost   = 3  // a letter for one that looks like it: 0 for O, rn for m
+	scanCost   = 3  // a letter for one that looks like it: 0 for O, rn for m, cl for d
 
 	maxSlips = 3
 	tooFar   = maxSlips*letterCost + 1
@@ -59,9 +59,9 @@ func distance(textA, textB string) int {
 			switch {
 			case i > start && j > start && a[i] == b[j-1] && a[i-1] == b[j] && (!isDigit(a[i]) || !isDigit(b[j])):
 				cost = min(cost, twoBack[j-1]+swapCost)
-			case i > start && b[j] == 'm' && endsLikeM(a, i):
+			case i > start && b[j] == mergedShape(a, i):
 				cost = min(cost, twoBack[j]+scanCost)
-			case j > start && a[i] == 'm' && endsLikeM(b, j):
+			case j > start && a[i] == mergedShape(b, j):
 				cost = min(cost, oneBack[j-1]+scanCost)
 			}
 			row[j+1] = cost
@@ -84,8 +84,21 @@ func differingPart(a, b []rune) (start, endA, endB int) {
 	return max(0, start-1), len(a) - equalEnd, len(b) - equalEnd
 }
 
-// endsLikeM reports whether letter i is the n of an rn.
-func endsLikeM(letters []rune, i int) bool { return i > 0 && letters[i] == 'n' && letters[i-1] == 'r' }
+// mergedShape returns the letter that letter i and the one before look like together, or 0.
+func mergedShape(letters []rune, i int) rune {
+	switch {
+	case i == 0:
+		return 0
+	case letters[i-1] == 'r' && letters[i] == 'n':
+		return 'm'
+	case letters[i-1] == 'c' && letters[i] == 'l':
+		return 'd'
+	case letters[i-1] == 'v' && letters[i] == 'v':
+		return 'w'
+	default:
+		return 0
+	}
+}
 
 func abs(n int) int { return max(n, -n) }
 

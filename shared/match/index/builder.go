@@ -45,7 +45,7 @@ func build(dir string, steps Steps, documents int, fill func(*builder) error) (*
 		return nil, err
 	}
 	hash := xxh3.New()
-	b := newBuilder(steps, documents, io.MultiWriter(temporary, hash))
+	b := newBuilder(steps, max(documents, 0), io.MultiWriter(temporary, hash))
 	err = fill(b)
 	if err == nil {
 		err = b.finish()
