@@ -92,6 +92,9 @@ func (v enclosingValue) pick(members []member) (record.Value, bool) {
 	}
 	value := members[at].value
 	for _, step := range v.path[1:] {
+		if value.Kind != record.Map {
+			return record.Value{}, true
+		}
 		value = record.Item(value.Text).Get(step.label)
 	}
 	return value, true

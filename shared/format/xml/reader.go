@@ -121,7 +121,11 @@ func (r *reader) element(n *node, depth int) record.Value {
 	}
 	base := len(r.found)
 	text := textValue(r.readContent(n, depth))
-	if n.isLeaf() {
+	// In a list or a map, an attribute changes only its own element. A column's are split off later, by its type.
+	hasValue := func(m member) bool { return m.value.Kind != record.Absent }
+	isInside := depth > 1
+	if n.isLeaf() || isInside && !n.hasChildren() && !slices.ContainsFunc(r.found[base:], hasValue) {
+		r.found = r.found[:base]
 		return text
 	}
 	fields := append(make([]record.Field, 0, 8), record.Field{Name: n.textName, Value: text})

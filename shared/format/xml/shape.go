@@ -53,9 +53,12 @@ func (n *node) addMember(named name, prefix string) *node {
 	return m
 }
 
+func (n *node) hasChildren() bool {
+	return slices.ContainsFunc(n.members, func(m *node) bool { return !m.name.attribute })
+}
+
 func (n *node) isTextWithAttributes() bool {
-	isElement := func(m *node) bool { return !m.name.attribute }
-	return n.hasText && !n.repeats && n.textName == format.TextName && !slices.ContainsFunc(n.members, isElement)
+	return n.hasText && !n.repeats && n.textName == format.TextName && !n.hasChildren()
 }
 
 // member tries the one after the previous first, as elements mostly keep one order.

@@ -52,6 +52,14 @@ var cases = []struct {
 		names: "p p@unit", want: []string{"1: 1|", "1: 2|kg"},
 	},
 	{
+		name: "an attribute in a list", text: "<r><v><t>a</t><t lang='de'>b</t></v><v><t>c</t></v></r>",
+		names: "t", want: []string{`1: ["a",{"lang":"de","value":"b"}]`, `1: ["c"]`},
+	},
+	{
+		name: "an attribute in a map", text: "<r><v><a><c>Oslo</c></a></v><v><a><c n=''>Bonn</c></a></v><v><a><c n='1'>Graz</c></a></v></r>",
+		names: "a", want: []string{`1: {"c":"Oslo"}`, `1: {"c":"Bonn"}`, `1: {"c":{"n":"1","value":"Graz"}}`},
+	},
+	{
 		name:  "a built-in type is no data",
 		text:  "<r xmlns:i='" + schemaInstance + "' xmlns:s='" + schemaTypes + "'><v i:type='Firm'><p i:type='s:int'>1</p></v><v/></r>",
 		names: "type p", want: []string{"1: Firm|1", "1: |"},
