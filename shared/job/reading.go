@@ -49,7 +49,7 @@ type Reading struct {
 	HeaderRow        *int     `json:"header_row,omitempty" min:"0" doc:"The row that names the columns, from 1; 0 for none. In fixed width, the last line before the records. Default: found from the file."`
 	LastRow          int      `json:"last_row,omitempty" min:"1" doc:"The last row to read, from 1. Default: the end of the table."`
 	Footer           Footer   `json:"footer,omitempty" doc:"none makes every row under the header a record. Default: auto, which leaves out totals and notes."`
-	Trailer          string   `json:"trailer,omitempty" doc:"A regular expression for the control line that closes a whole file. A count that it captures must equal the rows read."`
+	Trailer          string   `json:"trailer,omitempty" doc:"A regular expression for the control line that closes a whole file. A count that it captures must equal the rows read; a group named lines counts all lines, and one named taken the rows that where takes."`
 	Sheet            string   `json:"sheet,omitempty" doc:"The worksheet to read."`
 	WorksheetPattern Patterns `json:"worksheet_pattern,omitzero" doc:"Narrows the worksheets by their name, or by file.Sheet."`
 	ActiveSheetOnly  bool     `json:"active_sheet_only,omitempty" doc:"Read only the worksheet that was open when the workbook was saved."`

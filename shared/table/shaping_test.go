@@ -132,7 +132,7 @@ func TestWhereFiltersOnlyWhatSurelyFails(t *testing.T) {
 		{
 			name: "a trailer counts the rows that are taken",
 			text: "type,id\nH,x\nL,A\nT,1\n",
-			set:  strings.Fields(`where.type=L trailer=T,(\d+)`),
+			set:  strings.Fields(`where.type=L trailer=T,(?P<taken>\d+)`),
 			want: `"type":"L","id":"A"
 				left out 4`,
 		},

@@ -1,7 +1,9 @@
 package table
 
 import (
+	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -13,8 +15,34 @@ import (
 // trailer is the control line that closes a file. The zero trailer is none.
 type trailer struct {
 	number int
-	// count is what the pattern captures, and group the name of that group: "count" for rows, "lines" for lines, any other for either.
-	count, group string
+	// count is what the pattern captures, and counted what the name of that group says it is.
+	count   string
+	counted trailerCount
+}
+
+// trailerCount is something that a trailer may count. A pattern means just one: if it could mean either of two,
+// a file that lost as many records as they differ by would pass.
+type trailerCount struct {
+	group, unit, meaning string
+	of                   func(*layout.Sheet, rowStats) int
+}
+
+// trailerCounts starts with the meaning of a group without a name.
+var trailerCounts = []trailerCount{
+	{group: "count", unit: "row", meaning: "all rows", of: func(_ *layout.Sheet, s rowStats) int { return s.rows }},
+	{group: "taken", unit: "row", meaning: "only the rows that `where` takes", of: func(_ *layout.Sheet, s rowStats) int { return s.rows - s.filtered }},
+	{group: "lines", unit: "line", meaning: "its header and trailer too", of: func(sheet *layout.Sheet, _ rowStats) int { return sheet.Rows.Len() }},
+}
+
+// countGroup returns the index of the pattern's group that captures the count, and what it counts.
+func countGroup(pattern *regexp.Regexp) (int, trailerCount) {
+	for _, counted := range trailerCounts {
+		index := pattern.SubexpIndex(counted.group)
+		if index >= 0 {
+			return index, counted
+		}
+	}
+	return 1, trailerCounts[0]
 }
 
 // findTrailer matches a sheet's last row with the `trailer` setting, if there is one.
@@ -45,11 +73,10 @@ func findTrailer(sheet *layout.Sheet, setting string) (trailer, error) {
 			if match == nil {
 				continue
 			}
-			found := trailer{number: last.Number}
-			group := max(pattern.SubexpIndex("count"), pattern.SubexpIndex("lines"), 1)
+			group, counted := countGroup(pattern)
+			found := trailer{number: last.Number, counted: counted}
 			if group < len(match) {
 				found.count = match[group]
-				found.group = pattern.SubexpNames()[group]
 			}
 			return found, nil
 		}
@@ -70,7 +97,7 @@ func trimEmpty(texts []string) []string {
 	return texts
 }
 
-// check refuses a sheet if the trailer counts neither its rows, with or without the filtered ones, nor all its lines.
+// check refuses a sheet that does not have what the trailer counts.
 func (t trailer) check(sheet *layout.Sheet, stats rowStats) error {
 	if t.count == "" {
 		return nil
@@ -80,12 +107,16 @@ func (t trailer) check(sheet *layout.Sheet, stats rowStats) error {
 	if err != nil {
 		return fault.Refusalf("%s: `trailer` captures %s, which is not a row count; write other groups as (?:...)", place, text.Quote(t.count))
 	}
-	countsRows := t.group != "lines" && (stated == stats.rows || stated == stats.rows-stats.filtered)
-	countsLines := t.group != "count" && stated == sheet.Rows.Len()
-	if countsRows || countsLines {
+	actual := t.counted.of(sheet, stats)
+	if stated == actual {
 		return nil
 	}
-	return fault.Refusalf("%s: the trailer counts %s, but the file has %s in %s; "+
-		"send it again, or let `trailer` capture nothing if it counts something else",
-		place, text.Count(stated, "row"), text.Grouped(stats.rows), text.Count(sheet.Rows.Len(), "line"))
+	remedy := "let `trailer` capture nothing if it counts something else"
+	at := slices.IndexFunc(trailerCounts, func(other trailerCount) bool { return other.of(sheet, stats) == stated })
+	if at >= 0 {
+		remedy = fmt.Sprintf("if the sender always counts %s, write the group in `trailer` as (?P<%s>...)",
+			trailerCounts[at].meaning, trailerCounts[at].group)
+	}
+	return fault.Refusalf("%s: the trailer counts %s, but the file has %s; send it again, or %s",
+		place, text.Count(stated, t.counted.unit), text.Grouped(actual), remedy)
 }
