@@ -2,13 +2,11 @@ package layout
 
 import (
 	"context"
-	"iter"
 	"slices"
 
 	"sluice/shared/fault"
-	"sluice/shared/format"
 	"sluice/shared/internal/classify"
-	"sluice/shared/internal/spool"
+	"sluice/shared/internal/sums"
 	"sluice/shared/text"
 )
 
@@ -19,7 +17,6 @@ const maxExcluded = 1 << 18
 type body struct {
 	sheet   *Sheet
 	layout  *Layout
-	excel   format.DeclaredTable
 	profile profile
 	// first is the first row under the header, and left the first column that has a name.
 	first line
@@ -29,11 +26,12 @@ type body struct {
 	declared bool
 	// banners has the numbers of the rows in which a cell is merged across several columns of the table.
 	banners map[int]bool
-	// inSections says that the table starts with what may be a heading, and has more.
-	inSections bool
-	// closingTotals has the indexes of the rows that are totals if no record follows. doubtful is the first that may be a total.
-	closingTotals map[int]bool
-	doubtful      *line
+	// isList says that the table has one column.
+	isList bool
+	// totals has the indexes of the last rows that are totals if no record follows.
+	totals map[int]bool
+	// suspects are the first rows that look like totals, headings or notes. Any that stays a record gets a warning.
+	suspects []line
 }
 
 // findBottom leaves out the totals and headings, and moves the table's end up past its footer.
@@ -48,44 +46,39 @@ func (d *detector) findBottom(ctx context.Context) error {
 		return err
 	}
 	b := d.newBody(slices.Concat(head, tail))
-	if len(layout.FoldedNames()) <= 1 && (layout.Header != nil || b.profile.width == 1) {
-		b.leaveOutFooter(tail[b.footerOfList(tail):])
-		return nil
-	}
-	if err := b.findTotals(ctx); err != nil {
-		return err
-	}
-	start := b.findFooter(tail)
-	b.leaveOutFooter(tail[start:])
-	if b.doubtful != nil && b.doubtful.Row.Index < layout.End {
-		d.warnf("%s is read as a record: %s may be a total, but does not sum the rows above as one would; if it is, set `last_row`",
-			source.Place(b.doubtful.Row.Number), text.Quote(b.doubtful.FirstText()))
-	}
-	if err := b.findHeadings(ctx); err != nil {
+	if err := b.findTotalsAndHeadings(ctx); err != nil {
 		return err
 	}
 	if len(layout.Excluded) >= maxExcluded {
 		return fault.Refusalf("%s: there are %s subtotals and headings or more; export the records alone", source, text.Grouped(maxExcluded))
+	}
+	start := b.findFooter(tail)
+	for _, l := range tail[start:] {
+		layout.End = min(layout.End, l.Row.Index)
+		if b.totals[l.Row.Index] {
+			b.exclude(l, totalsRow)
+		}
+	}
+	layout.addProperties(tail[start:])
+	at := slices.IndexFunc(b.suspects, func(l line) bool { return l.Row.Index < layout.End && layout.Excluded[l.Row.Index] == "" })
+	if at >= 0 {
+		d.warnf("%s is read as a record: %s may be a total, a heading or a note, but nothing proves it; if it is, set `last_row` or `where`",
+			source.Place(b.suspects[at].Row.Number), text.Quote(b.suspects[at].FirstText()))
 	}
 	return b.checkOneTable(tail[:start])
 }
 
 func (d *detector) newBody(sample []line) *body {
 	layout := d.layout
-	b := &body{sheet: d.sheet, layout: layout, excel: d.excel, first: sample[0], banners: map[int]bool{}, closingTotals: map[int]bool{}}
-	isHeader := func(l line) bool { return classify.RepeatsHeader(l.Row.Cells, layout.Header) }
-	b.profile = profileOf(slices.DeleteFunc(slices.Clone(sample), isHeader))
+	b := &body{sheet: d.sheet, layout: layout, first: sample[0], banners: map[int]bool{}, totals: map[int]bool{}}
+	b.profile = profileOf(slices.DeleteFunc(sample, func(l line) bool { return layout.isHeaderAgain(&l.Row) }))
+	b.isList = len(layout.FoldedNames()) <= 1 && (layout.Header != nil || b.profile.width == 1)
 	b.left = layout.firstNamed()
 	if layout.Header == nil {
 		b.left = b.first.First
 	}
-	for _, key := range d.hints.Keys {
-		position := layout.PositionOf(key)
-		if position >= 0 {
-			b.keys = append(b.keys, position)
-			b.declared = true
-		}
-	}
+	b.keys = d.keyPositions()
+	b.declared = len(b.keys) > 0
 	if !b.declared {
 		b.keys = []int{b.left}
 	}
@@ -95,34 +88,62 @@ func (d *detector) newBody(sample []line) *body {
 			b.banners[m.Top] = true
 		}
 	}
-	b.inSections = b.mayBeHeading(b.first) && slices.ContainsFunc(sample[1:], b.mayBeHeading)
 	return b
 }
 
-// rows yields the rows between the header and the table's end, with or without those of the Middle.
-func (b *body) rows(ctx context.Context, withMiddle bool) iter.Seq2[*spool.Row, error] {
-	if withMiddle {
-		return b.sheet.Rows.Rows(ctx, b.layout.First, b.layout.End)
-	}
-	return b.sheet.Rows.Except(ctx, b.layout.First, b.layout.End, b.sheet.Middle.First, b.sheet.Middle.End)
-}
-
-func (b *body) exclude(index int, reason string) {
-	if len(b.layout.Excluded) < maxExcluded {
-		b.layout.Excluded[index] = reason
-	}
-}
-
-func (b *body) isShort(l line) bool {
-	return b.layout.Kind == format.Delimited && len(l.Row.Cells) < b.layout.Fields
-}
-
-func (b *body) leaveOutFooter(footer []line) {
-	for _, l := range footer {
-		b.layout.End = min(b.layout.End, l.Row.Index)
-		if b.closingTotals[l.Row.Index] {
-			b.exclude(l.Row.Index, totalsRow)
+// findTotalsAndHeadings reads the whole body, unless no row can be either. Adding up is slow, so it waits for a candidate.
+func (b *body) findTotalsAndHeadings(ctx context.Context) error {
+	rows, middle := b.sheet.Rows, b.sheet.Middle
+	mayHaveTotals := middle.mayHaveSubtotals
+	mayHaveHeadings := middle.hasLoneWord || middle.irregular
+	for row, err := range rows.Except(ctx, b.layout.First, b.layout.End, middle.First, middle.End) {
+		if err != nil {
+			return err
 		}
+		mayHaveTotals = mayHaveTotals || b.mayBeTotal(row)
+		mayHaveHeadings = mayHaveHeadings || b.layout.isHeaderAgain(row) || classify.IsLoneWord(row.Cells)
 	}
-	b.layout.addProperties(footer)
+	if b.isList || !mayHaveTotals && !mayHaveHeadings {
+		return nil
+	}
+	var running sums.Running
+	var lone *line
+	lastNumber := b.layout.HeaderBottom
+	for row, err := range rows.Rows(ctx, b.layout.First, b.layout.End) {
+		if err != nil {
+			return err
+		}
+		if lone != nil && b.isHeading(*lone, b.layout.isHeaderAgain(row)) {
+			b.exclude(*lone, heading)
+			if b.standsOut(b.first) {
+				b.exclude(b.first, heading)
+			}
+		}
+		lone = nil
+		isOpen := row.Fault == "" && b.layout.Excluded[row.Index] == "" && !b.layout.isHeaderAgain(row) && !classify.AreRules(row.Cells)
+		if isOpen && mayHaveTotals {
+			b.addUp(row, &running)
+		}
+		if isOpen && classify.LoneText(row.Cells) != "" {
+			lone = new(classify.LineOf(row.Clone()))
+			lone.AfterBlank = b.sheet.isAfterBlank(row, lastNumber)
+			if b.standsOut(*lone) && !b.isShort(*lone) {
+				b.suspect(*lone)
+			}
+		}
+		lastNumber = b.sheet.lastNumber(row)
+	}
+	return nil
+}
+
+func (b *body) exclude(l line, reason string) {
+	if len(b.layout.Excluded) < maxExcluded {
+		b.layout.Excluded[l.Row.Index] = reason
+	}
+}
+
+func (b *body) suspect(l line) {
+	if len(b.suspects) < sampleRows {
+		b.suspects = append(b.suspects, classify.LineOf(l.Row.Clone()))
+	}
 }

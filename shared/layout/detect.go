@@ -86,6 +86,15 @@ func (d *detector) warnf(message string, args ...any) {
 	d.layout.Warnings = append(d.layout.Warnings, fmt.Sprintf(message, args...))
 }
 
+// keyPositions returns those of the declared keys that the header has.
+func (d *detector) keyPositions() []int {
+	var positions []int
+	for _, key := range d.hints.Keys {
+		positions = append(positions, d.layout.PositionOf(key))
+	}
+	return slices.DeleteFunc(positions, func(position int) bool { return position < 0 })
+}
+
 // endAt makes the row with that number the last, unless the number is 0.
 func (d *detector) endAt(number int, reason string) error {
 	if number == 0 {
@@ -111,7 +120,7 @@ func (d *detector) findExcelTable() error {
 	}
 	if len(tables) == 1 && tables[0].HeaderRows > 0 {
 		d.excel = tables[0]
-		d.layout.ExcelTable = true
+		d.layout.ExcelBottom = d.excel.Range.Bottom
 		d.layout.Left = d.excel.Range.Left - 1
 		d.layout.Right = d.excel.Range.Right
 	}
@@ -135,7 +144,7 @@ func (d *detector) findExcelTable() error {
 func (d *detector) boundExcelTable() error {
 	own := d.excel.Range
 	for _, other := range d.sheet.Details.Tables {
-		if !d.layout.ExcelTable || other.Range.Top <= own.Bottom {
+		if own.Bottom == 0 || other.Range.Top <= own.Bottom {
 			continue
 		}
 		if err := d.endAt(other.Range.Top-1, "below the Excel table"); err != nil {

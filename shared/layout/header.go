@@ -15,21 +15,15 @@ const longestPreamble = 50
 // The names that the settings and the dataset expect count for more than appearance does.
 func findHeader(lines []line, expected map[string]bool) int {
 	best := headerByAppearance(lines)
-	if len(expected) == 0 {
-		return best
-	}
 	most := lines[best].CountNames(expected)
 	for i, l := range lines {
-		mostlyValues := l.Values*2 > l.Filled
-		narrower := l.Filled < lines[best].Filled
-		if l.IsLabelled() || i > best && mostlyValues || most > 0 && narrower {
-			continue
-		}
 		count := l.CountNames(expected)
-		// Further down, a value may happen to equal a name.
-		hasMore := count > most && (most == 0 || i < best || count*2 > l.Filled)
-		tiesHigherUp := count > 0 && count == most && i < best
-		if hasMore || tiesHigherUp {
+		switch {
+		case count == 0, l.IsLabelled(), most > 0 && l.Filled < lines[best].Filled:
+		case i < best && count < most:
+		case i > best && (count <= most || l.Values*2 > l.Filled):
+		case i > best && most > 0 && count*2 <= l.Filled: // a value may happen to equal a name
+		default:
 			best = i
 			most = count
 		}
@@ -113,24 +107,20 @@ func headerOfList(lines []line) int {
 
 // isBetterHeader reports whether candidate, with those rows under it, is the header and not the first of the lines above.
 func isBetterHeader(candidate line, above, rows []line) bool {
+	current, widest := above[0], mostFilled(above)
 	under := profileOf(rows)
 	fit := under.fit(candidate)
-	if fit.isLikely() || len(rows) == 0 && !candidate.AfterBlank {
-		return false
-	}
-	current := above[0]
-	widest := mostFilled(above)
-	hasMoreNames := candidate.CountNameLike() > current.CountNameLike()
-	// Two columns may be only labels and values.
-	aboveIsTable := len(above) > 1 && current.MayBeHeader() &&
-		(current.CountNameLike() == current.Filled || (widest > 2 || len(above) > sampleRows/2) && profileOf(above[1:]).fit(current).clashes > 0)
+	isWider := candidate.Filled > widest && (len(rows) == 0 || under.width > widest)
+	isPlainer := candidate.CountNameLike() > current.CountNameLike() || !current.MayBeHeader() && fit.clashes > 0
 	switch {
-	case candidate.Filled > widest && (len(rows) == 0 || under.width > widest):
-		muchWider := widest*2 < candidate.Filled && len(rows) > 1
-		return (!aboveIsTable || len(above) <= len(rows)) && (fit.clashes > 0 || hasMoreNames || candidate.AfterBlank || muchWider)
+	case fit.isLikely(), len(rows) == 0 && !(isWider && candidate.AfterBlank):
+		return false
+	case isTable(above) && (!isWider || len(above) > len(rows)):
+		return false
+	case isWider: // than a block of labels and values
+		return fit.clashes > 0 || isPlainer || candidate.AfterBlank || widest*2 < candidate.Filled && len(rows) > 1
 	case candidate.AfterBlank:
-		isPlainer := fit.clashes > 0 && (hasMoreNames || !current.MayBeHeader()) || hasMoreNames && candidate.CountNameLike() == candidate.Filled
-		return isPlainer && !aboveIsTable && candidate.Filled >= widest && len(rows) > 0
+		return isPlainer && candidate.Filled >= widest && (fit.clashes > 0 || candidate.CountNameLike() == candidate.Filled)
 	default:
 		return len(above) == 1 && fit.clashes > 0 && (!current.MayBeHeader() || isSecondRowOfNames(current, candidate, fit))
 	}
@@ -140,13 +130,21 @@ func isBetterHeader(candidate line, above, rows []line) bool {
 func isSecondRowOfNames(upper, lower line, f fit) bool {
 	names, upperNames := lower.CountNameLike(), upper.CountNameLike()
 	for i := upper.First + 1; i < lower.End; i++ {
-		fillsGap := lower.Class(i) != classify.Blank && (upper.Class(i) == classify.Blank || upper.Text(i) == upper.Text(i-1))
-		if fillsGap && (f.clashes > 1 || names > 0) {
+		fillsGap := lower.Text(i) != "" && (upper.Text(i) == "" || upper.Text(i) == upper.Text(i-1))
+		if fillsGap && f.clashes+names > 1 {
 			return true
 		}
 	}
-	betterNames := f.clashes > 1 && names > upperNames || f.clashes > 2 && upperNames == 0
-	return lower.Filled >= upper.Filled && (names*2 > lower.Filled || betterNames)
+	hasBetterNames := names > upperNames || upperNames == 0
+	return lower.Filled >= upper.Filled && (names*2 > lower.Filled || hasBetterNames && f.clashes+names > 2)
+}
+
+// isTable reports whether the lines are a header with its records. A few lines of two cells may be only labels and values.
+func isTable(lines []line) bool {
+	header := lines[0]
+	mayBeLabels := mostFilled(lines) <= 2 && len(lines) <= sampleRows/2
+	isHeader := header.CountNameLike() == header.Filled || !mayBeLabels && profileOf(lines[1:]).fit(header).clashes > 0
+	return len(lines) > 1 && header.MayBeHeader() && isHeader
 }
 
 // isTechnicalNames reports whether a line under the header names the columns again, or their types.
@@ -161,16 +159,16 @@ func isTechnicalNames(l, header line, rows []line) bool {
 	}
 	names := l.Count(func(text string) bool { return classify.IsTechnicalName(text) || words.LooksLikeColumnName(text) })
 	capitals := l.Count(func(text string) bool { return classify.IsUpper(text) && !strings.Contains(text, " ") })
-	return names*2 > l.Filled || capitals > 2 && capitals == header.Filled
+	return names*2 > l.Filled || capitals == header.Filled && (capitals > 2 || fit.clashes > 1)
 }
 
-// isUnits reports whether a line under the header only says in what the columns are measured.
-func isUnits(l, header line, rows []line) bool {
+// isUnits reports whether a line under the header only says in what the columns are measured: it has words over values, and no key.
+func isUnits(l line, keys []int, rows []line) bool {
 	under := profileOf(rows)
 	for i, class := range l.Classes {
 		if class == classify.Value || class != classify.Blank && under.at(i)[classify.Value]*2 <= under.filled(i) {
 			return false
 		}
 	}
-	return l.First > header.First && under.rows > 1 && under.filled(header.First) == under.rows
+	return under.rows > 1 && !slices.ContainsFunc(keys, func(key int) bool { return l.Text(key) != "" || under.filled(key) < under.rows })
 }

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"slices"
 
+	"sluice/shared/fault"
 	"sluice/shared/format"
 	"sluice/shared/internal/classify"
 	"sluice/shared/internal/spool"
@@ -31,8 +32,8 @@ type Layout struct {
 	HeaderTop, HeaderBottom int
 	// The columns are at the positions from Left up to Right.
 	Left, Right int
-	// ExcelTable says that those are the bounds of an Excel table.
-	ExcelTable bool
+	// ExcelBottom is the number of the last row of the Excel table that has those columns, or 0.
+	ExcelBottom int
 
 	// Header is the header's last row, or nil. Names are what its rows, or the format, call each position.
 	Header []format.Cell
@@ -60,6 +61,7 @@ type Layout struct {
 const (
 	aboveHeader = "above the header, which `header_row` can name"
 	belowTable  = "a note below the table, which `footer: none` reads as a record"
+	heading     = "a heading, which `footer: none` reads as a record"
 	pastLastRow = "past `last_row`"
 	totalsRow   = "a totals row"
 )
@@ -96,17 +98,34 @@ func (l *Layout) Classify(row *spool.Row) (RowClass, string) {
 		return LeftOut, l.PastEnd
 	case row.Fault != "":
 		return Malformed, row.Fault
-	case classify.RepeatsHeader(cells, l.Header), l.Ruled && len(cells) == 1 && len(l.Header) == 1 && cells[0].Text == l.Header[0].Text:
+	case l.isHeaderAgain(row), l.Ruled && len(cells) == 1 && len(l.Header) == 1 && cells[0].Text == l.Header[0].Text:
 		return LeftOut, "the header again"
 	case l.Ruled && classify.AreRules(cells):
 		return LeftOut, "a rule"
 	case l.Kind == format.Delimited && (len(cells) != l.Fields || len(cells) > l.Right && isFilled(cells[l.Right:])):
 		return l.classifyRagged(cells)
-	case l.ExcelTable && !isFilled(cells[min(l.Left, len(cells)):min(l.Right, len(cells))]):
+	case l.ExcelBottom > 0 && !isFilled(cells[min(l.Left, len(cells)):min(l.Right, len(cells))]):
 		return LeftOut, "beside the Excel table"
 	default:
 		return Record, ""
 	}
+}
+
+func (l *Layout) isHeaderAgain(row *spool.Row) bool {
+	return classify.RepeatsHeader(row.Cells, l.Header)
+}
+
+// CheckOrder refuses a row that is the header in another order, since the values under it would go to the wrong columns.
+// It is quick enough for every row.
+func (l *Layout) CheckOrder(source Source, row *spool.Row) error {
+	if classify.HasOnlyNames(row.Cells, l.Header) && !l.isHeaderAgain(row) {
+		return errSecondTable(source, row.Number, ", with the columns in another order")
+	}
+	return nil
+}
+
+func errSecondTable(source Source, number int, detail string) error {
+	return fault.Refusalf("%s: a second table starts here%s; set `last_row` or `header_row` to read only one", source.Place(number), detail)
 }
 
 func isFilled(cells []format.Cell) bool { return slices.ContainsFunc(cells, classify.IsFilled) }

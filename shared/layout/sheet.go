@@ -106,7 +106,7 @@ func looksLikeTable(lines []line) bool {
 	prose := 0
 	for _, l := range lines {
 		switch {
-		case l.IsLabelled(), l.Filled == 1 && (classify.IsProse(l.FirstText()) || l.IsRemark()):
+		case l.IsLabelled(), l.IsSentence(), l.Filled == 1 && l.IsRemark():
 			prose++
 		case l.Filled > 1:
 			return true

@@ -25,7 +25,7 @@ func (d *detector) findTop() error {
 	case d.layout.Kind == format.Delimited && len(lines) > 0 && classify.IsMarkup(lines[0].FirstText()):
 		return fault.Refusalf("%s: this is HTML, XML or JSON and not delimited text, perhaps a sign-in or error page; "+
 			"fetch the file again, or set `file_format`", d.sheet.Source)
-	case d.layout.ExcelTable:
+	case d.layout.ExcelBottom > 0:
 		return d.useHeaderAt(d.excel.Range.Top)
 	case d.hints.HeaderRow == nil:
 		return d.guessHeader(lines)
@@ -66,34 +66,61 @@ func (d *detector) guessHeader(lines []line) error {
 	at := findHeader(lines, d.hints.Expected)
 	header := lines[at]
 	place := source.Place(header.Row.Number)
-	if d.layout.Kind == format.Delimited && isFixedWidth(lines[at:]) {
+	isNamed := header.CountNames(d.hints.Expected) > 0
+	if d.layout.Kind == format.Delimited && !isNamed && isFixedWidth(lines[at:]) {
 		return fault.Refusalf("%s: the columns are lined up with spaces; set `file_format: fixed` and each `columns.NAME.position`, "+
 			"or `header_row` to read each line as one value", place)
 	}
-
-	// The first record of a file without a header must not be lost.
 	const remedy = "set `header_row` to 0 if there is no header, or to the %s that names the columns"
 	rows := rowsUnder(lines, at)
-	under := profileOf(rows)
-	fit := under.fit(header)
-	startsLikeRecord := under.matches(header, header.First) && !words.LooksLikeColumnName(header.FirstText())
 	switch {
-	case fit.matches == 0 || header.CountNames(d.hints.Expected) > 0:
-	case header.Values == 0 && header.Count(classify.IsUpper) == header.Filled && rows[0].Count(classify.IsUpper) < rows[0].Filled:
-	case fit.matches > fit.clashes && (startsLikeRecord || header.CountNameLike() == 0):
+	case isNamed:
+	case isFirstRecord(header, rows):
 		return fault.Refusalf("%s: this looks like a record, not a header; "+remedy, place, source.Unit())
-	case header.Values > 0:
+	case header.Values > 0 && profileOf(rows).fit(header).matches > 0:
 		d.warnf("%s is read as the header, though it holds values; "+remedy, place, source.Unit())
 	}
 	return d.useHeader(lines, at, true)
 }
 
-// isFixedWidth reports whether runs of spaces part the first field of most of the lines, or a rule in pieces is under the first.
+// isFirstRecord reports whether the line that would be the header is like the rows under it. Such a record must not be lost.
+func isFirstRecord(l line, rows []line) bool {
+	under := profileOf(rows)
+	fit := under.fit(l)
+	inCapitals := func(l line) bool { return l.Count(classify.IsUpper) == l.Filled }
+	switch {
+	case len(rows) == 0, l.Filled > 1 && l.Values == 0 && inCapitals(l) && !inCapitals(rows[0]):
+		return false
+	case l.CountNameLike() > 0:
+		return fit.matches > fit.clashes && under.matches(l, l.First) && !words.LooksLikeColumnName(l.FirstText())
+	default:
+		var column []string
+		for _, row := range rows {
+			column = append(column, row.Text(l.First))
+		}
+		return fit.matches > fit.clashes || (fit.clashes == 0 || l.Filled == 1) && classify.StartsCodes(l.FirstText(), column)
+	}
+}
+
+// isFixedWidth reports whether a rule in pieces is under the first line, or runs of spaces line up in the first field of most lines.
 func isFixedWidth(lines []line) bool {
-	hasGaps := func(l line) bool { return strings.Contains(l.Text(0), "  ") }
-	padded := len(slices.DeleteFunc(slices.Clone(lines), func(l line) bool { return !hasGaps(l) }))
-	isRuled := len(lines) > 1 && lines[1].IsRule() && strings.Contains(lines[1].FirstText(), "-- -")
-	return isRuled && lines[0].Filled == 1 || padded*2 > len(lines) && (lines[0].Filled == 1 || hasGaps(lines[0]))
+	first := lines[0].Text(0)
+	isRuled := len(lines) > 1 && lines[0].Filled == 1 && lines[1].IsRule() && strings.Contains(lines[1].FirstText(), "-- -")
+	isName := lines[0].Filled > 1 || !strings.ContainsAny(first, " 0123456789") || words.LooksLikeColumnName(first)
+	if isRuled || isName && !strings.Contains(first, "  ") {
+		return isRuled
+	}
+	var gaps []int // by position, the lines that have a run of spaces there
+	for _, l := range lines {
+		text := []rune(l.Text(0))
+		gaps = extend(gaps, len(text))
+		for i := 1; i < len(text)-1; i++ {
+			if text[i] == ' ' && (text[i-1] == ' ' || text[i+1] == ' ') {
+				gaps[i]++
+			}
+		}
+	}
+	return slices.ContainsFunc(gaps, func(count int) bool { return count*2 > len(lines) })
 }
 
 // useHeader makes one of the lines the header, with those that are merged to it.
@@ -104,7 +131,7 @@ func (d *detector) useHeader(lines []line, at int, guessed bool) error {
 	}
 	layout := d.layout
 	merged := mergedHeader{ranges: d.sheet.Details.Merged, expected: d.hints.Expected, guessed: guessed}
-	if layout.ExcelTable {
+	if layout.ExcelBottom > 0 {
 		merged.ranges = nil
 	}
 	first, end := merged.rows(lines, at)
@@ -133,7 +160,7 @@ func (d *detector) useHeader(lines []line, at int, guessed bool) error {
 		layout.Excluded[lines[end].Row.Index] = "a rule under the header"
 		end++
 	case d.hints.NoFooter:
-	case guessed && isUnits(lines[end], header, rowsUnder(lines, end)):
+	case guessed && isUnits(lines[end], append(d.keyPositions(), header.First), rowsUnder(lines, end)):
 		layout.Excluded[lines[end].Row.Index] = "units under the header; set `header_row` to read it as a record"
 		end++
 	case isTechnicalNames(lines[end], header, rowsUnder(lines, end)):

@@ -1,7 +1,6 @@
 package layout
 
 import (
-	"context"
 	"strings"
 
 	"sluice/shared/internal/classify"
@@ -9,128 +8,88 @@ import (
 	"sluice/shared/internal/sums"
 )
 
-type verdict uint8
-
-const (
-	noTotal verdict = iota
-	doubtfulTotal
-	closingTotal // a total only if no record follows it
-	provedTotal
-)
-
-// findTotals adds up the columns of a table that seems to have totals, to prove them.
-func (b *body) findTotals(ctx context.Context) error {
-	hasCandidate := b.sheet.Middle.mayHaveSubtotals
-	for row, err := range b.rows(ctx, false) {
-		if err != nil {
-			return err
-		}
-		hasCandidate = hasCandidate || b.mayBeTotal(row)
-	}
-	if !hasCandidate {
-		return nil
-	}
-	var running sums.Running
-	for row, err := range b.rows(ctx, true) {
-		if err != nil {
-			return err
-		}
-		isPageBreak := classify.RepeatsHeader(row.Cells, b.layout.Header) || classify.AreRules(row.Cells)
-		if row.Fault == "" && b.layout.Excluded[row.Index] == "" && !isPageBreak {
-			b.addUp(row, &running)
-		}
-	}
-	return nil
-}
-
 func (b *body) mayBeTotal(row *spool.Row) bool {
 	nearEnd := row.Index >= b.layout.End-WindowRows
 	return classify.MayBeSubtotal(row.Cells) || nearEnd && (classify.TotalsLabel(row.Cells) >= 0 || !classify.IsFilled(row.Cell(b.left)))
 }
 
+// addUp notes a total, or adds a record to the sums.
 func (b *body) addUp(row *spool.Row, running *sums.Running) {
-	found := noTotal
-	if b.mayBeTotal(row) {
-		found = b.judgeTotal(classify.LineOf(*row), running)
-	}
-	if (found == doubtfulTotal || found == closingTotal) && running.Records > 1 && b.doubtful == nil {
-		b.doubtful = new(classify.LineOf(row.Clone()))
-	}
-	switch found {
-	case provedTotal:
-		b.exclude(row.Index, totalsRow)
-	case closingTotal:
-		b.closingTotals[row.Index] = true
-	default:
+	if !b.mayBeTotal(row) {
 		running.Add(row.Cells)
 		return
 	}
-	running.StartGroup()
+	l := classify.LineOf(*row)
+	c := compare(l, running)
+	isTotal := b.isTotal(l, c, running)
+	// Among the records, a total must also have its label in front and no words, and be unlike a record. SAP's stars stand in a margin.
+	isUnlike := b.profile.hasGap(l) && (b.left > 0 || !l.IsStarred()) || b.profile.clashes(l, l.First)
+	if isTotal && c.label == l.First && c.words == 0 && isUnlike && (c.sums > 0 || l.IsStarred() || b.keyOf(l) <= oddKey && l.Values == 0) {
+		b.exclude(l, totalsRow)
+	} else if c.label >= 0 && running.Records > 1 && (c.allSum() || l.StartsAsTotal() && c.words == 0 && c.numbers > 0) {
+		b.suspect(l)
+	}
+	if isTotal && row.Index >= b.layout.End-WindowRows {
+		b.totals[row.Index] = true
+	}
+	if b.totals[row.Index] || b.layout.Excluded[row.Index] != "" {
+		running.StartGroup()
+	} else {
+		running.Add(row.Cells)
+	}
 }
 
-// judgeTotal asks for more proof of a total the weaker its label is.
-func (b *body) judgeTotal(l line, running *sums.Running) verdict {
-	label := classify.TotalsLabel(l.Row.Cells)
-	isLoose := label < 0 && classify.MayBeSubtotal(l.Row.Cells) // "North Total", "Total for Acme", or stars
-	if isLoose {
-		label = l.First
-	}
-	c := compare(l, label, running)
+// isTotal asks for more proof the weaker the label is.
+func (b *body) isTotal(l line, c comparison, running *sums.Running) bool {
 	hasGap := b.profile.hasGap(l)
-	allSum := c.sums > 0 && c.sums == c.numbers
-	var isTotal, anywhere bool
+	onlyValues := c.words+c.repeats == 0
+	group := running.Last(l.First)
 	switch {
-	case classify.IsStars(l.FirstText()):
-		// SAP's lists have a margin or a frame. Elsewhere a star among the records is more likely a wildcard.
-		anywhere = b.left > 0
-		closesGroups := running.InGroup == 0 && running.Records > 0 && len(l.FirstText()) > 1 && c.numbers > 0
-		isTotal = hasGap && (closesGroups || allSum && c.words == 0 && (l.First < b.left || running.Records > 1))
-	case isLoose:
-		group := running.Last(l.First)
+	case l.StartsAsTotal() && onlyValues:
+		return c.sums > 0 || l.Values == 0 || b.profile.clashes(l, l.First)
+	case l.StartsAsTotal():
+		return c.sums > 0 && (c.words == 0 && running.InGroup > 1 || c.sums*2 >= c.numbers && (hasGap || c.sums > 1))
+	case l.IsStarred(): // two stars or more close the groups above
+		return hasGap && (c.allSum() && c.words == 0 || running.InGroup == 0 && running.Records > 0 && len(l.FirstText()) > 1)
+	case !c.allSum() || c.words > 0:
+		return false
+	case c.label == l.First: // "North Total" or "Total for Acme", but not "Total Energies"
 		namesGroup := group != "" && l.FirstText() != group && strings.Contains(l.FirstText(), group)
-		anywhere = true
-		isTotal = allSum && hasGap && c.words == 0 && (namesGroup || running.InGroup > 1 && c.sums > 1)
-	case label == l.First:
-		isBare := c.words == 0 && (c.repeats == 0 || running.InGroup > 1)
-		cannotBeRecord := c.words+c.repeats == 0 && (l.Values == 0 || b.profile.clashes(l, label))
-		anywhere = hasGap && isBare && c.sums > 0
-		isTotal = cannotBeRecord || c.sums > 0 && (isBare || hasGap && c.sums*2 >= c.numbers || allSum && c.sums > 1)
-	default: // there is no label, or something stands before it as a key would
-		standsOut := hasGap && (label >= 0 || !b.hasKey(l, false)) || label >= 0 && c.sums > 1
-		isTotal = allSum && c.words+c.repeats == 0 && running.Records > 1 && standsOut
-	}
-	switch {
-	case isTotal && anywhere:
-		return provedTotal
-	case isTotal && l.Row.Index >= b.layout.End-WindowRows:
-		return closingTotal
-	case label >= 0 && (allSum || !isLoose && label == l.First && c.words == 0 && c.numbers > 0):
-		return doubtfulTotal
+		return namesGroup || running.InGroup > 1 && c.sums > 1
+	case c.label >= 0: // something stands before the label, as a key would
+		return onlyValues && running.Records > 1 && (hasGap || c.sums > 1)
 	default:
-		return noTotal
+		return onlyValues && running.Records > 1 && hasGap && b.keyOf(l) == noKey
 	}
 }
 
 // comparison counts a line's cells after its label: the numbers but zero, those of them that are a sum or the count of records,
 // the other cells that repeat the last record's, as a subtotal does its group's name or currency, and the remaining words.
-type comparison struct{ numbers, sums, repeats, words int }
+type comparison struct {
+	// label is the position of a totals word, of a name that holds one, or of stars. It may be -1.
+	label                         int
+	numbers, sums, repeats, words int
+}
 
-// compare takes the position of the label, or -1.
-func compare(l line, label int, running *sums.Running) comparison {
-	var c comparison
-	isStarred := classify.IsStars(l.FirstText())
-	for i := label + 1; i < l.End; i++ {
+func (c comparison) allSum() bool { return c.sums > 0 && c.sums == c.numbers }
+
+func compare(l line, running *sums.Running) comparison {
+	c := comparison{label: classify.TotalsLabel(l.Row.Cells)}
+	if c.label < 0 && classify.MayBeSubtotal(l.Row.Cells) {
+		c.label = l.First
+	}
+	for i := c.label + 1; i < l.End; i++ {
 		cell := l.Row.Cells[i]
 		isText := l.Classes[i] == classify.Word || l.Classes[i] == classify.Code
 		switch {
-		case running.IsSum(i, cell) || label >= 0 && running.IsCount(i, cell):
+		case running.IsSum(i, cell) || c.label >= 0 && running.IsCount(i, cell):
 			c.numbers++
 			c.sums++
-		case cell.Text != "" && cell.Text == running.Last(i) && (isText || isStarred):
+		case cell.Text != "" && cell.Text == running.Last(i) && (isText || l.IsStarred()):
 			c.repeats++
 		case running.IsNonZero(cell):
 			c.numbers++
-		case isText && (running.Last(i) != "" || !isStarred):
+		case isText && (running.Last(i) != "" || !l.IsStarred()):
 			c.words++
 		}
 	}

@@ -61,7 +61,7 @@ func TestFooterIsLeftOutOnEvidence(t *testing.T) {
 
 func TestDoubtfulRowsAreRecords(t *testing.T) {
 	examples := []example{
-		{name: "Total that is no sum", text: firms + "Total,,,99\n", want: firmRecords + `"name":"Total","limit":99`, says: "does not sum.*last_row"},
+		{name: "Total that is no sum", text: firms + "Total,,,99\n", want: firmRecords + `"name":"Total","limit":99`, says: "may be a total.*last_row"},
 		{name: "a name that happens to sum", text: firms + "Total Energies,,,12\n", want: firmRecords + `"name":"Total Energies","limit":12`, says: "may be a total"},
 		{name: "a full row that happens to sum", text: stock + "C3,Total,5\n", want: stockRecords + `"sku":"C3","name":"Total","qty":5`, says: "may be a total"},
 		{name: "second table of words", text: "a,b\nx,y\n\nname,city\nAcme,Oslo\n", set: []string{"header_row=1"}, refused: "line 4: .*second table.*last_row"},

@@ -38,7 +38,13 @@ func TestRowsAreLeftOutOnlyOnProof(t *testing.T) {
 	longBolts := strings.Repeat(bolts, 20_000)
 	for _, c := range []struct{ name, text, set, want string }{
 		{name: "sections", text: partsHeader + "Bolts,,,\n" + bolts + "Tools,,,\n" + tools, set: "id_keys=code", want: "-RR-RR"},
-		{name: "a phrase among codes", text: partsHeader + bolts + "Spare parts,,,\n" + tools, set: "id_keys=code", want: "RR-RR"},
+		{name: "a phrase as a key", text: partsHeader + bolts + "Spare parts,,,\n" + tools, set: "id_keys=code", want: "RRRRR"},
+		{name: "a phrase as the last key", text: partsHeader + bolts + "Spare parts,,,\n", set: "id_keys=code", want: "RRR"},
+		{name: "a phrase without a key", text: partsHeader + bolts + "Spare parts,,,\n" + tools, set: "id_keys=name", want: "RR-RR"},
+		{name: "a sentence among codes", text: partsHeader + bolts + "Prices are subject to change,,,\n", set: "id_keys=code", want: "RR-"},
+		{name: "subtotals in two columns", text: "code,qty\nA1,2\nA2,3\nSubtotal,5\nB1,4\nSubtotal,4\n", set: "id_keys=code", want: "RR-R-"},
+		{name: "two long sections", text: partsHeader + "Bolts,,,\n" + longBolts + "Tools,,,\n" + longBolts, set: "id_keys=code",
+			want: strings.Repeat("-"+strings.Repeat("R", 40_000), 2)},
 		{name: "a label among codes", text: partsHeader + bolts + "Spares:,,,\n" + tools, set: "id_keys=code", want: "RR-RR"},
 		{name: "a word after a blank", text: partsHeader + bolts + "\nSPARES,,,\n" + tools, set: "id_keys=code", want: "RR-RR"},
 		{name: "a word as a key", text: partsHeader + bolts + "MISC,,,\n" + tools, set: "id_keys=code", want: "RRRRR"},
@@ -71,20 +77,24 @@ func TestRowsAreLeftOutOnlyOnProof(t *testing.T) {
 func TestARowWithItsKeyIsARecordWhereverItStands(t *testing.T) {
 	keyStyles := [][]string{
 		{"7", "12", "19", "2024", "31", "300", "41", "5"},
+		{"7", "12", "Spare parts", "2024", "31", "300", "41", "5"},
+		{"V-1", "V-22", "Other", "V-4", "0005", "V-6", "X3", "V-8"},
+		{"V-1", "V-22", "Bank of the West", "V-4", "0005", "V-6", "X3", "V-8"},
 		{"V-1", "V-22", "X3", "V-4", "0005", "V-6", "MISC", "V-8"},
 		{"Acme", "Total Energies", "Bank of the West", "Max", "Legend", "Net", "3M", "Created by Nature"},
 	}
 	others := [][]string{{"Oslo", "Le Havre", "see the other list"}, {"1", "2", "3", "5"}, {"2024-03-25", "2025-01-31"}, {"EUR", "USD"}}
 	random := rand.New(rand.NewPCG(1, 2))
-	for range 400 {
+	for range 600 {
 		keys := slices.Clone(keyStyles[random.IntN(len(keyStyles))])
 		keyAt := random.IntN(len(others) + 1)
 		header := slices.Insert([]string{"city", "qty", "since", "currency"}, keyAt, "id")
 		var lines []string
 		for i, key := range keys[:3+random.IntN(len(keys)-2)] {
 			cells := make([]string, len(others))
+			hasOnlyKey := random.IntN(2) == 0
 			for column, values := range others {
-				if i < 2 || random.IntN(3) == 0 {
+				if i < 2 || !hasOnlyKey && random.IntN(2) == 0 {
 					cells[column] = values[random.IntN(len(values))]
 				}
 			}
@@ -108,6 +118,13 @@ func TestWhatIsNoTableWithAHeaderIsRefused(t *testing.T) {
 		"XK07B11020F,open,Main street\nXK07B11021C,shut,High street\n":                        "looks like a record.*header_row",
 		"DE123456789,Acme\nFR12345678901,Bolt\n":                                              "looks like a record",
 		"DE,Germany\nFR,France\nCZ,Czechia\n":                                                 "looks like a record",
+		"DEUTDEFF\nCOBADEFF\n":                                                                "looks like a record",
+		"DEUTDEFF\nCOBADEFFXXX\nBNPAFRPPXXX\n":                                                "looks like a record",
+		"DEUTDEFF\nGENODEF1M04\nBYLADEM1001\n":                                                "looks like a record",
+		"DEUTDEFF,Deutsche Bank\nCOBADEFFXXX,Commerzbank\nINGBNL2A,ING\n":                     "looks like a record",
+		"AAPL\nIBM\nGE\n":       "looks like a record",
+		"de_DE\nfr_FR\nen_GB\n": "looks like a record",
+		"Vendor list\nV001  Acme Ltd     12\nV002  Bolt       3400\n": "`file_format: fixed`",
 	} {
 		examples = append(examples, example{name: text, text: text, refused: refused})
 	}
@@ -115,6 +132,19 @@ func TestWhatIsNoTableWithAHeaderIsRefused(t *testing.T) {
 		example{name: "numbered names", text: "c1,c2\nv1,v2\n", want: `"c1":"v1","c2":"v2"`},
 		example{name: "names in capitals", text: "CUR,TXT\nEUR,Euro\nUSD,Dollar\n", want: `"CUR":"EUR","TXT":"Euro"` + "\n" + `"CUR":"USD","TXT":"Dollar"`},
 	))
+}
+
+func TestListsOfOneColumnKeepTheirHeader(t *testing.T) {
+	for _, text := range []string{
+		"BIC\nDEUTDEFF\nCOBADEFF\n", "Bank\nDEUTDEFF\nCOBADEFF\n", "bank\nDEUTDEFF\nCOBADEFF\n", "SWIFT_CODE\nDEUTDEFF\nCOBADEFFXXX\n",
+		"WAERS\nEUR\nUSD\n", "LIFNR\nV0001\nV0002\n", "VENDOR\nACME\nSIEMENS\n", "fruit\napple\npear\n", "Town\nOslo\nBonn\n",
+		"name\nAcme  Ltd\nBolt  AG\n", "Supplier name\nAcme  Ltd\nBolt  AG\n", "Raison sociale\nAcme  SA\nBolt et Fils  SARL\n",
+	} {
+		got := dispositions(t, example{text: text})
+		if got != "RR" {
+			t.Errorf("got %s of %q", got, text)
+		}
+	}
 }
 
 func TestMergedCellsAndExcelTables(t *testing.T) {
@@ -148,11 +178,17 @@ func TestMergedCellsAndExcelTables(t *testing.T) {
 	})
 }
 
-func TestTrailerMayCountLines(t *testing.T) {
+// If a count could mean two things, a file that lost as many records as they differ by would pass.
+func TestATrailerCountHasOneMeaning(t *testing.T) {
+	const orders = "type,sku\nH,\nL,A1\nL,B2\n"
+	const lines = `"type":"L","sku":"A1"` + "\n" + `"type":"L","sku":"B2"` + "\nleft out 5"
 	check(t, []example{
-		{name: "either", text: stock + "TRL|4\n", set: []string{`trailer=TRL\|(\d+)`}, want: stockRecords + "left out 4"},
+		{name: "two records lost", text: stock + "TRL|4\n", set: []string{`trailer=TRL\|(\d+)`}, refused: `counts 4 rows, but the file has 2.*P<lines>`},
 		{name: "lines", text: stock + "TRL|4\n", set: []string{`trailer=TRL\|(?P<lines>\d+)`}, want: stockRecords + "left out 4"},
-		{name: "only lines", text: stock + "TRL|2\n", set: []string{`trailer=TRL\|(?P<lines>\d+)`}, refused: "2 in 4 lines"},
-		{name: "only rows", text: stock + "TRL|4\n", set: []string{`trailer=TRL\|(?P<count>\d+)`}, refused: "counts 4 rows"},
+		{name: "not lines", text: stock + "TRL|2\n", set: []string{`trailer=TRL\|(?P<lines>\d+)`}, refused: "2 lines, but the file has 4.*P<count>"},
+		{name: "filtered rows count", text: orders + "T,3\n", set: []string{"where.type=L", `trailer=T,(\d+)`}, want: lines},
+		{name: "taken", text: orders + "T,2\n", set: []string{"where.type=L", `trailer=T,(?P<taken>\d+)`}, want: lines},
+		{name: "not taken", text: orders + "T,2\n", set: []string{"where.type=L", `trailer=T,(\d+)`}, refused: "P<taken>"},
+		{name: "a taken row lost", text: orders + "T,3\n", set: []string{"where.type=L", `trailer=T,(?P<taken>\d+)`}, refused: "the file has 2"},
 	})
 }

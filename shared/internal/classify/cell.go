@@ -2,6 +2,7 @@
 package classify
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 
@@ -65,6 +66,23 @@ func Cell(cell format.Cell) (Class, string) {
 // IsCode reports whether text has no space, and a digit or an @.
 func IsCode(text string) bool {
 	return !strings.Contains(text, " ") && strings.ContainsAny(text, "0123456789@")
+}
+
+// StartsCodes reports whether first may be one of the list of codes that follows it, such as DEUTDEFF, GENODEF1M04 or de_DE.
+// Codes of letters have no one shape, but are in capitals or of one length. A longer word over short codes of one length is their name.
+func StartsCodes(first string, rest []string) bool {
+	isCode := func(text string) bool {
+		return letterCode.MatchString(text) && len(Stem(text))*2 > len(text) && IsUpper(text) == IsUpper(first)
+	}
+	codes := slices.DeleteFunc(slices.Clone(rest), func(text string) bool { return !isCode(text) })
+	if !isCode(first) || len(codes)*2 <= len(rest) {
+		return false
+	}
+	oneLength := !slices.ContainsFunc(codes, func(code string) bool { return len(code) != len(codes[0]) })
+	if IsUpper(first) {
+		return !oneLength || len(codes[0]) > 3 || len(first) <= len(codes[0])
+	}
+	return oneLength && len(first) == len(codes[0]) && len(codes) > 1
 }
 
 // shapeOf writes each capital of a code as A, and its digits as one 9: SUP-42 is AAA-9.

@@ -97,6 +97,20 @@ func (l Line) IsRemark() bool {
 	return IsComment(l.FirstText()) || remarkStart.MatchString(l.FirstText())
 }
 
+// IsSentence reports whether the line is one cell of prose.
+func (l Line) IsSentence() bool { return l.Filled == 1 && isProse(l.FirstText()) }
+
+// StartsAsTotal reports whether the line's first text is a TotalsLabel.
+func (l Line) StartsAsTotal() bool { return TotalsLabel(l.Row.Cells) == l.First }
+
+// IsSummary reports whether the line is values under a label that follows a total, as "Average" does.
+func (l Line) IsSummary() bool {
+	return summaryWords.Has(l.FirstText()) && l.Values > 0 && l.Values == l.Filled-1
+}
+
+// IsStarred reports whether the line starts with SAP's mark of a total, which has a star for each level.
+func (l Line) IsStarred() bool { return isStars(l.FirstText()) }
+
 // IsRule reports whether the line is only drawn, as ----- is.
 func (l Line) IsRule() bool { return AreRules(l.Row.Cells) }
 

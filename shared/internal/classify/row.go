@@ -27,6 +27,12 @@ func LoneText(cells []format.Cell) string {
 	return cells[first].Text
 }
 
+// IsLoneWord reports whether only one cell is filled, and not with a code.
+func IsLoneWord(cells []format.Cell) bool {
+	text := LoneText(cells)
+	return text != "" && (!IsCode(text) || EndsAsLabel(text))
+}
+
 // RepeatsHeader reports whether a row is the header again, as on each page of a report or in files that were joined.
 func RepeatsHeader(cells, header []format.Cell) bool {
 	if len(cells) != len(header) || len(header) < 2 {
@@ -82,7 +88,7 @@ func MayBeSubtotal(cells []format.Cell) bool {
 		switch {
 		case kind == format.Empty:
 			hasGap = true
-		case label < 0 && IsStars(cells[i].Text):
+		case label < 0 && isStars(cells[i].Text):
 			return true
 		case label < 0:
 			label = i
@@ -101,5 +107,4 @@ func MayBeSubtotal(cells []format.Cell) bool {
 
 func isLetter(c byte) bool { return c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z' }
 
-// IsStars reports whether text is SAP's mark of a total, which has a star for each level.
-func IsStars(text string) bool { return text != "" && text[0] == '*' && strings.Trim(text, "*") == "" }
+func isStars(text string) bool { return text != "" && text[0] == '*' && strings.Trim(text, "*") == "" }

@@ -26,7 +26,7 @@ var (
 		`no (?:rows|records|data|results)\b|(?:[-*=] *)*end of (?:the )?(?:report|file|data|list|table|export)\b|eof$|page \d+\b|` +
 		`(?:generated|printed|exported|prepared|extracted|last updated) (?:on|at|by|from)\b|(?:created|updated|run) (?:on|at|by|from)\b.*[\d:]|` +
 		`(?:notes?|sources?|remarks?|contact|disclaimer|generated|printed|exported|` +
-		`rows|records|count|elapsed|completion time|quelle|hinweis|stand): +\S)`)
+		`rows|records|count|elapsed|completion time|quelle|hinweis|stand|remarque|fuente|fonte|nota|bron|zdroj|poznámka|źródło|källa) ?: +\S)`)
 	// noteHeading does so after a blank row.
 	noteHeading = regexp.MustCompile(`(?i)^(?:notes?$|legend$|\pL[\pL .]{1,30}: +\S)`)
 
@@ -34,8 +34,9 @@ var (
 	technicalName = regexp.MustCompile(`^(?:\pL[\pL\d]*_\pL\w*|[a-z]{2,}(?:[A-Z][a-z]+)+|#\pL[\w +]*|` +
 		`(?i:string|text|n?(?:var)?char|int(?:eger)?|dec(?:imal)?|numeric|float|bool(?:ean)?)(?:\([\d, ]+\))?)$`)
 
-	serial  = regexp.MustCompile(`\d{4}|\d[A-Z]`)
-	capital = regexp.MustCompile(`\p{Lu}`)
+	serial     = regexp.MustCompile(`\d{4}|\d[A-Z]`)
+	letterCode = regexp.MustCompile(`^(?:[A-Z][A-Z\d_./-]+|[a-z][\w./-]+)$`)
+	capital    = regexp.MustCompile(`\p{Lu}`)
 
 	markupStart = regexp.MustCompile(`(?i)^(?:<(?:!doctype|!--|\?xml|(?:html|head|body|meta|script|title|div|form|h1)\b)|\[?\{\s*(?:"|$))`)
 )
@@ -54,8 +55,8 @@ func IsComment(text string) bool {
 		strings.HasPrefix(text, "-- ") || strings.HasPrefix(text, "#") && strings.Contains(text, " ") && !isDigit(text[1])
 }
 
-// IsProse tells a sentence, or the heading of some notes, from a name, whose words mostly have capitals.
-func IsProse(text string) bool {
+// isProse tells a sentence, or the heading of some notes, from a name, whose words mostly have capitals.
+func isProse(text string) bool {
 	all := strings.Fields(text)
 	lower := len(slices.DeleteFunc(slices.Clone(all), func(word string) bool { return !StartsLower(word) }))
 	return len(all) >= 4 && lower*2 > len(all) || lower >= 2 && strings.HasSuffix(text, ".") || noteHeading.MatchString(text)
@@ -68,9 +69,6 @@ func StartsLower(text string) bool { return strings.IndexFunc(text, unicode.IsLo
 func IsUpper(text string) bool { return !strings.ContainsFunc(text, unicode.IsLower) }
 
 func isDigit(c byte) bool { return c >= '0' && c <= '9' }
-
-// IsSummaryWord reports whether text labels a row that follows a total, as "Average" does.
-func IsSummaryWord(text string) bool { return summaryWords.Has(text) }
 
 // IsTechnicalName reports whether text is a system's name for a column or a type.
 func IsTechnicalName(text string) bool { return technicalName.MatchString(text) }

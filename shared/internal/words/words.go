@@ -37,7 +37,8 @@ var (
 	dateWords = NewSet(`date, datum, fecha, since, until, from, valid, created, updated, modified, expires, expiry, born, dob`)
 	// otherColumnWords are the rest of what is often a column's name.
 	otherColumnWords = NewSet(`name, description, date, city, country, address, street, status, type, category, unit, email,
-		currency, ccy, iso, uom, item, product, value, title, region, bezeichnung, datum, ort, land, nom, nombre, název`)
+		currency, ccy, iso, uom, item, product, value, title, region, vendor, supplier, customer, material, plant, ticker, surname,
+		bezeichnung, datum, ort, land, nom, nombre, název`)
 
 	// These suffixes end codes' names in languages and systems that run words together.
 	codeSuffix       = regexp.MustCompile(`(?:...(?:code|nummer|number|nr|konto|phone|id)|コード|番号|编号|编码|代码|번호|코드)$`)
