@@ -26,6 +26,8 @@ type body struct {
 	declared bool
 	// banners has the numbers of the rows in which a cell is merged across several columns of the table.
 	banners map[int]bool
+	// hasProse has the positions at which a record has what reads like a sentence.
+	hasProse map[int]bool
 	// isList says that the table has one column.
 	isList bool
 	// totals has the indexes of the last rows that are totals if no record follows.
@@ -71,7 +73,14 @@ func (d *detector) findBottom(ctx context.Context) error {
 func (d *detector) newBody(sample []line) *body {
 	layout := d.layout
 	b := &body{sheet: d.sheet, layout: layout, first: sample[0], banners: map[int]bool{}, totals: map[int]bool{}}
-	b.profile = profileOf(slices.DeleteFunc(sample, func(l line) bool { return layout.isHeaderAgain(&l.Row) }))
+	sample = slices.DeleteFunc(sample, func(l line) bool { return layout.isHeaderAgain(&l.Row) })
+	b.profile = profileOf(sample)
+	b.hasProse = map[int]bool{}
+	for _, l := range slices.DeleteFunc(sample, b.profile.isSparse) {
+		for position, cell := range l.Row.Cells {
+			b.hasProse[position] = b.hasProse[position] || l.Filled > 1 && classify.IsProse(cell.Text)
+		}
+	}
 	b.isList = len(layout.FoldedNames()) <= 1 && (layout.Header != nil || b.profile.width == 1)
 	b.left = layout.firstNamed()
 	if layout.Header == nil {
@@ -115,7 +124,7 @@ func (b *body) findTotalsAndHeadings(ctx context.Context) error {
 		}
 		if lone != nil && b.isHeading(*lone, b.layout.isHeaderAgain(row)) {
 			b.exclude(*lone, heading)
-			if b.standsOut(b.first) {
+			if b.standsOut(b.first) || b.isLoneWord(b.first) && lone.AfterBlank {
 				b.exclude(b.first, heading)
 			}
 		}

@@ -27,7 +27,7 @@ func (b *body) findFooter(lines []line) int {
 		case l.Filled == 1 && i+1 < len(lines) && b.startsSentence(l, lines[i+1]):
 			found = provedNote
 		default:
-			found = b.judge(l, apart || l.Filled == 1 && (inFooter || b.isBelowExcelTable(l)))
+			found = b.judge(l, apart || inFooter && l.Filled == 1 || b.isBelowExcelTable(l) && l.IsSentence())
 		}
 		if found == provedNote {
 			start = min(start, i)

@@ -73,7 +73,8 @@ func (h mergedHeader) joinsUp(lines []line) bool {
 		return h.expected[record.FoldName(name)] && !slices.Contains(names, name)
 	})
 	banners := upper.Count(func(text string) bool { return strings.ContainsAny(text, ":./") || strings.Count(text, " ") > 1 })
-	return partsNames || isExpected || h.guessed && upper.First > lower.First && banners == 0
+	areLabels := banners == 0 && (upper.Filled > 1 || upper.CountNameLike() > 0)
+	return partsNames || isExpected || h.guessed && upper.First > lower.First && areLabels
 }
 
 // names names each column by the header's cells above it, from the top: "Q1" over "Sales" is "Q1 Sales".

@@ -38,11 +38,11 @@ func (b *body) judge(l line, apart bool) proof {
 		return provedNote
 	case key == codeKey:
 		return provedRecord
-	case apart && (b.isShort(l) || l.IsSentence() || key <= oddKey && l.Filled <= 2):
+	case apart && (b.isShort(l) || b.isSentence(l) || key <= oddKey && l.Filled <= 2):
 		return provedNote
 	case b.declared && key != noKey, !apart && key >= oddKey, fits && !sparse:
 		return provedRecord
-	case !fits && (apart || sparse), l.IsSentence() && key == noKey:
+	case !fits && (apart || sparse), b.isSentence(l) && (b.declared || classify.StartsLower(l.FirstText())):
 		return provedNote
 	case apart && (l.IsPair() || b.isBelowExcelTable(l)):
 		return provedNote
@@ -67,25 +67,32 @@ func (b *body) judgeInList(l line, apart bool) proof {
 // isHeading takes a line of one cell that has a row under it.
 func (b *body) isHeading(l line, overHeader bool) bool {
 	isWord := l.Class(l.First) == classify.Word
+	inSections := b.isLoneWord(b.first) && b.first.Row.Index != l.Row.Index
 	switch {
 	case overHeader:
 		return l.AfterBlank || b.standsOut(l) || isWord && b.layout.HeaderFirst > 0
-	case b.standsOut(l) && b.standsOut(b.first) && l.Row.Index != b.first.Row.Index: // the table is in sections
+	case inSections && (b.standsOut(l) && b.standsOut(b.first) || b.isLoneWord(l) && l.AfterBlank):
 		return true
-	case !isWord, b.isShort(l) && !l.AfterBlank: // a short line may be the rest of a value that holds a line break
+	case b.isShort(l) && !l.AfterBlank: // it may be the rest of a value that holds a line break
 		return false
-	case l.First > b.left:
-		return b.isComment(l)
-	default:
+	case b.standsOut(l):
 		return b.judge(l, l.AfterBlank) == provedNote
+	default:
+		return isWord && b.isComment(l) && (l.AfterBlank || l.IsLabelled() || b.banners[l.Row.Number])
 	}
 }
 
-// standsOut reports whether the line is a lone word at the left, and unlike a record that has only its key.
-func (b *body) standsOut(l line) bool {
-	isLoneWord := l.Filled == 1 && l.First <= b.left && l.Class(l.First) == classify.Word
-	return isLoneWord && (b.keyOf(l) <= oddKey || b.isShort(l))
+func (b *body) isLoneWord(l line) bool {
+	return l.Filled == 1 && l.First <= b.left && l.Class(l.First) == classify.Word
 }
+
+// standsOut reports whether the line is a lone word that is unlike a record with only its key.
+func (b *body) standsOut(l line) bool {
+	return b.isLoneWord(l) && (b.keyOf(l) <= oddKey || b.isShort(l))
+}
+
+// isSentence reports whether the line is only prose, in a column where the records have none. Many names read like prose.
+func (b *body) isSentence(l line) bool { return l.IsSentence() && !b.hasProse[l.First] }
 
 // isComment reports whether the line says itself that it is no record. What the keys or the first record do too says nothing.
 func (b *body) isComment(l line) bool {

@@ -103,12 +103,15 @@ func isFirstRecord(l line, rows []line) bool {
 }
 
 // isFixedWidth reports whether a rule in pieces is under the first line, or runs of spaces line up in the first field of most lines.
+// Values may hold two spaces by chance, so those count only if the first line has a run too.
 func isFixedWidth(lines []line) bool {
 	first := lines[0].Text(0)
-	isRuled := len(lines) > 1 && lines[0].Filled == 1 && lines[1].IsRule() && strings.Contains(lines[1].FirstText(), "-- -")
-	isName := lines[0].Filled > 1 || !strings.ContainsAny(first, " 0123456789") || words.LooksLikeColumnName(first)
-	if isRuled || isName && !strings.Contains(first, "  ") {
-		return isRuled
+	hasGap := strings.Contains(first, "  ")
+	if lines[0].Filled > 1 && !hasGap {
+		return false
+	}
+	if len(lines) > 1 && lines[1].IsRule() && strings.Contains(lines[1].FirstText(), "-- -") {
+		return true
 	}
 	var gaps []int // by position, the lines that have a run of spaces there
 	for _, l := range lines {
@@ -120,7 +123,8 @@ func isFixedWidth(lines []line) bool {
 			}
 		}
 	}
-	return slices.ContainsFunc(gaps, func(count int) bool { return count*2 > len(lines) })
+	linedUp := len(slices.DeleteFunc(gaps, func(count int) bool { return count*2 <= len(lines) }))
+	return linedUp > 2 || linedUp > 0 && hasGap
 }
 
 // useHeader makes one of the lines the header, with those that are merged to it.

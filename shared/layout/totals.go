@@ -26,7 +26,7 @@ func (b *body) addUp(row *spool.Row, running *sums.Running) {
 	isUnlike := b.profile.hasGap(l) && (b.left > 0 || !l.IsStarred()) || b.profile.clashes(l, l.First)
 	if isTotal && c.label == l.First && c.words == 0 && isUnlike && (c.sums > 0 || l.IsStarred() || b.keyOf(l) <= oddKey && l.Values == 0) {
 		b.exclude(l, totalsRow)
-	} else if c.label >= 0 && running.Records > 1 && (c.allSum() || l.StartsAsTotal() && c.words == 0 && c.numbers > 0) {
+	} else if c.label >= 0 && running.Records > 1 && (c.allSum() || l.StartsAsTotal() && c.words == 0) {
 		b.suspect(l)
 	}
 	if isTotal && row.Index >= b.layout.End-WindowRows {
@@ -46,7 +46,8 @@ func (b *body) isTotal(l line, c comparison, running *sums.Running) bool {
 	group := running.Last(l.First)
 	switch {
 	case l.StartsAsTotal() && onlyValues:
-		return c.sums > 0 || l.Values == 0 || b.profile.clashes(l, l.First)
+		isOnlyKey := b.declared && l.Filled == 1 && b.keyOf(l) == wordKey
+		return c.sums > 0 || l.Values == 0 && !isOnlyKey || b.profile.clashes(l, l.First)
 	case l.StartsAsTotal():
 		return c.sums > 0 && (c.words == 0 && running.InGroup > 1 || c.sums*2 >= c.numbers && (hasGap || c.sums > 1))
 	case l.IsStarred(): // two stars or more close the groups above

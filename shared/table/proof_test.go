@@ -42,6 +42,12 @@ func TestRowsAreLeftOutOnlyOnProof(t *testing.T) {
 		{name: "a phrase as the last key", text: partsHeader + bolts + "Spare parts,,,\n", set: "id_keys=code", want: "RRR"},
 		{name: "a phrase without a key", text: partsHeader + bolts + "Spare parts,,,\n" + tools, set: "id_keys=name", want: "RR-RR"},
 		{name: "a sentence among codes", text: partsHeader + bolts + "Prices are subject to change,,,\n", set: "id_keys=code", want: "RR-"},
+		{name: "a name like a sentence", text: charities + "Aide et action du nord,NGO,Lille,France,c.org\n\nAction contre la faim,,,,\n",
+			set: "id_keys=name", want: "RRRR"},
+		{name: "such a name without an id", text: "id,name,type,web\n1,Acme,NGO,a\n2,Bolt,NGO,b\n,Action contre la faim,,\n", set: "footer=auto", want: "RRR"},
+		{name: "a firm called Total", text: charities + "Total,,,,\n", set: "id_keys=name", want: "RRR"},
+		{name: "sections of names", text: "name,qty,price\nFruit,,\nApple,1,2\n\nRoots,,\nLeek,1,2\n", set: "id_keys=name", want: "-R-R"},
+		{name: "a heading between dashes", text: partsHeader + bolts + "--- Tools ---,,,\n" + tools, set: "id_keys=code", want: "RR-RR"},
 		{name: "subtotals in two columns", text: "code,qty\nA1,2\nA2,3\nSubtotal,5\nB1,4\nSubtotal,4\n", set: "id_keys=code", want: "RR-R-"},
 		{name: "two long sections", text: partsHeader + "Bolts,,,\n" + longBolts + "Tools,,,\n" + longBolts, set: "id_keys=code",
 			want: strings.Repeat("-"+strings.Repeat("R", 40_000), 2)},
@@ -122,6 +128,9 @@ func TestWhatIsNoTableWithAHeaderIsRefused(t *testing.T) {
 		"DEUTDEFF\nCOBADEFFXXX\nBNPAFRPPXXX\n":                                                "looks like a record",
 		"DEUTDEFF\nGENODEF1M04\nBYLADEM1001\n":                                                "looks like a record",
 		"DEUTDEFF,Deutsche Bank\nCOBADEFFXXX,Commerzbank\nINGBNL2A,ING\n":                     "looks like a record",
+		"A1\nBC22\nD-3\n": "looks like a record",
+		"ab12cd\nzz9xy\n": "looks like a record",
+		"Vendors\nID    NAME      CITY\n1     Acme      Oslo\n": "`file_format: fixed`",
 		"AAPL\nIBM\nGE\n":       "looks like a record",
 		"de_DE\nfr_FR\nen_GB\n": "looks like a record",
 		"Vendor list\nV001  Acme Ltd     12\nV002  Bolt       3400\n": "`file_format: fixed`",
@@ -153,6 +162,9 @@ func TestMergedCellsAndExcelTables(t *testing.T) {
 	const added = `"sku":"C3","name":"Cog"` + "\n"
 	check(t, []example{
 		{name: "banner", sheet: banner, want: "left out 1" + stockRecords},
+		{name: "a title beside the logo", want: "left out 1" + stockRecords, sheet: func(b *book) {
+			b.at("A1", cells{nil, "Stock report"}).at("A2", rows...).merge("B1:C1")
+		}},
 		{name: "banner over header_row", sheet: banner, set: []string{"header_row=2"}, want: "left out 1" + stockRecords},
 		{name: "groups that the names need", set: []string{"header_row=2"}, want: `"Q1 low":1,"Q1 high":2,"Q2 low":3,"Q2 high":4`, sheet: func(b *book) {
 			b.at("A1", cells{"Q1", nil, "Q2"}, cells{"low", "high", "low", "high"}, cells{1, 2, 3, 4}).merge("A1:B1", "C1:D1")

@@ -68,9 +68,12 @@ func IsCode(text string) bool {
 	return !strings.Contains(text, " ") && strings.ContainsAny(text, "0123456789@")
 }
 
-// StartsCodes reports whether first may be one of the list of codes that follows it, such as DEUTDEFF, GENODEF1M04 or de_DE.
-// Codes of letters have no one shape, but are in capitals or of one length. A longer word over short codes of one length is their name.
+// StartsCodes reports whether first may be one of the list of codes that follows it, though they have no one shape.
+// Codes of letters are in capitals or of one length. A longer word over short ones of one length is their name, and so is NAME1.
 func StartsCodes(first string, rest []string) bool {
+	if IsCode(first) && !numberedName.MatchString(first) && !slices.ContainsFunc(rest, func(text string) bool { return !IsCode(text) }) {
+		return true
+	}
 	isCode := func(text string) bool {
 		return letterCode.MatchString(text) && len(Stem(text))*2 > len(text) && IsUpper(text) == IsUpper(first)
 	}

@@ -98,7 +98,7 @@ func (l Line) IsRemark() bool {
 }
 
 // IsSentence reports whether the line is one cell of prose.
-func (l Line) IsSentence() bool { return l.Filled == 1 && isProse(l.FirstText()) }
+func (l Line) IsSentence() bool { return l.Filled == 1 && IsProse(l.FirstText()) }
 
 // StartsAsTotal reports whether the line's first text is a TotalsLabel.
 func (l Line) StartsAsTotal() bool { return TotalsLabel(l.Row.Cells) == l.First }

@@ -22,7 +22,7 @@ var (
 		on request, free, ?, ., #n/a, \n`)
 
 	// remarkStart matches the ways in which reports open a remark.
-	remarkStart = regexp.MustCompile(`(?i)^(?:\*+ ?\pL|©|\(?\d+ (?:rows?|records?|items?|lines?)(?:\(s\))?(?: \pL+ed| found)?[.)]*$|SQL> |` +
+	remarkStart = regexp.MustCompile(`(?i)^(?:\*+ ?\pL|©|[-=*]{3,} .* [-=*]{3,}$|\(?\d+ (?:rows?|records?|items?|lines?)(?:\(s\))?(?: \pL+ed| found)?[.)]*$|SQL> |` +
 		`no (?:rows|records|data|results)\b|(?:[-*=] *)*end of (?:the )?(?:report|file|data|list|table|export)\b|eof$|page \d+\b|` +
 		`(?:generated|printed|exported|prepared|extracted|last updated) (?:on|at|by|from)\b|(?:created|updated|run) (?:on|at|by|from)\b.*[\d:]|` +
 		`(?:notes?|sources?|remarks?|contact|disclaimer|generated|printed|exported|` +
@@ -34,9 +34,10 @@ var (
 	technicalName = regexp.MustCompile(`^(?:\pL[\pL\d]*_\pL\w*|[a-z]{2,}(?:[A-Z][a-z]+)+|#\pL[\w +]*|` +
 		`(?i:string|text|n?(?:var)?char|int(?:eger)?|dec(?:imal)?|numeric|float|bool(?:ean)?)(?:\([\d, ]+\))?)$`)
 
-	serial     = regexp.MustCompile(`\d{4}|\d[A-Z]`)
-	letterCode = regexp.MustCompile(`^(?:[A-Z][A-Z\d_./-]+|[a-z][\w./-]+)$`)
-	capital    = regexp.MustCompile(`\p{Lu}`)
+	serial       = regexp.MustCompile(`\d{4}|\d[A-Z]`)
+	numberedName = regexp.MustCompile(`^(?:\p{Ll}|[\pL_.-]{3,})[\pL_]*\d{1,2}(?:_\w+)?$`)
+	letterCode   = regexp.MustCompile(`^(?:[A-Z][A-Z\d_./-]+|[a-z][\w./-]+)$`)
+	capital      = regexp.MustCompile(`\p{Lu}`)
 
 	markupStart = regexp.MustCompile(`(?i)^(?:<(?:!doctype|!--|\?xml|(?:html|head|body|meta|script|title|div|form|h1)\b)|\[?\{\s*(?:"|$))`)
 )
@@ -55,8 +56,8 @@ func IsComment(text string) bool {
 		strings.HasPrefix(text, "-- ") || strings.HasPrefix(text, "#") && strings.Contains(text, " ") && !isDigit(text[1])
 }
 
-// isProse tells a sentence, or the heading of some notes, from a name, whose words mostly have capitals.
-func isProse(text string) bool {
+// IsProse tells a sentence, or the heading of some notes, from a name, whose words mostly have capitals.
+func IsProse(text string) bool {
 	all := strings.Fields(text)
 	lower := len(slices.DeleteFunc(slices.Clone(all), func(word string) bool { return !StartsLower(word) }))
 	return len(all) >= 4 && lower*2 > len(all) || lower >= 2 && strings.HasSuffix(text, ".") || noteHeading.MatchString(text)
