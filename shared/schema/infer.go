@@ -114,7 +114,8 @@ func (t *columnTyper) inferNumber(total int) record.Type {
 	case e.integers == total && total >= manyRows && e.shortest == e.longest && e.shortest >= 4 && !words.SuggestsQuantity(t.name):
 		t.warnKeptAsText(first, "has the same width as all the others, as codes do", declare)
 	case t.isOutline():
-		t.warnKeptAsText(e.outline.collision, e.outline.cause(), declare)
+		example, cause := e.outline.example()
+		t.warnKeptAsText(example, cause, declare)
 	case t.decimal == "" && (!e.marks.areConclusive() || t.doubtsComma()):
 		t.converter.Notation = ambiguousNumbers
 	default:
@@ -138,7 +139,8 @@ func (t *columnTyper) inferDate() record.Type {
 
 // isOutline reports whether the column has codes such as 1.1 and 1.10. Prices are typed in both ways, so a name may overrule that.
 func (t *columnTyper) isOutline() bool {
-	return t.evidence.outline.collision.count > 0 && !words.SuggestsQuantity(t.name)
+	example, _ := t.evidence.outline.example()
+	return example.count > 0 && !words.SuggestsQuantity(t.name)
 }
 
 // doubtsComma reports whether the column's commas are too few to prove a decimal comma, and nothing else speaks for one.

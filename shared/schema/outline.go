@@ -25,8 +25,8 @@ type outline struct {
 	other     string
 
 	// A collision takes both a last zero and fractions of several widths, which spares most columns the comparing.
-	hasLastZero bool
-	widths      uint8
+	lastZero counter
+	widths   uint8
 }
 
 // add takes a number that is not just digits.
@@ -41,9 +41,11 @@ func (o *outline) add(spelling string, row RowRef) {
 		return
 	}
 	o.hasHundredths = o.hasHundredths || len(fraction) > 1 && fraction[0] == '0'
-	o.hasLastZero = o.hasLastZero || losesZero(spelling)
+	if o.lastZero.count == 0 && losesZero(spelling) {
+		o.lastZero = counter{count: 1, row: row, text: strings.Clone(spelling)}
+	}
 	o.widths |= 1 << len(fraction)
-	mayCollide := o.hasLastZero && o.widths != 1<<len(fraction)
+	mayCollide := o.lastZero.count > 0 && o.widths != 1<<len(fraction)
 	if o.collision.count == 0 && (mayCollide || len(o.spellings) < maxOutlineNumbers) {
 		o.compare(spelling, row)
 	}
@@ -72,6 +74,10 @@ func (o *outline) merge(other *outline) {
 		return
 	}
 	o.hasHundredths = o.hasHundredths || other.hasHundredths
+	o.widths |= other.widths
+	if o.lastZero.count == 0 {
+		o.lastZero = other.lastZero
+	}
 	if o.collision.count == 0 {
 		o.collision = other.collision
 		o.other = other.other
@@ -82,8 +88,16 @@ func (o *outline) merge(other *outline) {
 	}
 }
 
-// cause words a collision for a message.
-func (o *outline) cause() string { return "and " + strconv.Quote(o.other) + " would be one number" }
+// example returns a number that would become another, if there is one, and words that for a message.
+// Where there are too many to compare, it is enough that they count on as 1.9 and 1.10 do, and that none is like 1.05.
+func (o *outline) example() (counter, string) {
+	const oneDigit = 1 << 1
+	countsOn := len(o.spellings) == maxOutlineNumbers && !o.hasHundredths && o.widths&oneDigit != 0
+	if o.collision.count == 0 && countsOn {
+		return o.lastZero, "would lose its last zero"
+	}
+	return o.collision, "and " + strconv.Quote(o.other) + " would be one number"
+}
 
 // losesZero reports whether a number has a zero after the other digits of its fraction, as 1.10 has.
 func losesZero(spelling string) bool {

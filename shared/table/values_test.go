@@ -1,6 +1,7 @@
 package table_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -28,9 +29,14 @@ func TestFewCommasAmongWholeNumbersMayBeLists(t *testing.T) {
 }
 
 func TestCodesThatDifferInALastZeroStayApart(t *testing.T) {
+	var chapters strings.Builder
+	for i := range 1100 {
+		fmt.Fprintf(&chapters, "%d.1|", i+1)
+	}
 	checkColumns(t, []column{
 		{name: "outline", texts: "1|1.1|1.2|1.10", want: "as typed", says: `"1.10" and "1.1" would be one number`},
 		{name: "far apart", texts: "7.20|" + strings.Repeat("1.25|", 500) + "7.2", want: "as typed", says: "one number"},
+		{name: "too many to compare", texts: chapters.String() + "1100.10", want: "as typed", says: "last zero"},
 		{name: "no pair", texts: "1.2|1.10", want: "1.2|1.1"},
 		{name: "prices", texts: "price=1.1|1.10", want: "1.1|1.1"},
 		{name: "diagnoses", texts: "250.01|250.11|250.110", want: "as typed", says: "one number"},
