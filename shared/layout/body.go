@@ -110,7 +110,7 @@ func (b *body) findTotalsAndHeadings(ctx context.Context) error {
 			return err
 		}
 		mayHaveTotals = mayHaveTotals || b.mayBeTotal(row)
-		mayHaveHeadings = mayHaveHeadings || b.layout.isHeaderAgain(row) || classify.IsLoneWord(row.Cells)
+		mayHaveHeadings = mayHaveHeadings || b.layout.isHeaderAgain(row) || classify.IsLoneWord(row)
 	}
 	if b.isList || !mayHaveTotals && !mayHaveHeadings {
 		return nil
@@ -133,7 +133,7 @@ func (b *body) findTotalsAndHeadings(ctx context.Context) error {
 		if isOpen && mayHaveTotals {
 			b.addUp(row, &running)
 		}
-		if isOpen && classify.LoneText(row.Cells) != "" {
+		if isOpen && len(row.Filled) == 1 {
 			lone = new(classify.LineOf(row.Clone()))
 			lone.AfterBlank = b.sheet.isAfterBlank(row, lastNumber)
 			if b.standsOut(*lone) && !b.isShort(*lone) {

@@ -26,7 +26,7 @@ type shapeAt struct {
 func profileOf(lines []line) profile {
 	p := profile{width: mostFilled(lines[:min(len(lines), sampleRows)]), shapes: map[shapeAt]int{}}
 	for _, l := range lines {
-		if p.isSparse(l) || l.IsLabelled() || l.IsRule() || l.StartsAsTotal() || classify.MayBeSubtotal(l.Row.Cells) {
+		if p.isSparse(l) || l.IsLabelled() || l.IsRule() || l.StartsAsTotal() || classify.MayBeSubtotal(&l.Row) {
 			continue
 		}
 		p.rows++

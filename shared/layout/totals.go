@@ -10,7 +10,7 @@ import (
 
 func (b *body) mayBeTotal(row *spool.Row) bool {
 	nearEnd := row.Index >= b.layout.End-WindowRows
-	return classify.MayBeSubtotal(row.Cells) || nearEnd && (classify.TotalsLabel(row.Cells) >= 0 || !classify.IsFilled(row.Cell(b.left)))
+	return classify.MayBeSubtotal(row) || nearEnd && (classify.TotalsLabel(row.Cells) >= 0 || !classify.IsFilled(row.Cell(b.left)))
 }
 
 // addUp notes a total, or adds a record to the sums.
@@ -76,7 +76,7 @@ func (c comparison) allSum() bool { return c.sums > 0 && c.sums == c.numbers }
 
 func compare(l line, running *sums.Running) comparison {
 	c := comparison{label: classify.TotalsLabel(l.Row.Cells)}
-	if c.label < 0 && classify.MayBeSubtotal(l.Row.Cells) {
+	if c.label < 0 && classify.MayBeSubtotal(&l.Row) {
 		c.label = l.First
 	}
 	for i := c.label + 1; i < l.End; i++ {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"sluice/shared/format"
+	"sluice/shared/internal/spool"
 	"sluice/shared/internal/words"
 	"sluice/shared/record"
 )
@@ -18,19 +19,9 @@ func AreRules(cells []format.Cell) bool {
 // IsFilled reports whether the cell is not empty.
 func IsFilled(cell format.Cell) bool { return cell.Kind != format.Empty }
 
-// LoneText returns the text of the only cell that is filled, or "" if there are more.
-func LoneText(cells []format.Cell) string {
-	first := slices.IndexFunc(cells, IsFilled)
-	if first < 0 || slices.ContainsFunc(cells[first+1:], IsFilled) {
-		return ""
-	}
-	return cells[first].Text
-}
-
 // IsLoneWord reports whether only one cell is filled, and not with a code.
-func IsLoneWord(cells []format.Cell) bool {
-	text := LoneText(cells)
-	return text != "" && (!IsCode(text) || EndsAsLabel(text))
+func IsLoneWord(row *spool.Row) bool {
+	return len(row.Filled) == 1 && (!IsCode(row.Cells[row.Filled[0]].Text) || EndsAsLabel(row.Cells[row.Filled[0]].Text))
 }
 
 // RepeatsHeader reports whether a row is the header again, as on each page of a report or in files that were joined.
@@ -80,26 +71,21 @@ func TotalsLabel(cells []format.Cell) int {
 
 // MayBeSubtotal reports whether the row has a gap, and starts with a label such as "Subtotal" or "North Total", or starts with stars.
 // It runs on every row, so it is quick to say no.
-func MayBeSubtotal(cells []format.Cell) bool {
-	label := -1
-	hasGap := false
-	for i := range cells {
-		kind := cells[i].Kind
-		switch {
-		case kind == format.Empty:
-			hasGap = true
-		case label < 0 && isStars(cells[i].Text):
-			return true
-		case label < 0:
-			label = i
-		case (kind == format.Untyped || kind == format.String) && isLetter(cells[i].Text[0]):
+func MayBeSubtotal(row *spool.Row) bool {
+	if len(row.Filled) == 0 {
+		return false
+	}
+	label := row.Cells[row.Filled[0]].Text
+	if isStars(label) || len(row.Filled) == len(row.Cells) {
+		return isStars(label)
+	}
+	for _, position := range row.Filled[1:] {
+		cell := row.Cells[position]
+		if (cell.Kind == format.Untyped || cell.Kind == format.String) && isLetter(cell.Text[0]) {
 			return false
 		}
 	}
-	if !hasGap || label < 0 {
-		return false
-	}
-	text := strings.Trim(cells[label].Text, ":*= ")
+	text := strings.Trim(label, ":*= ")
 	firstWord, _, _ := strings.Cut(text, " ")
 	lastWord := text[strings.LastIndexByte(text, ' ')+1:]
 	return totalsWords.Has(strings.TrimSuffix(firstWord, ":")) || totalsWords.Has(lastWord)
