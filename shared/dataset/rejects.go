@@ -2,6 +2,7 @@ package dataset
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -16,6 +17,7 @@ import (
 	"sluice/shared/record"
 	"sluice/shared/scratch"
 	"sluice/shared/store"
+	"sluice/shared/text"
 )
 
 // The columns that come before a rejected row's own.
@@ -31,6 +33,7 @@ func (r Reader) WriteRejects(ctx context.Context, out io.Writer, run ledger.Run,
 		return 0, err
 	}
 	defer func() { err = errors.Join(err, folder.Remove()) }()
+	shape := shapeOf(run)
 	spooled := &spool{layout: newLayout([]string{placeColumn, reasonColumn}), dir: folder.Path}
 	err = spooled.fill(func(each func(record.Item) error) error {
 		for note, err := range r.Notes(ctx, run) {
@@ -41,6 +44,7 @@ func (r Reader) WriteRejects(ctx context.Context, out io.Writer, run ledger.Run,
 				continue
 			}
 			rows++
+			note.Reason = withFileNames(note, shape)
 			if err := each(itemOfReject(note)); err != nil {
 				return err
 			}
@@ -55,6 +59,31 @@ func (r Reader) WriteRejects(ctx context.Context, out io.Writer, run ledger.Run,
 	}
 	_, err = writeCSV(ctx, out, spooled)
 	return rows, err
+}
+
+// shapeOf returns the settings for columns that a run was made with, or none if it has not kept them.
+func shapeOf(run ledger.Run) job.Shape {
+	var rule job.Rule
+	if err := json.Unmarshal(run.Origin.RuleJSON, &rule); err != nil {
+		return job.Shape{}
+	}
+	return rule.Methods.All()[0].Shape
+}
+
+// withFileNames returns a note's reason with a renamed column under the name that the sender knows.
+func withFileNames(note changeset.Note, shape job.Shape) string {
+	for stored, column := range shape.Columns {
+		rest, found := strings.CutPrefix(note.Reason, "column "+text.Quote(stored))
+		if !found {
+			continue
+		}
+		for _, name := range note.Columns {
+			if slices.ContainsFunc(column.From, func(from string) bool { return record.SameName(from, name) }) {
+				return "column " + text.Quote(name) + rest
+			}
+		}
+	}
+	return note.Reason
 }
 
 // itemOfReject has the cells as text, in the file's order.

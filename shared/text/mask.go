@@ -15,10 +15,10 @@ var (
 	nameFollows = regexp.MustCompile(`\b(column|sheet|dataset|job) $`)
 	// parserExcerpt matches the pieces of a file that come without double quotes.
 	parserExcerpt = regexp.MustCompile(strings.Join([]string{
-		`\B'.*'\B`,      // a character
-		`\B[&#][^\s;]+`, // an entity, or a cell's error such as #N/A
-		`<[^\s<>]+>`,    // a tag, which may be an unescaped value such as <ann@example.com>
-		"`\\\\[^`]*`",   // a JSON escape and the text after it
+		`\B'.*'\B`,    // a character
+		`\B#[^\s;]+`,  // a cell's error, such as #N/A
+		`<[^\s<>]+>`,  // a tag, which may be an unescaped value such as <ann@example.com>
+		"`\\\\[^`]*`", // a JSON escape and the text after it
 	}, "|"))
 	quotedColumn  = regexp.MustCompile(`\bcolumn "(?:[^"\\]|\\.)*"`)
 	columnSetting = regexp.MustCompile(`\bcolumns\..*\.(\w+)`)

@@ -10,7 +10,9 @@ func TestMaskValues(t *testing.T) {
 		`new columns: ["iban" "Ann"]`:                            `new columns: ["iban" "***"]`,
 		"held:\n  it changes\n    \"A\": \"DE1\" -> (none)":      "held:\n  it changes",
 		`invalid character 'A' in the file's text`:               `invalid character *** in the file's text`,
-		`invalid character entity &Sons (no semicolon)`:          `invalid character entity *** (no semicolon)`,
+		`"&Sons" is not an entity; write & as &amp;`:             `"***" is not an entity; write & as &amp;`,
+		`the tag <ann@example.com> is malformed`:                 `the tag *** is malformed`,
+		`the cell holds the error #N/A; correct it`:              `the cell holds the error ***; correct it`,
 	} {
 		got := MaskValues(message, "iban")
 		if got != want {
