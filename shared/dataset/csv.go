@@ -12,7 +12,7 @@ import (
 // writeCSV returns how many texts it guarded.
 func writeCSV(ctx context.Context, out io.Writer, g *spool) (guarded int, err error) {
 	var line []byte
-	err = g.rows(ctx, func(values []record.Value) error {
+	err = g.rows(ctx, func(values []record.Value, _ []int) error {
 		line = line[:0]
 		for _, value := range values {
 			text := textOf(value)

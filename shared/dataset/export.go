@@ -93,14 +93,19 @@ func (g *spool) fill(records func(each func(record.Item) error) error) error {
 	return errors.Join(err, file.Close())
 }
 
-// rows yields the header and then each record's values.
-func (g *spool) rows(ctx context.Context, each func([]record.Value) error) error {
+// rows yields the header and then each record's values, with the indexes of those that it has.
+func (g *spool) rows(ctx context.Context, each func(values []record.Value, filled []int) error) error {
 	if len(g.layout.names) == 0 {
 		return nil
 	}
 	var header []record.Value
-	for _, name := range g.layout.names {
+	var allColumns []int
+	for i, name := range g.layout.names {
 		header = append(header, record.StringOf(name))
+		allColumns = append(allColumns, i)
+	}
+	if err := each(header, allColumns); err != nil {
+		return err
 	}
 	file, err := os.Open(g.path())
 	if err != nil {
@@ -109,10 +114,7 @@ func (g *spool) rows(ctx context.Context, each func([]record.Value) error) error
 	defer file.Close()
 	buffered := bufio.NewReaderSize(file, 1<<16)
 	var encoded []byte
-	for values := header; ctx.Err() == nil; values = g.layout.valuesOf(record.Item(encoded)) {
-		if err := each(values); err != nil {
-			return err
-		}
+	for ctx.Err() == nil {
 		length, err := binary.ReadUvarint(buffered)
 		if errors.Is(err, io.EOF) {
 			return nil
@@ -121,6 +123,10 @@ func (g *spool) rows(ctx context.Context, each func([]record.Value) error) error
 		}
 		encoded = append(encoded[:0], make([]byte, length)...)
 		if _, err := io.ReadFull(buffered, encoded); err != nil {
+			return err
+		}
+		values := g.layout.valuesOf(record.Item(encoded))
+		if err := each(values, g.layout.filled); err != nil {
 			return err
 		}
 	}

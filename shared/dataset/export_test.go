@@ -22,7 +22,7 @@ const awkward = `id,text,amount,day,moment,clock,flag
 0042,"a ""b"", c; d",-12.5,2024-02-29,2024-03-25T11:30:59,08:05:00,true
 1,"two
 lines",12345678901234567890.123456789,1900-03-01,1900-03-01T00:00:01,23:59:59,false
-2,_x0041_ _x005F_ <&> 😀,0.000001234567890123456,1899-12-31,2024-03-25T00:00:00,00:00:00,
+2,_x0041_ _x005F_ _x0041_x0042_ <&> ]]> 😀,0.000001234567890123456,1899-12-31,2024-03-25T00:00:00,00:00:00,
 3,+420123,999999999999999,9999-12-31,9999-12-31T23:59:59,,
 4,-,0.1,1900-02-28,2024-03-25T11:30:00.123456,12:00:00.5,
 5,TRUE,1000000000000001.5,0001-01-01,1969-12-31T23:59:59,,
@@ -102,7 +102,7 @@ func TestExportKeepsOthersAttributes(t *testing.T) {
 
 func TestWorkbookRefusesWhatItWouldAlter(t *testing.T) {
 	for text, want := range map[string]string{
-		strings.Repeat("😀", 16384): "32768 characters", "_x0041_x0042_": "codes", "a\x00b": "U+0000", "a\uffff": "U+FFFF", strings.Repeat("é", 32767): "",
+		strings.Repeat("😀", 16384): "32768 characters", "a\x00b": "U+0000", "a\uffff": "U+FFFF", strings.Repeat("é", 32767): "",
 	} {
 		b := newFixture(t)
 		b.load("a.csv", "id,v\n1,x\n", "id_keys=id")

@@ -14,6 +14,8 @@ type layout struct {
 	values    []record.Value
 	// filled has the indexes of the values that the latest item has, ascending.
 	filled []int
+	// order has the same in the item's order, which the next item is likely to share.
+	order []int
 }
 
 func newLayout(columns []string) *layout {
@@ -30,20 +32,35 @@ func (l *layout) add(name string) int {
 	return len(l.names) - 1
 }
 
+// positionOf tries the likely position first, and adds a name that is new.
+func (l *layout) positionOf(name string, likely int) int {
+	if likely >= 0 && l.names[likely] == name {
+		return likely
+	}
+	at, known := l.positions[name]
+	if !known {
+		return l.add(name)
+	}
+	return at
+}
+
 // valuesOf returns the item's values, which match names. They are good until the next call.
 func (l *layout) valuesOf(item record.Item) []record.Value {
 	for _, at := range l.filled {
 		l.values[at] = record.Value{}
 	}
-	l.filled = l.filled[:0]
+	previous := l.order
+	l.order = l.order[:0]
 	for name, value := range item.All() {
-		at, known := l.positions[name]
-		if !known {
-			at = l.add(name)
+		likely := -1
+		if len(l.order) < len(previous) {
+			likely = previous[len(l.order)]
 		}
+		at := l.positionOf(name, likely)
 		l.values[at] = value
-		l.filled = append(l.filled, at)
+		l.order = append(l.order, at)
 	}
+	l.filled = append(l.filled[:0], l.order...)
 	slices.Sort(l.filled)
 	return l.values
 }
