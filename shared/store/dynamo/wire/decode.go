@@ -110,19 +110,26 @@ func (d *Decoder) name() string {
 
 func (d *Decoder) string() string {
 	d.expect('"')
-	start, escaped := d.offset, false
-	for i, text := start, d.text; i < len(text); i++ {
-		switch text[i] {
-		case '\\':
-			escaped = true
-			i++
-		case '"':
-			d.offset = i + 1
-			if escaped {
-				return d.unescape(text[start-1 : d.offset])
-			}
-			return text[start:i]
+	text, start := d.text, d.offset
+	escaped := false
+	for at := start; at < len(text); {
+		word := record.WordAt(text, at)
+		found := word.Equal('"') | word.Equal('\\')
+		if found == 0 {
+			at += record.WordSize
+			continue
 		}
+		at += record.FirstFound(found)
+		if text[at] == '\\' {
+			escaped = true
+			at += 2
+			continue
+		}
+		d.offset = at + 1
+		if escaped {
+			return d.unescape(text[start-1 : d.offset])
+		}
+		return text[start:at]
 	}
 	d.fail(fmt.Errorf("expected %q", '"'))
 	return ""
