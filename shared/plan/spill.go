@@ -15,7 +15,7 @@ const (
 	partitions = changeset.Partitions
 	// Partitions share files, each of which can go as soon as its own have been compared.
 	partitionsInFile = 16
-	blockSize        = 32 << 10
+	blockSize        = 16 << 10
 	// Compressing takes longer than writing, so it starts only once a spill is large enough for the disk to matter.
 	compressAfter = 256 << 20
 )
