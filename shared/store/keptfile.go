@@ -3,6 +3,7 @@ package store
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -33,6 +34,9 @@ func PutKeptFile(ctx context.Context, blobs Blobs, dir, path string) (string, er
 		return "", err
 	}
 	defer content.Close()
+	// Compressing a large file takes seconds, and closing it is what stops that.
+	stop := context.AfterFunc(ctx, func() { _ = content.Close() })
+	defer stop()
 	compressed, err := os.CreateTemp(dir, "kept-")
 	if err != nil {
 		return "", err
@@ -40,7 +44,7 @@ func PutKeptFile(ctx context.Context, blobs Blobs, dir, path string) (string, er
 	defer scratch.Discard(compressed)
 	hash := sha256.New()
 	if err := compress(io.NewOffsetWriter(compressed, int64(keptHeaderSize)), io.TeeReader(content, hash)); err != nil {
-		return "", err
+		return "", cmp.Or(ctx.Err(), err)
 	}
 	digest := hash.Sum(nil)
 	if _, err := compressed.WriteAt(append([]byte(keptFrameStart), digest...), 0); err != nil {

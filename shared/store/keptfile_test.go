@@ -2,8 +2,10 @@ package store_test
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"math/rand/v2"
+	"os"
 	"strings"
 	"testing"
 
@@ -60,5 +62,18 @@ func TestDamagedKeptFileIsAnError(t *testing.T) {
 		if err == nil || errors.Is(err, store.ErrNotFound) || !strings.Contains(err.Error(), name) {
 			t.Errorf("%s: got %v", what, err)
 		}
+	}
+}
+
+func TestKeepingEndsWithItsContext(t *testing.T) {
+	endless := "/dev/zero"
+	if _, err := os.Stat(endless); err != nil {
+		t.Skip("there is no endless file")
+	}
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	_, err := store.PutKeptFile(ctx, memstore.New().Blobs, t.TempDir(), endless)
+	if !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
 	}
 }
