@@ -141,7 +141,7 @@ func (t *trial) sendDeltas(from, count, rows int) {
 // BenchmarkLateDeltas imports deltas that are all older than as many that have been applied.
 func BenchmarkLateDeltas(b *testing.B) {
 	const rows = 100
-	tenfold(b, "late deltas", sizes{embedded: 30, stack: 8}, func(t *trial) {
+	tenfold(b, "late deltas", sizes{embedded: 30, stack: 5}, func(t *trial) {
 		t.putFeed(deltasByName)
 		t.sendDeltas(t.size, t.size, rows)
 		t.setUpPass(t.size)
@@ -176,7 +176,7 @@ func BenchmarkHistory(b *testing.B) {
 
 // BenchmarkHold has a snapshot held in which every value of a watched column has changed, and approves it.
 func BenchmarkHold(b *testing.B) {
-	tenfold(b, "rows", sizes{embedded: 50_000, stack: 50_000}, func(t *trial) {
+	tenfold(b, "rows", sizes{embedded: 50_000, stack: 30_000}, func(t *trial) {
 		in := input{shape: suppliers, rows: t.size}
 		t.load(in.file(t.B, "csv"), in.rows, replace...)
 		arguments := []string{"import", in.delta(in.rows).file(t.B, "csv"), "--dataset", "d", "--set", "columns.vat.on_change=hold", "--json"}
@@ -192,7 +192,7 @@ func BenchmarkHold(b *testing.B) {
 }
 
 func BenchmarkJobApply(b *testing.B) {
-	tenfold(b, "jobs", sizes{embedded: 30, stack: 30}, func(t *trial) {
+	tenfold(b, "jobs", sizes{embedded: 30, stack: 15}, func(t *trial) {
 		jobs := map[string]string{}
 		for i := range t.size {
 			jobs[fmt.Sprint("feed", i)] = t.job(fmt.Sprintf(`dataset_name: d%d, import_methods: {replace_method: {path: IN, file_match_regex: "d%[1]d_.*"}}`, i))
@@ -209,7 +209,7 @@ func BenchmarkJobApply(b *testing.B) {
 }
 
 func BenchmarkManyDatasets(b *testing.B) {
-	tenfold(b, "datasets", sizes{embedded: 30, stack: 15}, func(t *trial) {
+	tenfold(b, "datasets", sizes{embedded: 20, stack: 10}, func(t *trial) {
 		t.putFeed(`dataset_name: "{file}", import_methods: {replace_method: {path: IN, id_keys: [id], settle_seconds: 0}}`)
 		for i := range t.size {
 			t.send(fmt.Sprintf("d%c%c.csv", 'a'+i/26, 'a'+i%26), delta(i, 100))

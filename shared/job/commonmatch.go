@@ -3,6 +3,7 @@ package job
 import (
 	"regexp/syntax"
 	"slices"
+	"sync"
 
 	"golang.org/x/text/unicode/norm"
 )
@@ -13,8 +14,8 @@ const maxPairs = 50_000
 // commonMatch returns a short text that both regular expressions match as a whole. It searches the product of their automata
 // breadth first. It ignores assertions such as \b, so the caller must try the text.
 func commonMatch(first, second string) (text string, found bool) {
-	a := compileProgram(first)
-	b := compileProgram(second)
+	a := programOf(first)
+	b := programOf(second)
 	if a == nil || b == nil {
 		return "", false
 	}
@@ -48,6 +49,17 @@ func commonMatch(first, second string) (text string, found bool) {
 		}
 	}
 	return "", false
+}
+
+// programs holds each expression's compiled form, since every job is compared with every other.
+var programs sync.Map
+
+func programOf(expression string) *syntax.Prog {
+	program, known := programs.Load(expression)
+	if !known {
+		program, _ = programs.LoadOrStore(expression, compileProgram(expression))
+	}
+	return program.(*syntax.Prog)
 }
 
 // compileProgram returns nil for a faulty expression, which no parsed job has.
