@@ -39,10 +39,11 @@ type body struct {
 // findBottom leaves out the totals and headings, and moves the table's end up past its footer.
 func (d *detector) findBottom(ctx context.Context) error {
 	layout, source := d.layout, d.sheet.Source
-	tail, err := d.sheet.tail(layout.First, layout.End)
-	if err != nil || len(tail) == 0 {
+	last, err := d.sheet.Rows.Tail(max(layout.First, layout.End-WindowRows), layout.End)
+	if err != nil || len(last) == 0 {
 		return err
 	}
+	tail := d.sheet.linesOf(last)
 	head, err := d.sheet.head(layout.First, min(tail[0].Row.Index, layout.First+sampleRows))
 	if err != nil {
 		return err

@@ -50,10 +50,7 @@ func Detect(ctx context.Context, sheet *Sheet, hints Hints) (*Layout, error) {
 		Excluded:  map[int]string{},
 		PastEnd:   belowTable,
 	}
-	if err := d.detect(ctx); err != nil {
-		return nil, err
-	}
-	return d.layout, nil
+	return d.layout, d.detect(ctx)
 }
 
 func (d *detector) detect(ctx context.Context) error {
@@ -144,11 +141,10 @@ func (d *detector) findExcelTable() error {
 func (d *detector) boundExcelTable() error {
 	own := d.excel.Range
 	for _, other := range d.sheet.Details.Tables {
-		if own.Bottom == 0 || other.Range.Top <= own.Bottom {
-			continue
-		}
-		if err := d.endAt(other.Range.Top-1, "below the Excel table"); err != nil {
-			return err
+		if own.Bottom > 0 && other.Range.Top > own.Bottom {
+			if err := d.endAt(other.Range.Top-1, "below the Excel table"); err != nil {
+				return err
+			}
 		}
 	}
 	if d.excel.TotalsRows == 0 || d.hints.NoFooter {

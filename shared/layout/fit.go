@@ -1,8 +1,6 @@
 package layout
 
 import (
-	"slices"
-
 	"sluice/shared/internal/classify"
 )
 
@@ -13,58 +11,50 @@ const sampleRows = 20
 type profile struct {
 	// rows counts those records, and width is the most cells that one of the first fills.
 	rows, width int
-	// classes counts the cells of each class, by position.
-	classes [][classify.Value + 1]int
-	shapes  map[shapeAt]int
+	// filled counts their cells by position, but for placeholders. cells does so by class or by shape as well.
+	filled map[int]int
+	cells  map[cellKind]int
 }
 
-type shapeAt struct {
+type cellKind struct {
 	position int
+	class    classify.Class
 	shape    string
 }
 
 func profileOf(lines []line) profile {
-	p := profile{width: mostFilled(lines[:min(len(lines), sampleRows)]), shapes: map[shapeAt]int{}}
+	p := profile{width: mostFilled(lines[:min(len(lines), sampleRows)]), filled: map[int]int{}, cells: map[cellKind]int{}}
 	for _, l := range lines {
 		if p.isSparse(l) || l.IsLabelled() || l.IsRule() || l.StartsAsTotal() || classify.MayBeSubtotal(&l.Row) {
 			continue
 		}
 		p.rows++
-		p.classes = extend(p.classes, l.End)
-		for i, shape := range l.Shapes[:l.End] {
-			if l.Classes[i] == classify.Blank {
+		for _, i := range l.Row.Filled {
+			if l.Classes[i] == classify.Placeholder {
 				continue
 			}
-			p.classes[i][l.Classes[i]]++
-			p.shapes[shapeAt{position: i, shape: shape}]++
-			if shape == classify.YearShape {
-				p.shapes[shapeAt{position: i, shape: classify.NumberShape}]++
+			p.filled[i]++
+			p.cells[cellKind{position: i, class: l.Classes[i]}]++
+			p.cells[cellKind{position: i, shape: l.Shapes[i]}]++
+			if l.Shapes[i] == classify.YearShape {
+				p.cells[cellKind{position: i, shape: classify.NumberShape}]++
 			}
 		}
 	}
 	return p
 }
 
+func (p profile) count(position int, class classify.Class) int {
+	return p.cells[cellKind{position: position, class: class}]
+}
+
 // isSparse reports whether the line has at most half the cells of a record, or only two that stand side by side.
 func (p profile) isSparse(l line) bool { return l.Filled*2 <= p.width || l.IsPair() && p.width > 2 }
 
-func (p profile) at(position int) [classify.Value + 1]int {
-	if position >= len(p.classes) {
-		return [classify.Value + 1]int{}
-	}
-	return p.classes[position]
-}
-
-// filled counts the records that fill the column.
-func (p profile) filled(position int) int {
-	counts := p.at(position)
-	return counts[classify.Word] + counts[classify.Code] + counts[classify.Value]
-}
-
 // hasGap reports whether the line leaves a column empty that most records fill.
 func (p profile) hasGap(l line) bool {
-	for position := range p.classes {
-		if l.Class(position) == classify.Blank && p.filled(position)*2 > p.rows {
+	for position, filled := range p.filled {
+		if l.Class(position) == classify.Blank && filled*2 > p.rows {
 			return true
 		}
 	}
@@ -76,15 +66,15 @@ func (p profile) matches(l line, position int) bool {
 	if l.Class(position) == classify.Blank || l.Shapes[position] == "" {
 		return false
 	}
-	count := p.shapes[shapeAt{position: position, shape: l.Shapes[position]}]
-	return count*2 > p.filled(position) && (count > 1 || l.Class(position) != classify.Word)
+	count := p.cells[cellKind{position: position, shape: l.Shapes[position]}]
+	return count*2 > p.filled[position] && (count > 1 || l.Class(position) != classify.Word)
 }
 
 // clashes reports whether the cell is a word where no record has one, or a code where all have values.
 func (p profile) clashes(l line, position int) bool {
 	class := l.Class(position)
-	counts := p.at(position)
-	return (class == classify.Word || class == classify.Code) && counts[classify.Word] == 0 && counts[class] == 0 && p.filled(position) > 0
+	isText := class == classify.Word || class == classify.Code
+	return isText && p.filled[position] > 0 && p.count(position, classify.Word)+p.count(position, class) == 0
 }
 
 // fit counts a line's cells that match their columns, those that clash, and the others that stand where records have something.
@@ -93,13 +83,13 @@ type fit struct{ matches, clashes, others int }
 // fit is the one test of whether a line is like the records.
 func (p profile) fit(l line) fit {
 	var f fit
-	for position := l.First; position < l.End; position++ {
+	for _, position := range l.Row.Filled {
 		switch {
 		case p.matches(l, position):
 			f.matches++
 		case p.clashes(l, position):
 			f.clashes++
-		case l.Class(position) != classify.Blank && p.filled(position) > 0:
+		case p.filled[position] > 0:
 			f.others++
 		}
 	}
@@ -118,9 +108,4 @@ func mostFilled(lines []line) int {
 		most = max(most, l.Filled)
 	}
 	return most
-}
-
-// extend appends zero values to a slice that is shorter than length.
-func extend[E any](s []E, length int) []E {
-	return append(s, slices.Repeat(make([]E, 1), max(length-len(s), 0))...)
 }

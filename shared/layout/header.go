@@ -83,13 +83,9 @@ func isPreamble(l line, below []line) bool {
 
 // isRemarkInList reports whether the first line of two cells is an entry of a one-column list with a remark beside it.
 func isRemarkInList(lines []line, i int) bool {
-	l := lines[i]
-	if i == 0 || l.AfterBlank || l.Filled != 2 || l.CountNameLike() > 0 ||
-		lines[i-1].Filled != 1 || classify.IsComment(lines[i-1].FirstText()) {
-		return false
-	}
-	under := profileOf(rowsUnder(lines, i))
-	return !l.MayBeHeader() || under.width <= 1 && under.fit(l).clashes == 0
+	l, under := lines[i], profileOf(rowsUnder(lines, i))
+	followsEntry := i > 0 && !l.AfterBlank && lines[i-1].Filled == 1 && !classify.IsComment(lines[i-1].FirstText())
+	return followsEntry && l.Filled == 2 && l.CountNameLike() == 0 && under.width <= min(2, 1+l.Values) && under.fit(l).clashes == 0
 }
 
 // headerOfList finds the header of a single column. A phrase is its title if a blank row, or a plain header, follows.
@@ -166,9 +162,9 @@ func isTechnicalNames(l, header line, rows []line) bool {
 func isUnits(l line, keys []int, rows []line) bool {
 	under := profileOf(rows)
 	for i, class := range l.Classes {
-		if class == classify.Value || class != classify.Blank && under.at(i)[classify.Value]*2 <= under.filled(i) {
+		if class == classify.Value || class != classify.Blank && under.count(i, classify.Value)*2 <= under.filled[i] {
 			return false
 		}
 	}
-	return under.rows > 1 && !slices.ContainsFunc(keys, func(key int) bool { return l.Text(key) != "" || under.filled(key) < under.rows })
+	return under.rows > 1 && !slices.ContainsFunc(keys, func(key int) bool { return l.Text(key) != "" || under.filled[key] < under.rows })
 }

@@ -54,12 +54,6 @@ func (s *Sheet) head(first, end int) ([]line, error) {
 	return s.linesOf(rows), err
 }
 
-// tail returns the lines at the end of a range.
-func (s *Sheet) tail(first, end int) ([]line, error) {
-	rows, err := s.Rows.Tail(max(first, end-WindowRows), end)
-	return s.linesOf(rows), err
-}
-
 // linesOf takes consecutive rows, and notes the blank ones between them.
 func (s *Sheet) linesOf(rows []spool.Row) []line {
 	lines := classify.LinesOf(rows)

@@ -1,6 +1,7 @@
 package layout
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -94,11 +95,7 @@ func isFirstRecord(l line, rows []line) bool {
 	case l.CountNameLike() > 0:
 		return fit.matches > fit.clashes && under.matches(l, l.First) && !words.LooksLikeColumnName(l.FirstText())
 	default:
-		var column []string
-		for _, row := range rows {
-			column = append(column, row.Text(l.First))
-		}
-		return fit.matches > fit.clashes || (fit.clashes == 0 || l.Filled == 1) && classify.StartsCodes(l.FirstText(), column)
+		return fit.matches > fit.clashes || (fit.clashes == 0 || l.Filled == 1) && classify.StartsCodes(l, rows)
 	}
 }
 
@@ -113,32 +110,35 @@ func isFixedWidth(lines []line) bool {
 	if len(lines) > 1 && lines[1].IsRule() && strings.Contains(lines[1].FirstText(), "-- -") {
 		return true
 	}
-	var gaps []int // by position, the lines that have a run of spaces there
+	gaps := map[int]int{} // by position, the lines that have two spaces there
 	for _, l := range lines {
 		text := []rune(l.Text(0))
-		gaps = extend(gaps, len(text))
-		for i := 1; i < len(text)-1; i++ {
-			if text[i] == ' ' && (text[i-1] == ' ' || text[i+1] == ' ') {
+		for i := 1; i < len(text); i++ {
+			if text[i-1] == ' ' && text[i] == ' ' {
 				gaps[i]++
 			}
 		}
 	}
-	linedUp := len(slices.DeleteFunc(gaps, func(count int) bool { return count*2 <= len(lines) }))
-	return linedUp > 2 || linedUp > 0 && hasGap
+	maps.DeleteFunc(gaps, func(_, count int) bool { return count*2 <= len(lines) })
+	return len(gaps) > 1 || len(gaps) > 0 && hasGap
 }
 
 // useHeader makes one of the lines the header, with those that are merged to it.
 func (d *detector) useHeader(lines []line, at int, guessed bool) error {
-	row := lines[at].Row
-	if row.Fault != "" {
-		return fault.Refusalf("%s: the header is malformed: %s", d.sheet.Source.Place(row.Number), row.Fault)
+	if lines[at].Row.Fault != "" {
+		return fault.Refusalf("%s: the header is malformed: %s", d.sheet.Source.Place(lines[at].Row.Number), lines[at].Row.Fault)
 	}
-	layout := d.layout
-	merged := mergedHeader{ranges: d.sheet.Details.Merged, expected: d.hints.Expected, guessed: guessed}
+	layout, merged := d.layout, merges(d.sheet.Details.Merged)
 	if layout.ExcelBottom > 0 {
-		merged.ranges = nil
+		merged = nil
 	}
-	first, end := merged.rows(lines, at)
+	first, end := at, at+1
+	for end < min(len(lines), at+tallestHeader) && !lines[end].AfterBlank && merged.joinDown(lines[end-1], lines[end], rowsUnder(lines, end)) {
+		end++
+	}
+	for first > 0 && !lines[first].AfterBlank && merged.joinUp(lines[first-1:end], d.hints) {
+		first--
+	}
 	header := lines[end-1]
 	layout.Header = header.Row.Cells
 	layout.Names = merged.names(lines[first:end])
@@ -147,7 +147,7 @@ func (d *detector) useHeader(lines []line, at int, guessed bool) error {
 	layout.HeaderTop = lines[first].Row.Number
 	layout.HeaderBottom = header.Row.Number
 
-	if guessed && first > 0 && !lines[first].AfterBlank && lines[first-1].MayBeHeader() && len(merged.ranges) == 0 {
+	if guessed && first > 0 && !lines[first].AfterBlank && lines[first-1].MayBeHeader() && len(merged) == 0 {
 		layout.fillNamesFrom(lines[first-1])
 	}
 	layout.addProperties(lines[:first])

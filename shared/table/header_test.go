@@ -28,6 +28,8 @@ func TestHeaderIsFound(t *testing.T) {
 			properties: `"Valid from":"2026-01-01","Plant":"Brno","Rate":1.5`},
 		{name: "labels without colons", text: "Company,Acme\nYear,2024\nMonth,3\n" + stock, want: "left out 1\nleft out 2\nleft out 3" + stockRecords,
 			properties: `"Company":"Acme","Year":2024,"Month":3`},
+		{name: "a title and a label in another language", text: "Bestand\nJahr,2024\n" + stock, want: "left out 1\nleft out 2" + stockRecords,
+			properties: `"Jahr":2024`},
 		{name: "labels over two columns", text: "Company,Acme\nYear,2024\n\nsku,price\nA,1\nB,2\n",
 			want: "left out 1\nleft out 2\n" + `"sku":"A","price":1` + "\n" + `"sku":"B","price":2`, properties: `"Company":"Acme","Year":2024`},
 		{name: "label over words", text: "Company,Acme,\ncode,name,city\nDE,Bolt,Bonn\n", want: "left out 1\n" + `"code":"DE","name":"Bolt","city":"Bonn"`, properties: `"Company":"Acme"`},

@@ -68,9 +68,14 @@ func IsCode(text string) bool {
 	return !strings.Contains(text, " ") && strings.ContainsAny(text, "0123456789@")
 }
 
-// StartsCodes reports whether first may be one of the list of codes that follows it, though they have no one shape.
+// StartsCodes reports whether the line's first cell may be one of the codes under it, though they have no one shape.
 // Codes of letters are in capitals or of one length. A longer word over short ones of one length is their name, and so is NAME1.
-func StartsCodes(first string, rest []string) bool {
+func StartsCodes(l Line, rows []Line) bool {
+	first := l.FirstText()
+	var rest []string
+	for _, row := range rows {
+		rest = append(rest, row.Text(l.First))
+	}
 	if IsCode(first) && !numberedName.MatchString(first) && !slices.ContainsFunc(rest, func(text string) bool { return !IsCode(text) }) {
 		return true
 	}

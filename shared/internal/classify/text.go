@@ -22,7 +22,8 @@ var (
 		on request, free, ?, ., #n/a, \n`)
 
 	// remarkStart matches the ways in which reports open a remark.
-	remarkStart = regexp.MustCompile(`(?i)^(?:\*+ ?\pL|©|[-=*]{3,} .* [-=*]{3,}$|\(?\d+ (?:rows?|records?|items?|lines?)(?:\(s\))?(?: \pL+ed| found)?[.)]*$|SQL> |` +
+	remarkStart = regexp.MustCompile(`(?i)^(?:\*+ ?\pL|©|[-=*]{3,} .* [-=*]{3,}$|` +
+		`\(?\d+ (?:rows?|records?|items?|lines?)(?:\(s\))?(?: \pL+ed| found)?[.)]*$|SQL> |` +
 		`no (?:rows|records|data|results)\b|(?:[-*=] *)*end of (?:the )?(?:report|file|data|list|table|export)\b|eof$|page \d+\b|` +
 		`(?:generated|printed|exported|prepared|extracted|last updated) (?:on|at|by|from)\b|(?:created|updated|run) (?:on|at|by|from)\b.*[\d:]|` +
 		`(?:notes?|sources?|remarks?|contact|disclaimer|generated|printed|exported|` +
