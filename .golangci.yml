@@ -62,7 +62,7 @@ linters:
           files: ["**/shared/store/**", "!$test"]
           list-mode: lax
           deny: *arrows
-          allow: [sluice/shared/backoff, sluice/shared/internal, sluice/shared/record, sluice/shared/store]
+          allow: [sluice/shared/backoff, sluice/shared/internal, sluice/shared/record, sluice/shared/scratch, sluice/shared/store]
         jobstore:
           files: ["**/shared/jobstore/**", "!$test"]
           list-mode: lax
@@ -117,7 +117,7 @@ linters:
           files: ["**/shared/ledger/**", "!$test"]
           list-mode: lax
           deny: *arrows
-          allow: [sluice/shared/backoff, sluice/shared/changeset, sluice/shared/document, sluice/shared/fault, sluice/shared/filename, sluice/shared/finding, sluice/shared/lease, sluice/shared/record, sluice/shared/store, sluice/shared/text]
+          allow: [sluice/shared/backoff, sluice/shared/changeset, sluice/shared/document, sluice/shared/fault, sluice/shared/filename, sluice/shared/finding, sluice/shared/internal, sluice/shared/lease, sluice/shared/record, sluice/shared/store, sluice/shared/text]
         writer:
           files: ["**/shared/writer/**", "!$test"]
           list-mode: lax
@@ -147,12 +147,12 @@ linters:
           files: ["**/shared/run/**", "!$test"]
           list-mode: lax
           deny: *arrows
-          allow: [sluice/shared/advice, sluice/shared/anomaly, sluice/shared/backoff, sluice/shared/changeset, sluice/shared/dryrun, sluice/shared/fault, sluice/shared/filename, sluice/shared/finding, sluice/shared/guard, sluice/shared/input, sluice/shared/job, sluice/shared/lease, sluice/shared/ledger, sluice/shared/match, sluice/shared/notify, sluice/shared/plan, sluice/shared/progress, sluice/shared/record, sluice/shared/schema, sluice/shared/scratch, sluice/shared/store, sluice/shared/table, sluice/shared/text, sluice/shared/writer]
+          allow: [sluice/shared/advice, sluice/shared/anomaly, sluice/shared/backoff, sluice/shared/changeset, sluice/shared/dryrun, sluice/shared/fault, sluice/shared/filename, sluice/shared/finding, sluice/shared/format, sluice/shared/guard, sluice/shared/input, sluice/shared/internal, sluice/shared/job, sluice/shared/lease, sluice/shared/ledger, sluice/shared/match, sluice/shared/notify, sluice/shared/plan, sluice/shared/progress, sluice/shared/record, sluice/shared/schema, sluice/shared/scratch, sluice/shared/store, sluice/shared/table, sluice/shared/text, sluice/shared/writer]
         inbox:
           files: ["**/shared/inbox/**", "!$test"]
           list-mode: lax
           deny: *arrows
-          allow: [sluice/shared/advice, sluice/shared/backoff, sluice/shared/dryrun, sluice/shared/fault, sluice/shared/filename, sluice/shared/finding, sluice/shared/format, sluice/shared/input, sluice/shared/job, sluice/shared/jobstore, sluice/shared/lease, sluice/shared/ledger, sluice/shared/notify, sluice/shared/progress, sluice/shared/run, sluice/shared/scratch, sluice/shared/source, sluice/shared/store, sluice/shared/text]
+          allow: [sluice/shared/advice, sluice/shared/backoff, sluice/shared/dryrun, sluice/shared/fault, sluice/shared/filename, sluice/shared/finding, sluice/shared/format, sluice/shared/input, sluice/shared/internal, sluice/shared/job, sluice/shared/jobstore, sluice/shared/lease, sluice/shared/ledger, sluice/shared/notify, sluice/shared/progress, sluice/shared/run, sluice/shared/scratch, sluice/shared/source, sluice/shared/store, sluice/shared/text]
         scheduler:
           files: ["**/shared/scheduler/**", "!$test"]
           list-mode: lax
@@ -162,7 +162,7 @@ linters:
           files: ["**/shared/dataset/**", "!$test"]
           list-mode: lax
           deny: *arrows
-          allow: [sluice/shared/changeset, sluice/shared/fault, sluice/shared/job, sluice/shared/jobstore, sluice/shared/ledger, sluice/shared/notation, sluice/shared/record, sluice/shared/scheduler, sluice/shared/schema, sluice/shared/scratch, sluice/shared/store, sluice/shared/text]
+          allow: [sluice/shared/changeset, sluice/shared/fault, sluice/shared/format, sluice/shared/internal, sluice/shared/job, sluice/shared/jobstore, sluice/shared/ledger, sluice/shared/notation, sluice/shared/record, sluice/shared/scheduler, sluice/shared/schema, sluice/shared/scratch, sluice/shared/store, sluice/shared/text]
         report:
           files: ["**/shared/report/**", "!$test"]
           list-mode: lax
@@ -182,12 +182,12 @@ linters:
           files: ["**/shared/datahub/**", "!$test"]
           list-mode: lax
           deny: *arrows
-          allow: [sluice/shared/dataset, sluice/shared/fault, sluice/shared/job, sluice/shared/jobstore, sluice/shared/ledger, sluice/shared/record, sluice/shared/schema, sluice/shared/store, sluice/shared/text]
+          allow: [sluice/shared/dataset, sluice/shared/fault, sluice/shared/internal, sluice/shared/job, sluice/shared/jobstore, sluice/shared/ledger, sluice/shared/record, sluice/shared/schema, sluice/shared/store, sluice/shared/text]
         erase:
           files: ["**/shared/erase/**", "!$test"]
           list-mode: lax
           deny: *arrows
-          allow: [sluice/shared/anomaly, sluice/shared/dataset, sluice/shared/fault, sluice/shared/job, sluice/shared/jobstore, sluice/shared/ledger, sluice/shared/match, sluice/shared/run, sluice/shared/schema, sluice/shared/store]
+          allow: [sluice/shared/anomaly, sluice/shared/dataset, sluice/shared/fault, sluice/shared/internal, sluice/shared/job, sluice/shared/jobstore, sluice/shared/ledger, sluice/shared/match, sluice/shared/run, sluice/shared/schema, sluice/shared/store]
         internal:
           files: ["**/shared/internal/**", "!$test"]
           list-mode: lax
@@ -200,9 +200,6 @@ linters:
       require-specific: true
   exclusions:
     presets: [std-error-handling]
-    rules:
-      - linters: [staticcheck]
-        text: "SA1019: .*compress/s2" # it packs only temporary files, and comes with the zstd library that plans need
 
 formatters:
   enable: [gofmt]
