@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -89,8 +90,14 @@ func (d *dataset) load(f file, newer ...imported) imported {
 	defer read.Close()
 
 	in := plan.File{Table: read, Method: method, Precheck: func(*plan.Result) error { return nil }}
+	const roomForAFewEntries = 600 // so that some plans are in memory, and some are not
+	var used atomic.Int64
 	for _, one := range newer {
-		in.Newer = append(in.Newer, plan.Later{Plan: one.stored.Plan})
+		later := plan.Later{Plan: one.stored.Plan}
+		if err := later.Load(d.t.Context(), &used, roomForAFewEntries); err != nil {
+			d.t.Fatal(err)
+		}
+		in.Newer = append(in.Newer, later)
 	}
 	made, err := plan.Diff(ctx, d.dir, d.target(), in)
 	d.must(err)
