@@ -5,7 +5,9 @@ import (
 	"slices"
 
 	"sluice/shared/fault"
+	"sluice/shared/format"
 	"sluice/shared/internal/classify"
+	"sluice/shared/internal/spool"
 	"sluice/shared/internal/sums"
 	"sluice/shared/text"
 )
@@ -24,6 +26,8 @@ type body struct {
 	// keys are the positions of the key columns. Unless they are declared, the first column stands in.
 	keys     []int
 	declared bool
+	// mergedKeys are the cells of those columns that are merged down.
+	mergedKeys []format.Range
 	// banners has the numbers of the rows in which a cell is merged across several columns of the table.
 	banners map[int]bool
 	// hasProse has the positions at which a record has what reads like a sentence.
@@ -73,10 +77,9 @@ func (d *detector) findBottom(ctx context.Context) error {
 
 func (d *detector) newBody(sample []line) *body {
 	layout := d.layout
-	b := &body{sheet: d.sheet, layout: layout, first: sample[0], banners: map[int]bool{}, totals: map[int]bool{}}
+	b := &body{sheet: d.sheet, layout: layout, first: sample[0], banners: map[int]bool{}, hasProse: map[int]bool{}, totals: map[int]bool{}}
 	sample = slices.DeleteFunc(sample, func(l line) bool { return layout.isHeaderAgain(&l.Row) })
 	b.profile = profileOf(sample)
-	b.hasProse = map[int]bool{}
 	for _, l := range slices.DeleteFunc(sample, b.profile.isSparse) {
 		for position, cell := range l.Row.Cells {
 			b.hasProse[position] = b.hasProse[position] || l.Filled > 1 && classify.IsProse(cell.Text)
@@ -97,6 +100,9 @@ func (d *detector) newBody(sample []line) *body {
 		if slices.ContainsFunc(covered, func(name string) bool { return name != "" }) {
 			b.banners[m.Top] = true
 		}
+		if m.Bottom > m.Top && slices.Contains(b.keys, m.Left-1) {
+			b.mergedKeys = append(b.mergedKeys, m)
+		}
 	}
 	return b
 }
@@ -105,15 +111,16 @@ func (d *detector) newBody(sample []line) *body {
 func (b *body) findTotalsAndHeadings(ctx context.Context) error {
 	rows, middle := b.sheet.Rows, b.sheet.Middle
 	mayHaveTotals := middle.mayHaveSubtotals
-	mayHaveHeadings := middle.hasLoneWord || middle.irregular
+	hasLoneWord, repeatsHeader := middle.hasLoneWord, middle.irregular
 	for row, err := range rows.Except(ctx, b.layout.First, b.layout.End, middle.First, middle.End) {
 		if err != nil {
 			return err
 		}
 		mayHaveTotals = mayHaveTotals || b.mayBeTotal(row)
-		mayHaveHeadings = mayHaveHeadings || b.layout.isHeaderAgain(row) || classify.IsLoneWord(row)
+		hasLoneWord = hasLoneWord || classify.IsLoneWord(row)
+		repeatsHeader = repeatsHeader || b.layout.isHeaderAgain(row)
 	}
-	if b.isList || !mayHaveTotals && !mayHaveHeadings {
+	if b.isList || !mayHaveTotals && !hasLoneWord && !repeatsHeader {
 		return nil
 	}
 	var running sums.Running
@@ -134,9 +141,10 @@ func (b *body) findTotalsAndHeadings(ctx context.Context) error {
 		if isOpen && mayHaveTotals {
 			b.addUp(row, &running)
 		}
-		if isOpen && len(row.Filled) == 1 {
+		afterBlank := b.sheet.isAfterBlank(row, lastNumber)
+		if isOpen && len(row.Filled) == 1 && (afterBlank || repeatsHeader || !b.isUsualKey(row)) {
 			lone = new(classify.LineOf(row.Clone()))
-			lone.AfterBlank = b.sheet.isAfterBlank(row, lastNumber)
+			lone.AfterBlank = afterBlank
 			if b.standsOut(*lone) && !b.isShort(*lone) {
 				b.suspect(*lone)
 			}
@@ -144,6 +152,13 @@ func (b *body) findTotalsAndHeadings(ctx context.Context) error {
 		lastNumber = b.sheet.lastNumber(row)
 	}
 	return nil
+}
+
+// isUsualKey spares a table of many rows with only their key from having each classified.
+func (b *body) isUsualKey(row *spool.Row) bool {
+	position := row.Filled[0]
+	isPlain := len(row.Cells) >= b.layout.Fields && !b.banners[row.Number] && !classify.EndsAsLabel(row.Cells[position].Text)
+	return isPlain && slices.Contains(b.keys, position) && b.profile.count(position, classify.Word) > 0
 }
 
 func (b *body) exclude(l line, reason string) {

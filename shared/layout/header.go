@@ -109,7 +109,7 @@ func isBetterHeader(candidate line, above, rows []line) bool {
 	isWider := candidate.Filled > widest && (len(rows) == 0 || under.width > widest)
 	isPlainer := candidate.CountNameLike() > current.CountNameLike() || !current.MayBeHeader() && fit.clashes > 0
 	switch {
-	case fit.isLikely(), len(rows) == 0 && !(isWider && candidate.AfterBlank):
+	case fit.isLikely(), len(rows) == 0 && (!isWider || !candidate.AfterBlank):
 		return false
 	case isTable(above) && (!isWider || len(above) > len(rows)):
 		return false

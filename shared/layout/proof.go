@@ -42,9 +42,9 @@ func (b *body) judge(l line, apart bool) proof {
 		return provedNote
 	case b.declared && key != noKey, !apart && key >= oddKey, fits && !sparse:
 		return provedRecord
-	case !fits && (apart || sparse), b.isSentence(l) && (b.declared || classify.StartsLower(l.FirstText())):
+	case !fits && (apart || sparse), apart && (l.IsPair() || b.isBelowExcelTable(l)):
 		return provedNote
-	case apart && (l.IsPair() || b.isBelowExcelTable(l)):
+	case b.isSentence(l) && (b.declared || classify.StartsLower(l.FirstText())):
 		return provedNote
 	default:
 		return unproved
@@ -78,7 +78,7 @@ func (b *body) isHeading(l line, overHeader bool) bool {
 	case b.standsOut(l):
 		return b.judge(l, l.AfterBlank) == provedNote
 	default:
-		return isWord && b.isComment(l) && (l.AfterBlank || l.IsLabelled() || b.banners[l.Row.Number])
+		return isWord && (l.AfterBlank || l.IsLabelled() || b.banners[l.Row.Number]) && b.isComment(l)
 	}
 }
 
@@ -118,29 +118,24 @@ func (b *body) isComment(l line) bool {
 // keyOf returns the best of the line's keys.
 func (b *body) keyOf(l line) keyKind {
 	best := noKey
-	for _, key := range b.keys {
-		best = max(best, b.keyAt(l, key))
+	for _, position := range b.keys {
+		class, text := l.Class(position), l.Text(position)
+		isMergedDown := func(m format.Range) bool {
+			return m.Left == position+1 && m.Top < l.Row.Number && m.Bottom >= l.Row.Number
+		}
+		switch {
+		case class >= classify.Code, class == classify.Blank && slices.ContainsFunc(b.mergedKeys, isMergedDown):
+			return codeKey
+		case class == classify.Blank:
+		case !b.profile.clashes(l, position):
+			best = wordKey
+		case strings.Contains(text, " "), l.Filled == 1 && !classify.IsUpper(text):
+			best = max(best, phraseKey)
+		default:
+			best = max(best, oddKey)
+		}
 	}
 	return best
-}
-
-func (b *body) keyAt(l line, position int) keyKind {
-	class, text := l.Class(position), l.Text(position)
-	isMergedDown := func(m format.Range) bool {
-		return m.Left == position+1 && m.Top < l.Row.Number && m.Bottom >= l.Row.Number
-	}
-	switch {
-	case class >= classify.Code, class == classify.Blank && slices.ContainsFunc(b.sheet.Details.Merged, isMergedDown):
-		return codeKey
-	case class == classify.Blank:
-		return noKey
-	case !b.profile.clashes(l, position):
-		return wordKey
-	case strings.Contains(text, " "), l.Filled == 1 && !classify.IsUpper(text):
-		return phraseKey
-	default:
-		return oddKey
-	}
 }
 
 func (b *body) isShort(l line) bool {
