@@ -9,7 +9,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -37,12 +36,12 @@ func hasPython(b *testing.B, modules string) bool {
 const polarsScript = `import sys, polars
 polars.%s(sys.argv[1], infer_schema_length=None).write_ndjson(sys.stdout.buffer)`
 
-// lastRecord decodes the last line of JSON Lines.
-func (m measurement) lastRecord(b *testing.B) map[string]any {
+// lastRecord returns the values in the last line of JSON Lines, without their types: Polars leaves a workbook's "true" as text.
+func (m measurement) lastRecord(b *testing.B) string {
 	lines := strings.Split(strings.TrimSpace(string(m.last)), "\n")
 	var record map[string]any
 	must(b, json.Unmarshal([]byte(lines[len(lines)-1]), &record))
-	return record
+	return fmt.Sprint(record)
 }
 
 // BenchmarkPolars times whole processes, which write the same records as JSON Lines to a pipe.
@@ -68,7 +67,7 @@ func BenchmarkPolars(b *testing.B) {
 			func() measurement { return tb.run("python", "-c", "import polars") })
 		sluice, polars := took[0], took[1]
 		startUp := took[2]
-		if polars.lines != c.rows || !reflect.DeepEqual(sluice.lastRecord(b), polars.lastRecord(b)) {
+		if polars.lines != c.rows || sluice.lastRecord(b) != polars.lastRecord(b) {
 			b.Fatalf("Polars wrote %d records, ending with %v; Sluice ended with %v", polars.lines, polars.lastRecord(b), sluice.lastRecord(b))
 		}
 		report(b, c.what+": sluice read", sluice)
