@@ -137,7 +137,7 @@ func (a *app) readCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		// The collector waits in proportion to the heap, and this command keeps so little that it would hardly ever rest.
+		// Garbage is collected each time the heap doubles, and this command's is so small that collection would run nonstop.
 		ballast := make([]byte, 24<<20)
 		defer runtime.KeepAlive(ballast)
 		summary, err := run.Read(ctx, file, a.console.Show, run.Output{Writer: a.out, NewEncoder: newLineEncoder})

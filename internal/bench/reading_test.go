@@ -5,6 +5,7 @@ package bench
 import (
 	"encoding/json"
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"os"
 	"os/exec"
@@ -44,7 +45,23 @@ func (m measurement) lastRecord(b *testing.B) string {
 	return fmt.Sprint(record)
 }
 
-// BenchmarkPolars times whole processes, which write the same records as JSON Lines to a pipe.
+// runToFile is run with the output in a file, which it reads once the time is taken.
+func (b *testbed) runToFile(program string, arguments ...string) measurement {
+	file, err := os.CreateTemp(workspace, "output-")
+	must(b.B, err)
+	defer os.Remove(file.Name())
+	defer file.Close()
+	b.stdout = file
+	m := b.run(program, arguments...)
+	b.stdout = nil
+	_, err = file.Seek(0, io.SeekStart)
+	must(b.B, err)
+	_, err = io.Copy(&m, file)
+	must(b.B, err)
+	return m
+}
+
+// BenchmarkPolars times whole processes, which write the same records as JSON Lines to the same kind of sink.
 func BenchmarkPolars(b *testing.B) {
 	tb := embedded(b)
 	hasPolars := hasPython(b, "polars, fastexcel")
@@ -52,25 +69,32 @@ func BenchmarkPolars(b *testing.B) {
 		what, extension, function string
 		rows                      int
 		target                    float64
+		run                       func(program string, arguments ...string) measurement
 	}{
-		{what: "a CSV file of 1 million rows", extension: "csv", function: "read_csv", rows: million, target: 1.2},
-		{what: "a workbook of 2 million cells", extension: "xlsx", function: "read_excel", rows: 200_000, target: 3},
+		{what: "CSV of 1 million rows, to a file", extension: "csv", function: "read_csv", rows: million, target: 1.2, run: tb.runToFile},
+		{what: "CSV of 1 million rows, to a pipe", extension: "csv", function: "read_csv", rows: million, target: 1.2, run: tb.run},
+		{what: "workbook of 2 million cells, to a file", extension: "xlsx", function: "read_excel", rows: 200_000, target: 3, run: tb.runToFile},
 	} {
 		file := input{shape: suppliers, rows: c.rows}.file(b, c.extension)
-		ours := tb.timeRead(c.rows, file)
+		candidates := []func() measurement{func() measurement { return c.run("sluice", "read", file) }}
+		if hasPolars {
+			candidates = append(candidates,
+				func() measurement { return c.run("python", "-c", fmt.Sprintf(polarsScript, c.function), file) },
+				func() measurement { return c.run("python", "-c", "import polars") })
+		}
+		took := median(candidates...)
+		sluice := took[0]
+		if sluice.lines != c.rows {
+			b.Fatalf("read %d rows, want %d", sluice.lines, c.rows)
+		}
+		report(b, c.what+": sluice read", sluice)
 		if !hasPolars {
-			report(b, c.what+": sluice read", median(ours)[0])
 			continue
 		}
-		took := median(ours,
-			func() measurement { return tb.run("python", "-c", fmt.Sprintf(polarsScript, c.function), file) },
-			func() measurement { return tb.run("python", "-c", "import polars") })
-		sluice, polars := took[0], took[1]
-		startUp := took[2]
+		polars, startUp := took[1], took[2]
 		if polars.lines != c.rows || sluice.lastRecord(b) != polars.lastRecord(b) {
 			b.Fatalf("Polars wrote %d records, ending with %v; Sluice ended with %v", polars.lines, polars.lastRecord(b), sluice.lastRecord(b))
 		}
-		report(b, c.what+": sluice read", sluice)
 		report(b, "Polars, with Python's start-up", polars)
 		report(b, "faster by", comparison{got: polars.seconds / sluice.seconds, target: c.target, unit: "x"})
 		fmt.Printf("  Without the %.2f s that Python takes to start and import Polars: %.2fx\n",

@@ -74,6 +74,8 @@ type testbed struct {
 	env   []string
 	// storeFlags are the flags that choose the stack or the embedded store.
 	storeFlags []string
+	// stdout, if it is set, takes the programs' output in place of a pipe to the measurement.
+	stdout *os.File
 	// calls and scans count DynamoDB's.
 	calls, scans atomic.Int64
 }
@@ -127,7 +129,10 @@ type measurement struct {
 func (m *measurement) Write(output []byte) (int, error) {
 	const kept = 1 << 16
 	m.lines += bytes.Count(output, []byte("\n"))
-	m.last = append(m.last[max(len(m.last)-kept, 0):], output...)
+	if len(m.last) > 8*kept { // seldom, so that taking a long output costs its writer little time
+		m.last = append(m.last[:0], m.last[len(m.last)-kept:]...)
+	}
+	m.last = append(m.last, output...)
 	return len(output), nil
 }
 
@@ -141,6 +146,9 @@ func (b *testbed) start(env []string, program string, arguments ...string) (m me
 	var stderr bytes.Buffer
 	command.Env = slices.Concat(os.Environ(), b.env, env)
 	command.Stdout = &m
+	if b.stdout != nil {
+		command.Stdout = b.stdout
+	}
 	command.Stderr = &stderr
 	began := time.Now()
 	err = command.Run()

@@ -56,7 +56,7 @@ func (b *Builder) Add(row format.Row) (full bool) {
 		}
 		if cell.Kind != format.Empty {
 			data = appendEmpty(data, position-next)
-			data = record.AppendText(append(data, byte(cell.Kind)), cell.Text)
+			data = append(appendCellStart(data, cell.Kind, len(cell.Text)), cell.Text...)
 			next = position + 1
 		}
 	}
@@ -91,7 +91,14 @@ func appendEmpty(data []byte, cells int) []byte {
 	if cells == 0 {
 		return data
 	}
-	return binary.AppendUvarint(append(data, byte(format.Empty)), uint64(cells))
+	return appendCellStart(data, format.Empty, cells)
+}
+
+func appendCellStart(data []byte, kind format.Kind, length int) []byte {
+	if length < 0x80 { // a varint of one byte, written in place for speed
+		return append(data, byte(kind), byte(length))
+	}
+	return binary.AppendUvarint(append(data, byte(kind)), uint64(length))
 }
 
 // Len returns how many rows have been added, those of earlier blocks included. A blank row does not count.
