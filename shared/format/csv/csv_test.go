@@ -225,7 +225,7 @@ func TestDelimiterIsFound(t *testing.T) {
 func TestDoubtNamesTheDelimiterSetting(t *testing.T) {
 	for _, text := range []string{
 		"a;b|c\n1;2|3\n", "a,b;c\nd,e;f\n", "name\nDoe, Jo\nRoe, Al\n",
-		"a:b:c\n1:2:3\n",
+		"a:b:c\n1:2:3\n", "Vendors\nid~name\n1~Acme\n2~Bolt\n",
 	} {
 		ft.Refused(t, read(t, text, Options{}).Err, "^line .*`delimiter`")
 	}

@@ -82,6 +82,12 @@ func (s sample) findDelimiter() (string, error) {
 	if len(trials) > 0 {
 		return bestDelimiter(trials)
 	}
+	for _, delimiter := range rareDelimiters {
+		t := s.try(delimiter, nil)
+		if t.makesTable() && t.fitting == len(t.rows)-t.start && !t.rows[t.start].hasDigit {
+			return "", t.errColumnsOrTitle()
+		}
+	}
 	for _, delimiter := range doubtfulDelimiters {
 		t := s.try(delimiter, nil)
 		if t.width > 2 && len(t.rows) > 1 && t.fitting == len(t.rows) && !t.rows[0].hasDigit {
@@ -131,8 +137,7 @@ func bestDelimiter(trials []trial) (string, error) {
 	slices.SortStableFunc(trials, func(a, b trial) int { return cmp.Compare(b.fitting, a.fitting) })
 	best := trials[0]
 	if best.prose && best.width == 2 && best.start == 1 && len(trials) == 1 {
-		return "", fault.Refusalf("line %d: this is either one column whose values hold commas or two columns under a title; "+
-			"set `delimiter` to \",\" for two, or to \";\" for one", best.headerLine())
+		return "", best.errColumnsOrTitle()
 	}
 	for _, other := range trials[1:] {
 		switch {
@@ -252,6 +257,11 @@ func (t trial) isEven() bool {
 		}
 	}
 	return split >= 2 && split*2 > len(t.rows)-t.start && (t.rows[0].fields > 1 || t.width > 2)
+}
+
+func (t trial) errColumnsOrTitle() error {
+	return fault.Refusalf("line %d: this is either one column whose values hold %q or two columns under a title; "+
+		"set `delimiter` to %[2]q for two, or to \";\" for one", t.headerLine(), t.delimiter)
 }
 
 func (t trial) headerLine() int { return t.rows[t.start].line }
