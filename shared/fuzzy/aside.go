@@ -79,7 +79,7 @@ func markAsides(words []word) {
 func markRemark(words []word) {
 	hasName := false
 	for start := range words {
-		if hasName && builtIn.trailing[words[start].text] {
+		if hasName && startsWithRemark(words[start:]) {
 			allAside := !slices.ContainsFunc(words[:start], func(w word) bool { return !w.aside })
 			for i := range words {
 				words[i].aside = i >= start || words[i].aside && !allAside
@@ -90,10 +90,25 @@ func markRemark(words []word) {
 	}
 }
 
+// startsWithRemark wants more of a word that names have too, as Tai Po Trading does: a colon, or what follows it in a remark.
+func startsWithRemark(words []word) bool {
+	first := &words[0]
+	switch {
+	case !builtIn.trailing[first.text]:
+		return false
+	case first.aside || len(words) == 1 || !slices.Contains([]string{"attention", "po"}, first.text):
+		return true
+	}
+	next := &words[1]
+	return next.kind == number || builtIn.labels[next.text] || builtIn.firstNames[next.text]
+}
+
 // introductionEnd returns how many words reach up to a phrase such as "payable to" that comes before the name's legal form.
+// Other pairs of labels, such as Box Office, may be in the middle of a name.
 func introductionEnd(words []word) int {
+	lastWords := []string{"an", "by", "choosing", "from", "of", "to"}
 	for end := nameEnd(words) - 2; end >= 2; end-- {
-		if builtIn.labels[words[end-2].text] && builtIn.labels[words[end-1].text] {
+		if builtIn.labels[words[end-2].text] && slices.Contains(lastWords, words[end-1].text) {
 			return end
 		}
 	}

@@ -9,7 +9,7 @@ import (
 )
 
 // Format is the version of a segment's bytes. It changes with their layout, and with how values are split into words.
-const Format = 4
+const Format = 5
 
 const hashSize = 8
 

@@ -38,7 +38,7 @@ func TestAnEmptySegmentHasNoHits(t *testing.T) {
 }
 
 func TestOtherBytesNeedAnotherFormat(t *testing.T) {
-	checksums := map[int]uint32{4: 0x62ade765}
+	checksums := map[int]uint32{5: 0x62ade765}
 	got := crc32.ChecksumIEEE(sampleSegment(t))
 	if got != checksums[Format] {
 		t.Errorf("segments have changed, to checksum %#x: raise Format, so that stored ones are built again", got)
