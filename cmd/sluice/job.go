@@ -217,7 +217,7 @@ func (a *app) jobRemoveCommand() *cobra.Command {
 		if _, err := storedText(ctx, backend.Jobs, args[0]); err != nil {
 			return err
 		}
-		if err := backend.Jobs.Remove(ctx, args[0]); err != nil {
+		if err := jobstore.RemoveJob(ctx, backend.Jobs, args[0]); err != nil {
 			return err
 		}
 		texts, err := backend.Jobs.Texts(ctx)

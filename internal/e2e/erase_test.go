@@ -5,6 +5,7 @@ import (
 
 	"sluice/internal/awstest"
 	"sluice/shared/erase"
+	"sluice/shared/jobstore"
 )
 
 func TestTheOperatorsPolicyAllowsNoMoreThanTheCommandsNeed(t *testing.T) {
@@ -36,7 +37,7 @@ func TestTheOperatorsPolicyIsEnoughToPurgeAndDrop(t *testing.T) {
 	eraser := erase.Eraser{Runner: d.backend.Runner, Jobs: d.backend.Jobs}
 	equal(t, "the purged files", must(eraser.Purge(t.Context(), "suppliers")).Files, 1)
 	equal(t, "the table", d.names("suppliers"), map[string]string{"1": "Ann"})
-	check(t, d.backend.Jobs.Remove(t.Context(), "suppliers"))
+	check(t, jobstore.RemoveJob(t.Context(), d.backend.Jobs, "suppliers"))
 	must(eraser.Drop(t.Context(), "suppliers"))
 	equal(t, "the freshness", must(d.backend.Ledger.Freshness(t.Context(), "suppliers")).Run, "")
 	equal(t, "the datasets", len(must(d.backend.Datasets().Names(t.Context()))), 0)

@@ -100,5 +100,5 @@ func TestTheOperatorsPolicyIsEnoughToRunAJobFromTheCommandLine(t *testing.T) {
 	must(d.backend.Poller.Pass(t.Context(), "suppliers"))
 	must(d.backend.Runner.Rollback(t.Context(), "suppliers", run.Options{}))
 	equal(t, "the table", d.names("suppliers"), map[string]string{"1": "New"})
-	check(t, d.backend.Jobs.Remove(t.Context(), "suppliers"))
+	check(t, jobstore.RemoveJob(t.Context(), d.backend.Jobs, "suppliers"))
 }

@@ -3,6 +3,8 @@ package e2e
 import (
 	"testing"
 	"time"
+
+	"sluice/shared/jobstore"
 )
 
 func TestTheScheduleTriggersEachJobOnceWhenItIsDue(t *testing.T) {
@@ -62,7 +64,7 @@ func TestTheScheduleContinuesPendingAndInterruptedWork(t *testing.T) {
 	wantContinued(`{"job":"suppliers"}`, "delta-2.csv succeeded +1 ~0 -0")
 
 	failWhileDenied("BatchWriteItem", d.put("delta-3.csv", "id,name\n3,Orphaned\n"))
-	check(t, d.backend.Jobs.Remove(t.Context(), "suppliers"))
+	check(t, jobstore.RemoveJob(t.Context(), d.backend.Jobs, "suppliers"))
 	equal(t, "the calls for a run without its job", d.tick(time.Now()), []string{`{"resume":"suppliers"}`})
 	equal(t, "the runs", outcomes(d.answer("poll", sample("poll-resume")).Runs), []string{"delta-3.csv succeeded +1 ~0 -0"})
 	equal(t, "the table", d.names("suppliers"), map[string]string{"1": "Pending", "2": "Interrupted", "3": "Orphaned"})

@@ -84,15 +84,6 @@ func (s Folder) Put(_ context.Context, j *job.Job, secrets *job.Secrets) error {
 	return writeAtomically(s.path(jobsFolder, j.Name), j.JSON())
 }
 
-// Remove implements Store.
-func (s Folder) Remove(ctx context.Context, name string) error {
-	texts, err := s.Texts(ctx)
-	if err != nil {
-		return err
-	}
-	return s.RemoveAmong(ctx, name, texts)
-}
-
 // RemoveAmong implements Store.
 func (s Folder) RemoveAmong(ctx context.Context, name string, texts map[string][]byte) error {
 	if _, err := s.Text(ctx, name); err != nil {

@@ -35,10 +35,18 @@ type Store interface {
 	Check(j *job.Job) error
 	// Put stores a job. Nil secrets keep the stored ones; the caller has resolved job.Mask.
 	Put(ctx context.Context, j *job.Job, secrets *job.Secrets) error
-	// Remove deletes a job and its SecretsToRemove, or returns an error that wraps ErrNotFound.
-	Remove(ctx context.Context, name string) error
-	// RemoveAmong is Remove for a caller that has the Texts, and would otherwise have them listed for each of many jobs.
+	// RemoveAmong deletes a job and its SecretsToRemove, or returns an error that wraps ErrNotFound.
+	// It is given the Texts, so that removing many jobs lists them once.
 	RemoveAmong(ctx context.Context, name string, texts map[string][]byte) error
+}
+
+// RemoveJob lists the jobs, and calls RemoveAmong.
+func RemoveJob(ctx context.Context, jobs Store, name string) error {
+	texts, err := jobs.Texts(ctx)
+	if err != nil {
+		return err
+	}
+	return jobs.RemoveAmong(ctx, name, texts)
 }
 
 // Check returns a settings fault if no store can keep the job.

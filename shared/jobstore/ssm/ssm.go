@@ -221,15 +221,6 @@ func (s Store) putSecrets(ctx context.Context, name string, secrets job.Secrets)
 	}
 }
 
-// Remove implements jobstore.Store.
-func (s Store) Remove(ctx context.Context, name string) error {
-	texts, err := s.Texts(ctx)
-	if err != nil {
-		return err
-	}
-	return s.RemoveAmong(ctx, name, texts)
-}
-
 // RemoveAmong implements jobstore.Store.
 func (s Store) RemoveAmong(ctx context.Context, name string, texts map[string][]byte) error {
 	if job.CheckName(name) != nil {

@@ -54,9 +54,9 @@ func TestBothStoresKeepOneContract(t *testing.T) {
 				t.Errorf("got the job %s (error: %v)", text, err)
 			}
 
-			check(t, jobs.Remove(ctx, j.Name))
+			check(t, jobstore.RemoveJob(ctx, jobs, j.Name))
 			for _, name := range []string{j.Name, "../work-bucket", ""} {
-				if _, err := jobs.Text(ctx, name); !errors.Is(err, jobstore.ErrNotFound) || !errors.Is(jobs.Remove(ctx, name), jobstore.ErrNotFound) {
+				if _, err := jobs.Text(ctx, name); !errors.Is(err, jobstore.ErrNotFound) || !errors.Is(jobstore.RemoveJob(ctx, jobs, name), jobstore.ErrNotFound) {
 					t.Errorf("%q is not reported as no job: %v", name, err)
 				}
 				hasSecrets(t, jobs, name, job.Secrets{})
@@ -123,7 +123,7 @@ func TestALargeJobLeavesNoEntryBehindAndCannotBeAlteredInTheLedger(t *testing.T)
 	check(t, jobs.entries.CompareAndSwap(ctx, altered, stored.Version))
 	_, err = jobstore.Load(ctx, jobs, "erp")
 	jobtest.WantSettingsError(t, err, "stored_in_ledger")
-	check(t, jobs.Remove(ctx, "erp"))
+	check(t, jobstore.RemoveJob(ctx, jobs, "erp"))
 	if len(entries()) > 0 {
 		t.Error("the removed job has left an entry")
 	}
