@@ -137,5 +137,22 @@ func nameEnd(words []word) int {
 	if next.kind == number && next.sense != nil && (end == len(words)-1 || !isCode(next.text)) {
 		return end + 1
 	}
-	return end
+	return end + otherBodyLength(words[end:])
+}
+
+// otherBodyLength returns how many of the words after a legal form make the name another body's:
+// those up to a word such as Plan, or trades and places up to a second legal form.
+func otherBodyLength(words []word) int {
+	onlyCommon := true
+	for i := range words {
+		w := &words[i]
+		switch {
+		case w.aside, w.kind == number:
+			return 0
+		case builtIn.bodies[w.text], w.kind == form && i > 0 && onlyCommon:
+			return i + 1
+		}
+		onlyCommon = onlyCommon && w.kind == common
+	}
+	return 0
 }

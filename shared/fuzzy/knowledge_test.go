@@ -142,6 +142,9 @@ func TestAnotherCompanyIsNotFound(t *testing.T) {
 		"name with Attention":          "Tervo Attention Media = Tervo Ltd",
 		"labels inside a name":         "Okker Box Office Tervo Ltd = Tervo Ltd",
 		"phrase inside a name":         "Varga Made to Order Kitchens Ltd = Kitchens Ltd",
+		"a company's plan":             "Quillon Inc Employee Retirement Savings Plan = Quillon Inc",
+		"a company's foundation":       "Okker GmbH = Okker GmbH Stiftung",
+		"second legal form":            "Quillon Corp Finance International Ltd = Quillon Corp",
 		"partnership with shares":      "Okker AG & Co. KGaA = Okker AG",
 		"no word":                      "?! = Okker GmbH",
 	})

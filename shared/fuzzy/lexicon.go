@@ -33,6 +33,8 @@ var (
 	labelList string
 	//go:embed words/trailing.txt
 	trailingList string
+	//go:embed words/bodies.txt
+	bodyList string
 	//go:embed words/firstnames.txt
 	firstNameList string
 )
@@ -56,6 +58,7 @@ type lexicon struct {
 	phrases    map[string][]phrase // by first word, longest first
 	labels     map[string]bool
 	trailing   map[string]bool
+	bodies     map[string]bool
 	firstNames map[string]bool
 	// mendable has the spellings that are worth recognising when mistyped or cut.
 	mendable []word
@@ -69,6 +72,7 @@ func newLexicon() *lexicon {
 		phrases:    map[string][]phrase{},
 		labels:     wordSet(labelList),
 		trailing:   wordSet(trailingList),
+		bodies:     wordSet(bodyList),
 		firstNames: wordSet(firstNameList),
 	}
 	l.addList(form, formList)
