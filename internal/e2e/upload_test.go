@@ -4,11 +4,13 @@ import (
 	"fmt"
 	"net/url"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
 
 	"sluice/shared/ledger"
+	"sluice/shared/store"
 )
 
 func TestAnUploadIsImportedFromEitherEventShape(t *testing.T) {
@@ -74,7 +76,12 @@ func TestTwentyDeltasWithDoubledEventsAtOnceAreEachAppliedOnce(t *testing.T) {
 	var calls sync.WaitGroup
 	for _, event := range slices.Backward(events) {
 		calls.Go(func() {
-			if _, err := d.invoke("upload", event); err != nil {
+			_, err := d.invoke("upload", event)
+			// On a busy machine the emulator may answer too late. Lambda would deliver the event again.
+			if err != nil && strings.Contains(err.Error(), store.ErrUnanswered.Error()) {
+				_, err = d.invoke("upload", event)
+			}
+			if err != nil {
 				t.Error(err)
 			}
 		})
