@@ -192,7 +192,7 @@ linters:
           files: ["**/shared/internal/**", "!$test"]
           list-mode: lax
           deny: *arrows
-          allow: [sluice/shared/backoff, sluice/shared/format, sluice/shared/internal, sluice/shared/notation, sluice/shared/record, sluice/shared/schema]
+          allow: [sluice/shared/backoff, sluice/shared/format, sluice/shared/internal, sluice/shared/notation, sluice/shared/record, sluice/shared/schema, sluice/shared/scratch]
     misspell:
       ignore-rules: [adresse, artikel]
     nolintlint:

@@ -23,7 +23,7 @@ func sheetOf(t *testing.T, lines ...string) *layout.Sheet {
 		}
 		builder.Add(row)
 	}
-	file := &spool.File{Dir: t.TempDir()}
+	file := spool.NewFile(t.TempDir())
 	t.Cleanup(func() { file.Close() })
 	sheet := &layout.Sheet{Source: layout.Source{File: "in.csv"}, Rows: file.NewSheet()}
 	if err := sheet.Rows.Append(builder.Take()); err != nil {

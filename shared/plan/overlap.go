@@ -9,7 +9,7 @@ import (
 
 // Overlap returns the share of the smaller table's keys that the other has too, or 1 if either has none.
 func Overlap(ctx context.Context, dir string, a, b *table.Table) (float64, error) {
-	keys := &spill{dir: dir}
+	keys := newSpill(dir, false)
 	defer keys.close()
 	for side, t := range []*table.Table{a, b} {
 		if err := stageKeys(ctx, t, side, keys); err != nil {

@@ -142,10 +142,10 @@ type rules struct {
 
 // build spills the rows that stage gives and those of the table that they can affect, and joins the two.
 func (p *Plan) build(ctx context.Context, dir string, target Target, rules rules, needsScan bool, stage stageFunc) error {
-	rows := &spill{dir: dir, keyless: rules.keyless}
+	rows := newSpill(dir, rules.keyless)
 	defer rows.close()
 	omitted := newOmissions(target)
-	stored := &storedRows{target: target, spill: &spill{dir: dir, keyless: rules.keyless}, size: target.Size, omitted: omitted}
+	stored := &storedRows{target: target, spill: newSpill(dir, rules.keyless), size: target.Size, omitted: omitted}
 	defer stored.spill.close()
 	err := stored.readBeside(ctx, rows, stage, needsScan)
 	p.ReadUnits = stored.readUnits

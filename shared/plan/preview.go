@@ -24,7 +24,7 @@ func NewPreview(ctx context.Context, dir string, t *table.Table, method job.Meth
 	if err != nil {
 		return p, err
 	}
-	rows := &spill{dir: dir}
+	rows := newSpill(dir, false)
 	defer rows.close()
 	encoder := newRowEncoder(t, columns, method.Action)
 	err = t.Rows(ctx, func(row *table.Row) error {

@@ -1,11 +1,7 @@
 package plan
 
 import (
-	"fmt"
-	"os"
 	"unsafe"
-
-	"github.com/klauspost/compress/s2"
 
 	"sluice/shared/changeset"
 	"sluice/shared/scratch"
@@ -16,41 +12,33 @@ const (
 	// Partitions share files, each of which can go as soon as its own have been compared.
 	partitionsInFile = 16
 	blockSize        = 16 << 10
-	// Compressing takes longer than writing, so it starts only once a spill is large enough for the disk to matter.
-	compressAfter = 256 << 20
+	files            = partitions / partitionsInFile
+	compressFrom     = 256 << 20
 )
 
 // spill sorts entries into partitions by key, so that one partition at a time
 // fits in memory. Each keeps its order. A small spill never touches the disk.
 type spill struct {
-	dir     string
 	keyless bool
 
 	// count is the number of entries, markers aside.
-	count int
-	// written is the number of bytes that have gone to the files.
-	written    int64
-	files      [partitions / partitionsInFile]spillFile
+	count      int
+	files      [files]scratch.BlockFile
 	partitions [partitions]partition
-	compressed []byte
 }
 
-type spillFile struct {
-	file *os.File
-	size int64
+func newSpill(dir string, keyless bool) *spill {
+	s := &spill{keyless: keyless}
+	for i := range s.files {
+		s.files[i] = scratch.BlockFile{Dir: dir, CompressFrom: compressFrom / files}
+	}
+	return s
 }
 
 type partition struct {
-	blocks []block
+	blocks []scratch.BlockRef
 	// tail holds the entries that are in no block yet.
 	tail []byte
-}
-
-// block is where some entries are in their partition's file.
-type block struct {
-	offset       int64
-	length       int
-	isCompressed bool
 }
 
 func (s *spill) add(e *entry) error {
@@ -67,29 +55,15 @@ func (s *spill) add(e *entry) error {
 	if len(p.tail) < blockSize {
 		return nil
 	}
-	return s.writeBlock(p, &s.files[index/partitionsInFile])
+	return p.writeBlock(&s.files[index/partitionsInFile])
 }
 
-func (s *spill) writeBlock(p *partition, to *spillFile) error {
-	if to.file == nil {
-		file, err := os.CreateTemp(s.dir, "spill-")
-		if err != nil {
-			return err
-		}
-		to.file = file
-	}
-	data := p.tail
-	isCompressed := s.written >= compressAfter
-	if isCompressed {
-		s.compressed = s2.EncodeSnappy(s.compressed[:cap(s.compressed)], p.tail)
-		data = s.compressed
-	}
-	if _, err := to.file.Write(data); err != nil {
+func (p *partition) writeBlock(to *scratch.BlockFile) error {
+	block, err := to.Append(p.tail)
+	if err != nil {
 		return err
 	}
-	p.blocks = append(p.blocks, block{offset: to.size, length: len(data), isCompressed: isCompressed})
-	to.size += int64(len(data))
-	s.written += int64(len(data))
+	p.blocks = append(p.blocks, block)
 	p.tail = p.tail[:0]
 	if cap(p.tail) > 2*blockSize {
 		p.tail = nil // or large items would leave a large buffer in every partition
@@ -99,11 +73,11 @@ func (s *spill) writeBlock(p *partition, to *spillFile) error {
 
 // each yields a partition's entries in the order in which they were added.
 func (s *spill) each(index int, yield func(entry) error) error {
-	file := s.files[index/partitionsInFile].file
+	file := &s.files[index/partitionsInFile]
 	for _, block := range s.partitions[index].blocks {
-		entries, err := block.read(file)
+		entries, err := file.Read(block)
 		if err != nil {
-			return fmt.Errorf("read back %s: %w", file.Name(), err)
+			return err
 		}
 		if err := eachEntry(unsafeString(entries), yield); err != nil {
 			return err
@@ -112,22 +86,10 @@ func (s *spill) each(index int, yield func(entry) error) error {
 	return eachEntry(string(s.partitions[index].tail), yield)
 }
 
-func (b block) read(file *os.File) ([]byte, error) {
-	data := make([]byte, b.length)
-	if _, err := file.ReadAt(data, b.offset); err != nil {
-		return nil, err
-	}
-	if b.isCompressed {
-		return s2.Decode(nil, data)
-	}
-	return data, nil
-}
-
 // release frees the disk of the partitions before that one, which cannot be read again.
 func (s *spill) release(before int) {
 	for i := range before / partitionsInFile {
-		scratch.Discard(s.files[i].file)
-		s.files[i].file = nil
+		_ = s.files[i].Close() // what is left goes with its folder
 	}
 }
 

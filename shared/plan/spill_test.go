@@ -19,14 +19,12 @@ func TestSpillKeepsEachKeyInOnePartitionAndInOrder(t *testing.T) {
 		text := record.Item(strings.Repeat(string(rune('a'+number%26)), size))
 		return entry{key: fmt.Sprint(number % keys), op: op(number % 5), part: number % 3, number: number, ordinal: number + 1, item: text, expected: text[:number%9]}
 	}
-	s := spill{dir: t.TempDir(), written: compressAfter - 4<<20} // so that there are blocks of both kinds
+	dir := t.TempDir()
+	s := newSpill(dir, false)
 	for number := range entries {
 		if err := s.add(new(entryFor(number))); err != nil {
 			t.Fatal(err)
 		}
-	}
-	if s.written > compressAfter+4<<20 {
-		t.Errorf("%d bytes were written after compression should have begun", s.written-compressAfter)
 	}
 	found, homes := 0, map[string]int{}
 	for partition := range partitions {
@@ -50,12 +48,12 @@ func TestSpillKeepsEachKeyInOnePartitionAndInOrder(t *testing.T) {
 		}
 		s.release(partition)
 	}
-	left, _ := os.ReadDir(s.dir)
+	left, _ := os.ReadDir(dir)
 	if len(left) != 1 {
 		t.Errorf("the files %v are there, and only the last is needed", left)
 	}
 	s.close()
-	left, _ = os.ReadDir(s.dir)
+	left, _ = os.ReadDir(dir)
 	if found != entries || len(left) > 0 {
 		t.Errorf("got %d of %d entries back, and the files %v were left", found, entries, left)
 	}

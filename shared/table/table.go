@@ -42,7 +42,7 @@ type Table struct {
 	Unterminated []UnterminatedValue
 
 	options Options
-	spool   spool.File
+	spool   *spool.File
 	parts   []*part
 	// converters match Columns.
 	converters []schema.Converter
@@ -59,7 +59,7 @@ func Read(ctx context.Context, sheets []Sheet, options Options) (*Table, error) 
 	if len(sheets) == 0 {
 		return nil, fault.Refusalf("%w: there is no sheet to read", ErrNoTable)
 	}
-	t := &Table{options: options, spool: spool.File{Dir: sheets[0].file.input.TempDir}}
+	t := &Table{options: options, spool: spool.NewFile(sheets[0].file.input.TempDir)}
 	if err := t.read(ctx, sheets); err != nil {
 		return nil, errors.Join(err, t.Close())
 	}
@@ -70,7 +70,7 @@ func (t *Table) read(ctx context.Context, sheets []Sheet) error {
 	columns := columnSet{indexes: map[string]int{}}
 	limit := rowLimit{max: t.options.MaxRows}
 	for i, sheet := range sheets {
-		p, own, err := readPart(ctx, i, sheet, &t.spool, &t.options, limit)
+		p, own, err := readPart(ctx, i, sheet, t.spool, &t.options, limit)
 		if errors.Is(err, ErrNoTable) && len(sheets) > 1 {
 			// Not wrapped, as one empty part does not make the whole empty.
 			return fault.Refusalf("a part is missing its table: %s", err.Error())
@@ -142,7 +142,7 @@ func (t *Table) addProperties(properties []record.Field) {
 
 // Empty returns the table of a file that has not even a header. It has no rows, and the dataset's key columns.
 func Empty(ctx context.Context, options Options) (*Table, error) {
-	t := &Table{options: options}
+	t := &Table{options: options, spool: spool.NewFile("")}
 	if _, err := t.resolveSchema(ctx, schema.Seen{}); err != nil {
 		return nil, err
 	}
