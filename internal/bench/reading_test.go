@@ -82,7 +82,7 @@ func BenchmarkPolars(b *testing.B) {
 				func() measurement { return c.run("python", "-c", fmt.Sprintf(polarsScript, c.function), file) },
 				func() measurement { return c.run("python", "-c", "import polars") })
 		}
-		took := median(candidates...)
+		took := medianOf(9, candidates...) // runs this short vary by a fifth
 		sluice := took[0]
 		if sluice.lines != c.rows {
 			b.Fatalf("read %d rows, want %d", sluice.lines, c.rows)

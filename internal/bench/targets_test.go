@@ -29,8 +29,9 @@ func eachSize(b *testing.B, run func(*testbed, input), sizes ...int) {
 }
 
 // median takes turns between the candidates, so that a slow spell of the machine hits them alike.
-func median(candidates ...func() measurement) (medians []measurement) {
-	const rounds = 3
+func median(candidates ...func() measurement) []measurement { return medianOf(3, candidates...) }
+
+func medianOf(rounds int, candidates ...func() measurement) (medians []measurement) {
 	taken := make([][]measurement, len(candidates))
 	for range rounds {
 		for i, candidate := range candidates {
@@ -89,11 +90,12 @@ func BenchmarkFirstLoad(b *testing.B) {
 		target float64
 	}{
 		{in: input{shape: suppliers, rows: 400_000}, target: 1},
+		{in: input{shape: suppliers, rows: million}, target: 1},
 		{in: input{shape: suppliers.widened(200), rows: 50_000}, target: 1},
 		{in: input{shape: longTexts, rows: 50_000}, target: 0.6},
 	} {
 		in := c.in
-		b.Run(in.name, func(b *testing.B) {
+		b.Run(fmt.Sprint(in.name, "-", in.rows), func(b *testing.B) {
 			took := median(
 				onNewStack(b, func(b *testbed) measurement { return b.load(in.file(b.B, "csv"), in.rows, replace...) }),
 				onNewStack(b, func(b *testbed) measurement {
@@ -101,7 +103,7 @@ func BenchmarkFirstLoad(b *testing.B) {
 					return m
 				}),
 			)
-			report(b, fmt.Sprint(in.rows, " rows, no cap: Sluice"), took[0])
+			report(b, fmt.Sprintf("%d rows of %s, no cap: Sluice", in.rows, in.name), took[0])
 			report(b, "the plain loader", took[1])
 			report(b, "faster by", comparison{got: took[1].seconds / took[0].seconds, target: c.target, unit: "x"})
 		})
