@@ -89,7 +89,7 @@ type input struct {
 }
 
 func (in input) changed() input {
-	in.version = 1
+	in.version++
 	return in
 }
 

@@ -61,7 +61,7 @@ func BenchmarkCommands(b *testing.B) {
 				report(b, "update of 1%", tb.load(delta, changed, "--action", "update"))
 				report(b, "delete of 1%", tb.load(delta, changed, "--action", "delete"))
 				report(b, "insert of 1%", tb.load(delta, changed, "--action", "insert"))
-				report(b, "upsert of all rows, 1% changed", tb.load(in.file(b, "csv"), changed))
+				report(b, "upsert of all rows, 1% changed", tb.load(in.changed().changed().file(b, "csv"), changed))
 				report(b, "get", tb.sluice("get", "d", "S00000007"))
 				report(b, "find by a scan", tb.sluice("find", "d", "city=Lyon", "terms=7"))
 				for _, format := range []string{"jsonl", "csv", "xlsx"} {
