@@ -22,10 +22,10 @@ import (
 	"sluice/internal/dynamosim"
 )
 
-var (
-	kumoURL   = sync.OnceValue(func() string { return kumo.NewServer().URL })
-	kumoProxy = sync.OnceValue(func() http.Handler { return proxyTo(kumoURL()) })
-)
+// KumoURL starts the process's one kumo. Its services are global, so a second server would rewire them while they are in use.
+var KumoURL = sync.OnceValue(func() string { return kumo.NewServer().URL })
+
+var kumoProxy = sync.OnceValue(func() http.Handler { return proxyTo(KumoURL()) })
 
 // Kumo's services call one another at a fixed address through the default transport, as Step Functions
 // does for a Lambda task. Those calls must reach our kumo, not whatever listens there.
@@ -34,7 +34,7 @@ func init() {
 	dial := transport.DialContext
 	transport.DialContext = func(ctx context.Context, network, address string) (net.Conn, error) {
 		if address == "localhost:4566" {
-			address = strings.TrimPrefix(kumoURL(), "http://")
+			address = strings.TrimPrefix(KumoURL(), "http://")
 		}
 		return dial(ctx, network, address)
 	}
@@ -116,7 +116,7 @@ func unsupportedByKumo(operation string, r *http.Request) bool {
 // remove undoes a call. Errors mean that the call failed, or that the test has undone it.
 func remove(call Call) {
 	ctx := context.Background()
-	config := ConfigFor(kumoURL())
+	config := ConfigFor(KumoURL())
 	name := &call.Resource
 	config.HTTPClient = http.DefaultClient
 	switch call.Operation {

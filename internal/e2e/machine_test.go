@@ -19,7 +19,6 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/service/sfn"
 	"github.com/aws/aws-sdk-go-v2/service/sfn/types"
-	"github.com/sivchari/kumo"
 
 	"sluice/internal/awstest"
 	"sluice/shared/ledger"
@@ -53,20 +52,18 @@ func routeTasks() {
 	}
 }
 
-// Moto's Step Functions only echoes a task, so kumo's runs the definition in either mode.
-var stepFunctions = sync.OnceValue(func() string { return kumo.NewServer().URL })
-
 // startMachine deploys the real definition, and returns the function that lists its executions' statuses.
+// Moto's Step Functions only echoes a task, so kumo's runs the definition in either mode.
 func (d *deployed) startMachine(apply func(task []byte) ([]byte, error)) (statuses func() []types.ExecutionStatus) {
 	applyFunctions.Store(d.template.property("ApplyFunction", "FunctionName"), apply)
 	definition := d.template.substitute(projectFile(d.template.property("StateMachine", "DefinitionUri").(string)),
 		d.template.property("StateMachine", "DefinitionSubstitutions").(map[string]any))
-	client := sfn.NewFromConfig(awstest.ConfigFor(stepFunctions()))
+	client := sfn.NewFromConfig(awstest.ConfigFor(awstest.KumoURL()))
 	machine := must(client.CreateStateMachine(d.t.Context(), &sfn.CreateStateMachineInput{
 		Name: new(d.template.property("StateMachine", "Name").(string)), Definition: &definition, RoleArn: new(feedRole),
 	})).StateMachineArn
 	kumoAccount := strings.Split(*machine, ":")[4]
-	proxy := httputil.NewSingleHostReverseProxy(must(url.Parse(stepFunctions())))
+	proxy := httputil.NewSingleHostReverseProxy(must(url.Parse(awstest.KumoURL())))
 	d.aws.Intercept(func(call awstest.Call, w http.ResponseWriter, r *http.Request, next http.Handler) {
 		if call.Service == "states" {
 			body := bytes.Replace(call.Body, []byte(awstest.Account), []byte(kumoAccount), 1)
