@@ -38,6 +38,8 @@ type profiler struct {
 	// hashes are those of the distinct values whose last distinctLevel bits are zero.
 	hashes        map[uint64]struct{}
 	distinctLevel int
+	// recent has some of those hashes. It spares most lookups in a column of few values, which in a wide table miss the CPU's cache.
+	recent [32]uint64
 
 	lowest, highest, mean, squares float64
 	hasFraction                    bool
@@ -82,7 +84,9 @@ func (p *profiler) add(value record.Value) {
 	}
 	p.count++
 	hash := xxh3.HashString(value.Text)
-	if bits.TrailingZeros64(hash) >= p.distinctLevel {
+	recent := &p.recent[hash>>59]
+	if *recent != hash && bits.TrailingZeros64(hash) >= p.distinctLevel {
+		*recent = hash
 		_, seen := p.hashes[hash]
 		if !seen {
 			p.addDistinct(hash, value)
