@@ -115,11 +115,29 @@ func TestMatchTakesTheFirstStepWithAResult(t *testing.T) {
 	a.want("vat=de 811 111 111;name=Vltava Packaging", "one a")
 	a.want("VAT=811111111", "one a")
 	a.want("vat=EE811111111", "none")
-	a.want("vat=DE999999999;name=Vltava Packaging", "one b")
+	a.want("vat=DE833333333;name=Vltava Packaging", "one b")
 	a.want("vat= - ;name=Mueritz Werkzeuge", "one a")
 	a.want("vat=DE844444444", "none")
 	a.want("vat=DE822222222;name=Nord Energie", "many d e")
 	wantText(t, a.ask("nme=x"), `there is no column "nme"`)
+}
+
+func TestAPlaceholderInAQueryFindsNoRecord(t *testing.T) {
+	w := newWorld(t)
+	w.load("id,name,street,vat,iban,order,country\n"+
+		"a,Okker Bau,N/A,N/A,0,-,DE\n"+
+		"b,Okker Bau,Ring 2,DE000000000,DE02,PO-1,DE\n"+
+		"c,Unknown,Weg 3,DE811111111,DE03,PO-2,DE\n"+
+		"d,Vltava Packaging,Most 4,CZ12345678,CZ04,PO-3,unknown\n",
+		"id_keys=id", `match=[{exact: {vat: vat}}, {exact: {iban: id}}, {within: [order]}, {fuzzy: [name, street], within: [country]}]`)
+	a := w.asker()
+	for _, placeholder := range []string{"vat=n.a.", "vat=000000000", "iban=0", "order=-"} {
+		a.want(placeholder, "none")
+		// The within of a fuzzy step only narrows it, so any value will do there.
+		a.want(placeholder+";name=Vltava Packaging;country=unknown", "one d")
+	}
+	a.want("name=unknown;country=DE", "none")
+	a.want("name=Okker Bau;street=N/A;country=DE", "many a b")
 }
 
 func TestMatchReadsAQueryAsItsColumnsStoreValues(t *testing.T) {

@@ -54,3 +54,38 @@ func TestMatch(t *testing.T) {
 		}
 	}
 }
+
+func TestIsPlaceholder(t *testing.T) {
+	for _, c := range []struct {
+		kind                 Kind
+		placeholders, values []string
+	}{
+		{
+			kind:         VAT,
+			placeholders: []string{"", "exempt", "DE", "0", "ATU00000000", "NL999999999B99"},
+			values:       []string{"DE811111111", "DE100000000", "FR9"},
+		},
+		{
+			kind:         ID,
+			placeholders: []string{"-", "n/a", "NA", "k.A.", "Unknown", "0", "XXXX", "DE00 0000 0000 0000 0000 00"},
+			values:       []string{"DEUTDEFF", "ND", "A0", "999999", "000102"},
+		},
+		{
+			kind:         Text,
+			placeholders: []string{"?", "N.A.", "Entfällt", "not  applicable"},
+			values:       []string{"NA", "0", "Unknown Worlds", "Citibank N.A."},
+		},
+		{kind: "", placeholders: []string{"--", "NULL", "#N/A"}, values: []string{"NA", "0", "X", "€"}},
+	} {
+		for _, value := range c.placeholders {
+			if !c.kind.IsPlaceholder(value) {
+				t.Errorf("%s takes %q for a value", c.kind, value)
+			}
+		}
+		for _, value := range c.values {
+			if c.kind.IsPlaceholder(value) {
+				t.Errorf("%s takes %q for a placeholder", c.kind, value)
+			}
+		}
+	}
+}

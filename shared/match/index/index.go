@@ -81,7 +81,7 @@ func (x *Index) Search(number int, query record.Item) *Search {
 	s := &Search{index: x, number: number, step: &x.steps.List[number], query: query}
 	s.partition, _ = s.step.partition(query)
 	if x.fuzzy[number] != nil {
-		s.fuzzy = x.fuzzy[number].Query(s.step.appendFuzzyValues(nil, query))
+		s.fuzzy = x.fuzzy[number].Query(s.step.fuzzyQuery(query))
 	}
 	return s
 }

@@ -41,11 +41,13 @@ type Steps struct {
 // Step names its columns as the dataset spells them. It takes a query in the form of a record.
 type Step struct {
 	// Equal are the columns of exact and within.
-	Equal      []Equality
-	Fuzzy      []string
-	Weights    []float64
-	Where      job.Filter
-	Thresholds fuzzy.Thresholds
+	Equal []Equality
+	// Identifying are those of Equal that tell which record is meant. The others only narrow the search.
+	Identifying []Equality
+	Fuzzy       []string
+	Weights     []float64
+	Where       job.Filter
+	Thresholds  fuzzy.Thresholds
 }
 
 // Equality is a column in which a record must equal the query.
@@ -86,9 +88,13 @@ func compileStep(settings job.MatchStep, resolve func(name string) schema.Column
 		kind := cmp.Or(settings.Exact[name], column.Normalize)
 		step.Equal = append(step.Equal, Equality{Column: column.Name, Normalize: kind})
 	}
+	step.Identifying = slices.Clone(step.Equal)
 	for _, name := range settings.Within {
 		column := resolve(name)
 		step.Equal = append(step.Equal, Equality{Column: column.Name, Normalize: column.Normalize, IgnoreCase: true})
+	}
+	if len(settings.Exact) == 0 && len(settings.Fuzzy) == 0 {
+		step.Identifying = step.Equal
 	}
 	for _, column := range settings.Fuzzy {
 		step.Fuzzy = append(step.Fuzzy, resolve(column.Name).Name)
@@ -190,10 +196,27 @@ func (s *Step) Missing(query record.Item) string {
 			return equality.Column
 		}
 	}
-	if len(s.Fuzzy) > 0 && textOf(query, s.Fuzzy[0]) == "" {
+	// A placeholder would find whichever record has the same one.
+	for _, equality := range s.Identifying {
+		if equality.Normalize.IsPlaceholder(textOf(query, equality.Column)) {
+			return equality.Column
+		}
+	}
+	if len(s.Fuzzy) > 0 && normalize.Text.IsPlaceholder(textOf(query, s.Fuzzy[0])) {
 		return s.Fuzzy[0]
 	}
 	return ""
+}
+
+// fuzzyQuery returns the query's values for the fuzzy columns, with placeholders left empty.
+func (s *Step) fuzzyQuery(query record.Item) []string {
+	values := s.appendFuzzyValues(nil, query)
+	for i, value := range values {
+		if normalize.Text.IsPlaceholder(value) {
+			values[i] = ""
+		}
+	}
+	return values
 }
 
 // partition names the records that may equal the item in all of Equal. There is none if it lacks a value.
