@@ -14,6 +14,7 @@ import (
 	"sluice/shared/fault"
 	"sluice/shared/fuzzy"
 	"sluice/shared/match/index"
+	"sluice/shared/record"
 	"sluice/shared/text"
 )
 
@@ -39,7 +40,7 @@ type Request struct {
 // Query has values by column, as they were typed. An empty value is the same as none.
 type Query map[string]string
 
-// UnmarshalJSON takes numbers as they are written, and null for an empty value.
+// UnmarshalJSON takes numbers by their value, and null for an empty value.
 func (q *Query) UnmarshalJSON(encoded []byte) error {
 	var values map[string]json.RawMessage
 	if err := json.Unmarshal(encoded, &values); err != nil {
@@ -57,10 +58,21 @@ func (q *Query) UnmarshalJSON(encoded []byte) error {
 			if err := json.Unmarshal(value, &typed); err != nil {
 				return err
 			}
+		default:
+			typed = plainNumber(typed)
 		}
 		(*q)[column] = typed
 	}
 	return nil
+}
+
+// plainNumber writes a JSON number as Sluice prints it. As written, 1.250 would be 1250 in a column with decimal commas.
+func plainNumber(written string) string {
+	number, err := record.ParseNumber(written)
+	if err != nil {
+		return written // true, false, or too many digits for a column of numbers
+	}
+	return number.Text
 }
 
 // Check refuses a query that is past the limits.
