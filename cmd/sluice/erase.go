@@ -17,7 +17,8 @@ import (
 )
 
 // A large file is stored once, under its digest, for all the datasets whose listings have it.
-const contentStays = "If it is a listing, the large files that its content_url values have named stay under content/ until you delete them."
+const contentStays = "If it is a listing, the large files that its content_url values have named stay under content/ until you delete them. " +
+	"Note those values first, with history or export."
 
 func (a *app) purgeCommand() *cobra.Command {
 	var yes bool
