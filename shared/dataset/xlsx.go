@@ -23,7 +23,7 @@ import (
 
 const (
 	maxSheetRecords = 1<<20 - 1
-	otherFormats    = "export as csv or jsonl instead"
+	otherFormats    = "write csv instead"
 )
 
 var errTooManyRecords = fmt.Errorf("a worksheet holds %d records, and the dataset has more; %s", maxSheetRecords, otherFormats)

@@ -84,17 +84,20 @@ func assign(mapping *yaml.Node, t reflect.Type, name, value string) error {
 		}
 	}
 	kind := inner.Kind()
+	isObject := kind == reflect.Struct || kind == reflect.Map
 	switch {
 	case inner == reflect.TypeFor[Condition]() && nested:
 		return assignCriterion(entry(mapping, key, yaml.MappingNode), rest, value)
-	case inner == reflect.TypeFor[Condition]():
-		return assignJSON(mapping, key, value)
+	case inner == reflect.TypeFor[Condition]() && !startsAsJSON.MatchString(value):
+		return fmt.Errorf(`%q is not a condition; write it like {"country": "DE"}, or as where.COLUMN=VALUE`, value)
 	case inner == reflect.TypeFor[Match]() && nested:
 		return errors.New(`steps are set whole; write them like match=[{"exact": {"vat_id": "vat"}}, {"fuzzy": ["name"]}]`)
 	case inner == reflect.TypeFor[Match]():
 		return assignMatch(mapping, key, value)
-	case nested && (kind == reflect.Struct || kind == reflect.Map):
+	case isObject && nested:
 		return assign(entry(mapping, key, yaml.MappingNode), inner, rest, value)
+	case isObject && startsAsJSON.MatchString(value):
+		return assignJSON(mapping, key, value)
 	case nested:
 		*entry(mapping, name, yaml.ScalarNode) = *textNode(value)
 	case inner == reflect.TypeFor[[]Index]():
@@ -146,11 +149,11 @@ func assignCriterion(mapping *yaml.Node, name, value string) error {
 	return nil
 }
 
-// assignJSON adds the entries of a mapping that is written as in a job file.
+// assignJSON adds the entries of an object that is written as in a job file.
 func assignJSON(mapping *yaml.Node, key, value string) error {
 	parsed, err := parseSyntax([]byte(value))
 	if err != nil || parsed.Kind != yaml.MappingNode {
-		return fmt.Errorf(`%q is not a condition; write it like {"country": "DE"}, or as where.COLUMN=VALUE`, value)
+		return fmt.Errorf(`%q is not an object; write it like {"name": "value"}, in single quotes for the shell`, value)
 	}
 	target := entry(mapping, key, yaml.MappingNode)
 	target.Content = append(target.Content, parsed.Content...)

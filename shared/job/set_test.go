@@ -26,6 +26,24 @@ func TestParseSet(t *testing.T) {
 	}}})
 }
 
+func TestParseSetTakesAnObjectWholeOrByDots(t *testing.T) {
+	want, err := ParseSet(Replace, []string{"columns.zip.type=string", "columns.zip.pad=5"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, sets := range [][]string{
+		{`columns={"zip": {"type": "string", "pad": 5}}`},
+		{`columns.zip={"type": "string", "pad": 5}`},
+		{`columns={"zip": {"type": "string"}}`, "columns.zip.pad=5"},
+	} {
+		got, err := ParseSet(Replace, sets)
+		if err != nil {
+			t.Fatalf("%s: %v", sets, err)
+		}
+		wantEqual(t, got, want)
+	}
+}
+
 func TestParseSetChoosesTheMethodByItsAction(t *testing.T) {
 	for action, want := range map[Action]Methods{
 		Replace: {Replace: &Method{Action: Replace}}, Delete: {Update: &Method{Action: Delete}}, Catalog: {Catalog: &Method{Action: Catalog}},
@@ -42,6 +60,7 @@ func TestParseSetProblems(t *testing.T) {
 		"delimiter":             "write name=value",
 		"delimeter=;":           "--set: delimeter: unknown setting; did you mean delimiter?",
 		"columns.zip=string":    "columns.zip: expected settings by name",
+		"columns={zip":          "is not an object",
 		"columns.zip.typ=date":  "did you mean type?",
 		"sheet.name=a":          "sheet.name: unknown setting",
 		"header_row=two":        "whole number",
