@@ -88,7 +88,7 @@ type Layout uint8
 const (
 	Delimited Layout = iota // the header is among the rows, and each row's count of fields matters
 	Grid                    // the header is among the rows, and a row may end early
-	Named                   // every row is a record, and Details.Names names the cells
+	Named                   // there is no header among the rows, and Details.Names names the cells
 )
 
 // Range is a block of cells. Rows and columns count from 1, and both ends are included.
@@ -109,9 +109,13 @@ type Details struct {
 	Delimiter string
 	// OpenLine is the number of a last delimited row that has no line end.
 	OpenLine int
-	Merged   []Range
-	Tables   []DeclaredTable
-	Warnings []string
+	// MayHaveFooter says that the rows of a Named sheet are lines of text, so some may be totals or notes.
+	MayHaveFooter bool
+	// SkippedLines counts the lines that are not blank and gave no row, as a header of fixed width does.
+	SkippedLines int
+	Merged       []Range
+	Tables       []DeclaredTable
+	Warnings     []string
 }
 
 // Sheet is one worksheet, or the whole of a file in a format that has no sheets.

@@ -62,15 +62,10 @@ func (d *detector) detect(ctx context.Context) error {
 		for _, name := range d.sheet.Details.Names {
 			d.layout.Names = append(d.layout.Names, strings.TrimSpace(name))
 		}
-		return d.endAt(d.hints.LastRow, pastLastRow)
-	}
-	if err := d.findExcelTable(); err != nil {
+	} else if err := d.findTop(); err != nil {
 		return err
 	}
-	if err := d.findTop(); err != nil {
-		return err
-	}
-	if d.hints.LastRow > 0 {
+	if d.hints.LastRow > 0 || d.layout.Kind == format.Named && !d.sheet.Details.MayHaveFooter {
 		return d.endAt(d.hints.LastRow, pastLastRow)
 	}
 	if err := d.boundExcelTable(); err != nil || d.hints.NoFooter {

@@ -14,6 +14,9 @@ import (
 
 // findTop finds the header, and leaves out what stands above it.
 func (d *detector) findTop() error {
+	if err := d.findExcelTable(); err != nil {
+		return err
+	}
 	lines, err := d.sheet.head(0, d.layout.End)
 	if err != nil {
 		return err

@@ -1,6 +1,9 @@
 package table_test
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 const (
 	firms       = "name,city,since,limit\nAcme,Oslo,2020-01-01,5\nBolt,Bonn,2021-01-01,7\n"
@@ -132,5 +135,27 @@ func TestTrailer(t *testing.T) {
 		{name: "counts rejected rows but not totals", text: stock + "C3\nTotal,,5\nTRL|3\n", set: counted, want: stockRecords + "rejected 4\nleft out 5\nleft out 6"},
 		{name: "of no rows", text: "a,b\nTRL|0\n", set: counted, want: "left out 2"},
 		{name: "in a workbook", sheet: func(b *book) { b.at("A1", cells{"a", "b"}, cells{1, 2}, cells{"TRL", 1}) }, set: counted, want: `"a":1,"b":2` + "\nleft out 3"},
+	})
+}
+
+func TestFixedWidthHasAFooterLikeAnyTable(t *testing.T) {
+	const (
+		header  = "SKU   NAME   QTY\n"
+		first   = "A1    Bolt     2\n"
+		second  = "B2    Nut      3\n"
+		total   = "TOTAL          5\n"
+		control = "HDR 20240325\n"
+	)
+	fixed := func(more string) []string {
+		return strings.Fields("file_format=fixed columns.sku.position=1-6 columns.name.position=7-12 columns.qty.position=13-16 " + more)
+	}
+	counted := fixed(`header_row=1 trailer=TRL(?P<lines>\d+)`)
+	check(t, []example{
+		{name: "total", text: header + first + second + total, set: fixed("id_keys=sku"), want: stockRecords + "left out 4"},
+		{name: "no footer", text: first + second + total, set: fixed("footer=none"), want: stockRecords + `"sku":"TOTAL","qty":5`},
+		{name: "sparse record", text: first + second + "C3\n", set: fixed("id_keys=sku"), want: stockRecords + `"sku":"C3"`},
+		{name: "header on each page", text: header + first + "\f" + header + second, set: fixed(""), want: stockRecords},
+		{name: "all lines counted", text: control + first + second + "TRL4\n", set: counted, want: stockRecords + "left out 4"},
+		{name: "a counted line lost", text: control + first + "TRL4\n", set: counted, refused: "counts 4 lines, but the file has 3"},
 	})
 }

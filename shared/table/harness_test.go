@@ -116,7 +116,9 @@ func (e example) open(t testing.TB) (*table.File, job.Method, error) {
 	if err := os.WriteFile(filepath.Join(dir, name), content, 0o600); err != nil {
 		t.Fatal(err)
 	}
-	file, err := table.Open(t.Context(), table.Input{Path: filepath.Join(dir, name), Name: name, Reading: method.Reading, TempDir: dir})
+	file, err := table.Open(t.Context(), table.Input{
+		Path: filepath.Join(dir, name), Name: name, Reading: method.Reading, Positions: method.Shape.Positions(), TempDir: dir,
+	})
 	if err == nil {
 		t.Cleanup(func() { file.Close() })
 	}

@@ -31,7 +31,11 @@ type trailerCount struct {
 var trailerCounts = []trailerCount{
 	{group: "count", unit: "row", meaning: "all rows", of: func(_ *layout.Sheet, s rowStats) int { return s.rows }},
 	{group: "taken", unit: "row", meaning: "only the rows that `where` takes", of: func(_ *layout.Sheet, s rowStats) int { return s.rows - s.filtered }},
-	{group: "lines", unit: "line", meaning: "its header and trailer too", of: func(sheet *layout.Sheet, _ rowStats) int { return sheet.Rows.Len() }},
+	{group: "lines", unit: "line", meaning: "its header and trailer too", of: countLines},
+}
+
+func countLines(sheet *layout.Sheet, _ rowStats) int {
+	return sheet.Rows.Len() + sheet.Details.SkippedLines
 }
 
 // countGroup returns the index of the pattern's group that captures the count, and what it counts.

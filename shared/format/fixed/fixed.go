@@ -33,6 +33,9 @@ type Options struct {
 // sampleLines is how many lines show whether all have one width.
 const sampleLines = 100
 
+// tallestHead is how many of the lines above the records are looked for again further down.
+const tallestHead = 10
+
 var (
 	ruler = regexp.MustCompile(`^[-=+| ]*[-=]{3}[-=+| ]*$`)
 	// These start the control lines that usually open and close such a file.
@@ -64,6 +67,8 @@ type reader struct {
 	end int
 	// width is that of every line, or 0 if they differ, as they do when spaces at their ends are dropped.
 	width int
+	// heads has the trimmed lines above the records, which each page of a printed list repeats.
+	heads map[string]bool
 	row   format.Row
 }
 
@@ -71,8 +76,9 @@ func newReader(options Options) (*reader, error) {
 	if len(options.Columns) == 0 {
 		return nil, fault.Settingsf("fixed width needs the columns' positions; set `columns.NAME.position`, such as 1-10, for each")
 	}
-	r := &reader{options: options, end: options.Columns[len(options.Columns)-1].Last}
+	r := &reader{options: options, end: options.Columns[len(options.Columns)-1].Last, heads: map[string]bool{}}
 	r.details.Layout = format.Named
+	r.details.MayHaveFooter = true
 	for _, column := range options.Columns {
 		r.details.Names = append(r.details.Names, column.Name)
 	}
@@ -92,7 +98,7 @@ func (r *reader) read(source *lines, yield func(format.Row) error) error {
 		return source.err
 	}
 	if r.options.HeaderRow != nil {
-		source.skipThrough(*r.options.HeaderRow)
+		r.skipThrough(source, *r.options.HeaderRow)
 	}
 	sample := source.peek(sampleLines)
 	hasHeader, err := r.hasHeader(sample)
@@ -100,12 +106,13 @@ func (r *reader) read(source *lines, yield func(format.Row) error) error {
 		return err
 	}
 	if hasHeader {
-		source.skipThrough(sample[0].number)
+		r.skipThrough(source, sample[0].number)
 	}
 	r.width = commonWidth(source.peek(sampleLines), r.end)
 	for source.next() {
 		current := source.current
-		if ruler.MatchString(current.text) {
+		if ruler.MatchString(current.text) || r.heads[strings.TrimSpace(current.text)] {
+			r.details.SkippedLines++
 			continue
 		}
 		isLast := len(source.peek(1)) == 0
@@ -120,6 +127,17 @@ func (r *reader) read(source *lines, yield func(format.Row) error) error {
 		}
 	}
 	return source.err
+}
+
+// skipThrough passes over the lines above the records, up to and including the one of that number.
+func (r *reader) skipThrough(source *lines, number int) {
+	for len(source.peek(1)) > 0 && source.peek(1)[0].number <= number {
+		source.next()
+		r.details.SkippedLines++
+		if len(r.heads) < tallestHead {
+			r.heads[strings.TrimSpace(source.current.text)] = true
+		}
+	}
 }
 
 // hasHeader judges the first line, unless header_row has settled it. In doubt it refuses the file.

@@ -79,10 +79,3 @@ func (s *lines) next() bool {
 	s.ahead = append(s.ahead[:0], s.ahead[1:]...)
 	return true
 }
-
-// skipThrough passes over the lines up to and including the one of that number.
-func (s *lines) skipThrough(number int) {
-	for len(s.peek(1)) > 0 && s.ahead[0].number <= number {
-		s.next()
-	}
-}
