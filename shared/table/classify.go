@@ -47,7 +47,7 @@ func (c *classifier) classify(row *spool.Row) (Disposition, string) {
 	case class == layout.Malformed:
 		return Rejected, reason
 	case c.flag >= 0:
-		return c.classifyByFlag(row.Cell(c.flag).Plain())
+		return c.classifyByFlag(visible(row.Cell(c.flag)))
 	default:
 		return Record, ""
 	}

@@ -153,5 +153,18 @@ func (o *Options) layoutHints(sheet Sheet) layout.Hints {
 }
 
 func isNull(cell format.Cell, nullValues []string) bool {
-	return cell.Kind == format.Empty || len(nullValues) > 0 && slices.Contains(nullValues, cell.Plain().Text)
+	return cell.Kind == format.Empty || len(nullValues) > 0 && slices.Contains(nullValues, visible(cell).Text)
+}
+
+// visible returns a plain cell without the invisible characters at its ends, for comparing with what a setting gives.
+func visible(cell format.Cell) format.Cell {
+	cell = cell.Plain()
+	if cell.Kind > format.String || record.IsPlainASCII(cell.Text) {
+		return cell
+	}
+	cell.Text = record.TrimInvisible(cell.Text)
+	if cell.Text == "" {
+		return format.Cell{}
+	}
+	return cell
 }

@@ -36,7 +36,7 @@ func (r *reference) cell(row *spool.Row) (format.Cell, error) {
 }
 
 func (r *reference) cellAt(row *spool.Row, position int) format.Cell {
-	cell := row.Cell(position).Plain()
+	cell := visible(row.Cell(position))
 	if isNull(cell, r.nullValues) {
 		return format.Cell{}
 	}

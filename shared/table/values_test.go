@@ -79,6 +79,12 @@ func TestInvisibleCharacters(t *testing.T) {
 		},
 		{name: "a joiner that spells", text: "k,v\nمی\u200cرود,x\n", set: key, want: "\"k\":\"می\u200cرود\",\"v\":\"x\""},
 		{name: "around values", text: "k,v,n\na,x\u200e,\u200b1\nb,\u200b,2\x1a", want: `"k":"a","v":"x","n":1` + "\n" + `"k":"b","n":2`},
+		{name: "in a null value", text: "k,n\na,1\nb,NULL\u200b\n", set: []string{"null_values=NULL"}, want: `"k":"a","n":1` + "\n" + `"k":"b"`},
+		{name: "in a computed value", text: "a,b\nx\u200b,y\n", set: []string{"columns.c.value={a}-{b}"}, want: `"a":"x","b":"y","c":"x-y"`},
+		{
+			name: "in a deletion flag", text: "k,flag\na,D\u200b\n", want: "delete a",
+			set: []string{"id_keys=k", "delete_when.column=flag", "delete_when.values=D"},
+		},
 	})
 }
 
