@@ -54,6 +54,7 @@ var cellsOfEachKind = map[string]string{
 	cell(`value-type="date" date-value="2024-03-25" style-name="moment"`, ""):     "datetime:2024-03-25T00:00:00",
 	cell(`value-type="time" time-value="-P1DT12H15M00S" style-name="hours"`, ""):  "time:-36:15:00",
 	cell(`value-type="boolean" boolean-value="false"`, ""):                        "b:false",
+	cell(`formula="of:=TRUE()" value-type="float" value="1"`, "<p>TRUE</p>"):      "b:true",
 	cell(`formula="1/0" value-type="string" c:value-type="error"`, "<p>#N/A</p>"): "error:#N/A",
 	cell(`formula="1+1"`, ""):                    "uncached",
 	cell(`formula="1+1" value-type="float"`, ""): "uncached",

@@ -71,8 +71,8 @@ func (r *sheetReader) readRow(s *xmlscan.Scanner) {
 // stored is what a cell's element holds.
 type stored struct {
 	kind, value, style string
-	text               string
-	hasText, formula   bool
+	text, formula      string
+	hasText            bool
 }
 
 // readCells reads a cell's element, which stands for as many cells as it is repeated.
@@ -110,7 +110,7 @@ func readStored(s *xmlscan.Scanner) stored {
 		case "style-name":
 			c.style = attr.Value
 		case "formula":
-			c.formula = true
+			c.formula = attr.Value
 		}
 	}
 	var text []byte
@@ -164,15 +164,19 @@ func appendElement(text []byte, s *xmlscan.Scanner) []byte {
 func (r *sheetReader) typedCell(c stored, column int) (format.Cell, bool) {
 	switch c.kind {
 	case "", "void", "string":
-		if c.formula && !c.hasText && c.kind != "string" {
+		if c.formula != "" && !c.hasText && c.kind != "string" {
 			return format.Cell{Kind: format.Uncached}, true
 		}
 		return spreadsheet.TextCell(cmp.Or(c.value, c.text)), true
 	case "error":
 		return format.Cell{Kind: format.Error, Text: cmp.Or(c.text, "#VALUE!")}, true
 	}
-	if c.formula && c.value == "" {
+	if c.formula != "" && c.value == "" {
 		return format.Cell{Kind: format.Uncached}, true
+	}
+	// LibreOffice saves the booleans of an Excel file as these formulas, with a number for their result.
+	if c.formula == "of:=TRUE()" || c.formula == "of:=FALSE()" {
+		return spreadsheet.BoolCell(c.formula == "of:=TRUE()"), true
 	}
 	shown := r.formatOf(cmp.Or(c.style, r.rowStyle, r.columnStyles.Of(column)))
 	switch c.kind {
