@@ -96,6 +96,7 @@ func TestRows(t *testing.T) {
 		{name: "quoted lines, declared", text: "\"a;b\"\n\"1;2,5\"\n", options: Options{Delimiter: ";"}, want: []string{"1: a|b", "2: 1|2,5"}},
 		{name: "quoted lines as values", text: "\"a,b\"\n\"c,d\"\n", options: Options{Quote: new(`"`)}, want: []string{"1: a,b", "2: c,d"}},
 		{name: "one quoted line", text: "a,b,c\n\"1,\"\"x, y\"\",z\"\n\"No, no, no\"\n", want: []string{"1: a|b|c", "2: 1|x, y|z", "3: No, no, no"}},
+		{name: "one quoted line of two fields", text: "a,b\n1,x\n\"2,\"\"y, z\"\"\"\n", want: []string{"1: a|b", "2: 1|x", "3: 2|y, z"}},
 		{name: "one quoted column", text: "\"name\"\n\"a,b,c\"\n\"d,e,f\"\n", want: []string{"1: name", "2: a,b,c", "3: d,e,f"}},
 		{name: "tsv", text: "a,b,c\td\n", options: Options{DefaultDelimiter: "\t"}, want: []string{"1: a,b,c|d"}},
 	} {
@@ -225,7 +226,7 @@ func TestDelimiterIsFound(t *testing.T) {
 func TestDoubtNamesTheDelimiterSetting(t *testing.T) {
 	for _, text := range []string{
 		"a;b|c\n1;2|3\n", "a,b;c\nd,e;f\n", "name\nDoe, Jo\nRoe, Al\n",
-		"a:b:c\n1:2:3\n", "Vendors\nid~name\n1~Acme\n2~Bolt\n",
+		"a:b:c\n1:2:3\n", "a@b@c\n1@2@3\n", "aþbþc\n1þ2þ3\n", "Vendors\nid~name\n1~Acme\n2~Bolt\n",
 	} {
 		ft.Refused(t, read(t, text, Options{}).Err, "^line .*`delimiter`")
 	}

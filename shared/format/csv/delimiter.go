@@ -40,7 +40,7 @@ var (
 	// rareDelimiters count only where they part the first row too, or many fields.
 	rareDelimiters = []string{"~", "^", "¦", "§", "¬", "\x01", "\x1f"}
 	// doubtfulDelimiters are as often part of a value, so they are never chosen.
-	doubtfulDelimiters = []string{":", "#", "!", "*"}
+	doubtfulDelimiters = []string{":", "#", "!", "*", "@", "=", "$", "%", "`", `\`, "þ"}
 )
 
 // sample is the start of a file, or all of it if it is whole.

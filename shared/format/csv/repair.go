@@ -47,7 +47,7 @@ func (p *parser) mayBeQuotedLine(row format.Row) bool {
 }
 
 // unquoteLine reads the fields inside a line that is quoted as a whole. A spreadsheet quotes only the lines that need it,
-// so in a file with other lines it does that only if there are just as many as in the row before, and more than two.
+// so in a file with other lines it does that only if there are just as many as in the row before: over two, or with quotes of their own.
 func (p *parser) unquoteLine(row format.Row) format.Row {
 	if row.Fault != "" || !p.quotedLines && (p.quoteDeclared || !p.mayBeQuotedLine(row)) {
 		return row
@@ -56,7 +56,8 @@ func (p *parser) unquoteLine(row format.Row) format.Row {
 	inner.line = row.Number
 	fields, err := inner.next()
 	isOneRow := err == nil && inner.text == "" && len(fields.Cells) > 0
-	fits := fields.Fault == "" && len(fields.Cells) == p.width && p.width > 2
+	isTelling := p.width > 2 || strings.Contains(row.Cells[0].Text, p.quote)
+	fits := fields.Fault == "" && len(fields.Cells) == p.width && isTelling
 	if isOneRow && (p.quotedLines || fits) {
 		return fields
 	}

@@ -164,7 +164,16 @@ func (f *finder) closeTable() {
 	t.end = f.tokens.start
 	t.footStart = cmp.Or(t.footStart, t.end)
 	t.endFoot(t.end)
-	if t.holdsData() {
+	if t.holdsData() || f.continuesData(t) {
 		f.found = append(f.found, *t)
 	}
+}
+
+// continuesData reports whether a table is as wide as the last one of data. The last page of a report may have a single row.
+func (f *finder) continuesData(t *table) bool {
+	if len(f.found) == 0 || t.isPresentation {
+		return false
+	}
+	previous := f.found[len(f.found)-1]
+	return t.start > previous.end && t.widestRow >= 2 && t.widestRow == previous.widestRow
 }

@@ -30,6 +30,7 @@ func TestTables(t *testing.T) {
 		t.Run(page, func(t *testing.T) { open.First(t, page).Want(t, want...) })
 	}
 	ft.Equal(t, open.States(t, data+"<table><tr><td>a footer</table>"+data), []string{"Table 1 active", "Table 2"})
+	ft.Equal(t, open.States(t, data+"<table><tr><td>008<td>Bolt</table>"), []string{"Table 1 active", "Table 2"})
 	open.WholeOrRefused(t, "<html>"+data+"</html>", 1)
 }
 
