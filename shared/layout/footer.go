@@ -26,6 +26,9 @@ func (b *body) findFooter(lines []line) int {
 			found = b.judgeInList(l, apart)
 		case l.Filled == 1 && i+1 < len(lines) && b.startsSentence(l, lines[i+1]):
 			found = provedNote
+		case apart && !inFooter && b.hasDoubtfulKey(l):
+			b.suspect(l)
+			found = provedRecord
 		default:
 			found = b.judge(l, apart || inFooter && l.Filled == 1 || b.isBelowExcelTable(l) && l.IsSentence())
 		}
@@ -38,6 +41,15 @@ func (b *body) findFooter(lines []line) int {
 		}
 	}
 	return start
+}
+
+// hasDoubtfulKey reports whether what would be a note has a declared key that could be real:
+// a name with small letters among names, or capitals among codes.
+func (b *body) hasDoubtfulKey(l line) bool {
+	key := b.keyOf(l)
+	isName := key == wordKey && b.isSentence(l) && !classify.IsStatement(l.FirstText())
+	isCode := key == oddKey && l.Filled == 2 && classify.IsLetterCode(l.FirstText())
+	return b.declared && (isName || isCode) && !b.isShort(l) && !b.isComment(l)
 }
 
 // startsSentence reports whether a lone word, which is no declared key of the table, goes on in the next line.

@@ -146,16 +146,18 @@ func isTable(lines []line) bool {
 // isTechnicalNames reports whether a line under the header names the columns again, or their types.
 func isTechnicalNames(l, header line, rows []line) bool {
 	isTechnical := func(l line) bool { return l.Count(classify.IsTechnicalName)*2 > l.Filled }
+	rows = slices.DeleteFunc(rows, line.HasOnlyTypes)
 	fit := profileOf(rows).fit(l)
 	switch {
 	case !l.MayBeHeader() || l.Values > 0 || l.Filled*2 <= header.Filled || fit.isLikely():
 		return false
 	case fit.clashes == 0:
-		return isTechnical(l) && len(rows) > 0 && !slices.ContainsFunc(rows, isTechnical)
+		return isTechnical(l) && classify.NamesColumns(l, header) && len(rows) > 0 && !slices.ContainsFunc(rows, isTechnical)
 	}
 	names := l.Count(func(text string) bool { return classify.IsTechnicalName(text) || words.LooksLikeColumnName(text) })
 	capitals := l.Count(func(text string) bool { return classify.IsUpper(text) && !strings.Contains(text, " ") })
-	return names*2 > l.Filled || capitals == header.Filled && (capitals > 2 || fit.clashes > 1)
+	isTelling := capitals > 3 || fit.clashes > 1 || l.Count(words.SuggestsCode) > 0 || capitals > 2 && classify.NamesColumns(l, header)
+	return names*2 > l.Filled || capitals == header.Filled && isTelling
 }
 
 // isUnits reports whether a line under the header only says in what the columns are measured: it has words over values, and no key.

@@ -1,7 +1,6 @@
 package layout
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -71,7 +70,7 @@ func (d *detector) guessHeader(lines []line) error {
 	header := lines[at]
 	place := source.Place(header.Row.Number)
 	isNamed := header.CountNames(d.hints.Expected) > 0
-	if d.layout.Kind == format.Delimited && !isNamed && isFixedWidth(lines[at:]) {
+	if d.layout.Kind == format.Delimited && !isNamed && classify.AreFixedWidth(lines[at:]) {
 		return fault.Refusalf("%s: the columns are lined up with spaces; set `file_format: fixed` and each `columns.NAME.position`, "+
 			"or `header_row` to read each line as one value", place)
 	}
@@ -79,6 +78,11 @@ func (d *detector) guessHeader(lines []line) error {
 	rows := rowsUnder(lines, at)
 	switch {
 	case isNamed:
+	case (d.layout.Kind != format.Delimited || len(header.Row.Cells) > 1) && classify.AreUnsplit(header, rows):
+		return fault.Refusalf("%s: a spreadsheet seems to have put whole lines of delimited text in one column; "+
+			"send the original file, or set `header_row` to read each line as one value", place)
+	case classify.MayLabelTable(header, rows):
+		return fault.Refusalf("%s: this may be a label and its value above the header; "+remedy, place, source.Unit())
 	case isFirstRecord(header, rows):
 		return fault.Refusalf("%s: this looks like a record, not a header; "+remedy, place, source.Unit())
 	case header.Values > 0 && profileOf(rows).fit(header).matches > 0:
@@ -100,30 +104,6 @@ func isFirstRecord(l line, rows []line) bool {
 	default:
 		return fit.matches > fit.clashes || (fit.clashes == 0 || l.Filled == 1) && classify.StartsCodes(l, rows)
 	}
-}
-
-// isFixedWidth reports whether a rule in pieces is under the first line, or runs of spaces line up in the first field of most lines.
-// Values may hold two spaces by chance, so those count only if the first line has a run too.
-func isFixedWidth(lines []line) bool {
-	first := lines[0].Text(0)
-	hasGap := strings.Contains(first, "  ")
-	if lines[0].Filled > 1 && !hasGap {
-		return false
-	}
-	if len(lines) > 1 && lines[1].IsRule() && strings.Contains(lines[1].FirstText(), "-- -") {
-		return true
-	}
-	gaps := map[int]int{} // by position, the lines that have two spaces there
-	for _, l := range lines {
-		text := []rune(l.Text(0))
-		for i := 1; i < len(text); i++ {
-			if text[i-1] == ' ' && text[i] == ' ' {
-				gaps[i]++
-			}
-		}
-	}
-	maps.DeleteFunc(gaps, func(_, count int) bool { return count*2 <= len(lines) })
-	return len(gaps) > 1 || len(gaps) > 0 && hasGap
 }
 
 // useHeader makes one of the lines the header, with those that are merged to it.
@@ -170,9 +150,11 @@ func (d *detector) useHeader(lines []line, at int, guessed bool) error {
 	case guessed && isUnits(lines[end], append(d.keyPositions(), header.First), rowsUnder(lines, end)):
 		layout.Excluded[lines[end].Row.Index] = "units under the header; set `header_row` to read it as a record"
 		end++
-	case isTechnicalNames(lines[end], header, rowsUnder(lines, end)):
-		layout.Excluded[lines[end].Row.Index] = "a second row of names; set `footer: none` to read it as a record"
-		end++
+	default:
+		for end < min(len(lines), at+tallestHeader) && isTechnicalNames(lines[end], header, rowsUnder(lines, end)) {
+			layout.Excluded[lines[end].Row.Index] = "a second row of names; set `footer: none` to read it as a record"
+			end++
+		}
 	}
 	layout.First = lines[end-1].Row.Index + 1
 

@@ -76,7 +76,8 @@ func StartsCodes(l Line, rows []Line) bool {
 	for _, row := range rows {
 		rest = append(rest, row.Text(l.First))
 	}
-	if IsCode(first) && !numberedName.MatchString(first) && !slices.ContainsFunc(rest, func(text string) bool { return !IsCode(text) }) {
+	isOrdinary := func(text string) bool { return !IsCode(text) && !spacedDigits.MatchString(text) }
+	if !isOrdinary(first) && !numberedName.MatchString(first) && !slices.ContainsFunc(rest, isOrdinary) {
 		return true
 	}
 	isCode := func(text string) bool {

@@ -111,6 +111,9 @@ func (l Line) IsSummary() bool {
 // IsStarred reports whether the line starts with SAP's mark of a total, which has a star for each level.
 func (l Line) IsStarred() bool { return isStars(l.FirstText()) }
 
+// HasOnlyTypes reports whether each of the line's cells names a type, as char(20) does.
+func (l Line) HasOnlyTypes() bool { return l.Count(typeName.MatchString) == l.Filled }
+
 // IsRule reports whether the line is only drawn, as ----- is.
 func (l Line) IsRule() bool { return AreRules(l.Row.Cells) }
 

@@ -31,16 +31,24 @@ var (
 	// noteHeading does so after a blank row.
 	noteHeading = regexp.MustCompile(`(?i)^(?:notes?$|legend$|\pL[\pL .]{1,30}: +\S)`)
 
-	// technicalName matches what only a system's name for a column, or for its type, looks like: vendor_id, vendorId, #org+name, char(20).
-	technicalName = regexp.MustCompile(`^(?:\pL[\pL\d]*_\pL\w*|[a-z]{2,}(?:[A-Z][a-z]+)+|#\pL[\w +]*|` +
-		`(?i:string|text|n?(?:var)?char|int(?:eger)?|dec(?:imal)?|numeric|float|bool(?:ean)?)(?:\([\d, ]+\))?)$`)
+	// statement matches what prose has and a name lacks: a common verb, a participle with its preposition, or a full stop.
+	statement = regexp.MustCompile(`\b(?:is|are|was|were|be|has|have|will|may|must|can|not|[Pp]lease|[Ss]ee|\pL{2,}ed (?:by|from|on|at|in|to|for)|` +
+		`ist|sind|wird|werden|nicht|[Bb]itte|est|sont|pas)\b|\p{Ll}{5}[.!]$`)
+
+	// technicalName matches what a system's name for a column looks like: vendor_id, vendorId, #org+name.
+	technicalName = regexp.MustCompile(`^(?:\pL[\pL\d]*_\pL\w*|[a-z]{2,}(?:[A-Z][a-z]+)+|#\pL[\w +]*)$`)
+	typeName      = regexp.MustCompile(`^(?i:string|text|n?(?:var)?char|int(?:eger)?|dec(?:imal)?|numeric|number|float|bool(?:ean)?|date(?:time)?)` +
+		`(?:\([\d, ]+\))?$`)
 
 	serial       = regexp.MustCompile(`\d{4}|\d[A-Z]`)
+	spacedDigits = regexp.MustCompile(`^[+(]?\d[\d ()/.-]{6,}$`)
 	numberedName = regexp.MustCompile(`^(?:\p{Ll}|[\pL_.-]{3,})[\pL_]*\d{1,2}(?:_\w+)?$`)
 	letterCode   = regexp.MustCompile(`^(?:[A-Z][A-Z\d_./-]+|[a-z][\w./-]+)$`)
 	capital      = regexp.MustCompile(`\p{Lu}`)
 
-	markupStart = regexp.MustCompile(`(?i)^(?:<(?:!doctype|!--|\?xml|(?:html|head|body|meta|script|title|div|form|h1)\b)|\[?\{\s*(?:"|$))`)
+	// markupStart takes an unknown tag only if it has an attribute or is closed, since a column may be named <DATE>.
+	markupStart = regexp.MustCompile(`(?i)^(?:<(?:!doctype|!--|\?xml|(?:html|head|body|meta|script|title|div|form|h1|table|br)\b)|` +
+		`<[a-z][^<>]*(?:=|/>)|<[a-z].*</[a-z]|\[?\{\s*(?:"|$))`)
 )
 
 // EndsAsLabel reports whether text ends as "Valid from:" does.
@@ -64,6 +72,17 @@ func IsProse(text string) bool {
 	return len(all) >= 4 && lower*2 > len(all) || lower >= 2 && strings.HasSuffix(text, ".") || noteHeading.MatchString(text)
 }
 
+// IsStatement reports whether prose says something, as a name such as "Action contre la faim" does not.
+func IsStatement(text string) bool {
+	return statement.MatchString(text) || noteHeading.MatchString(text)
+}
+
+// IsLetterCode reports whether text is a code in capitals, such as MISC, and no word that labels a total, a note or a value.
+func IsLetterCode(text string) bool {
+	isLabel := totalsWords.Has(text) || summaryWords.Has(text) || words.LooksLikeColumnName(text) || remarkStart.MatchString(text+": x")
+	return IsUpper(text) && letterCode.MatchString(text) && !isLabel
+}
+
 // StartsLower reports whether text starts with a small letter.
 func StartsLower(text string) bool { return strings.IndexFunc(text, unicode.IsLower) == 0 }
 
@@ -73,7 +92,9 @@ func IsUpper(text string) bool { return !strings.ContainsFunc(text, unicode.IsLo
 func isDigit(c byte) bool { return c >= '0' && c <= '9' }
 
 // IsTechnicalName reports whether text is a system's name for a column or a type.
-func IsTechnicalName(text string) bool { return technicalName.MatchString(text) }
+func IsTechnicalName(text string) bool {
+	return technicalName.MatchString(text) || typeName.MatchString(text)
+}
 
 // IsMarkup reports whether text is the start of a web page, or of XML or JSON.
 func IsMarkup(text string) bool { return markupStart.MatchString(text) }
