@@ -1,6 +1,8 @@
 package schema
 
 import (
+	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -57,8 +59,22 @@ func areUTF8(samples []counter, declared encoding.Encoding) bool {
 	return len(samples) > 0
 }
 
+// lostSpace matches what is left of à at the end of a word, once its second byte has been taken for a space.
+var lostSpace = regexp.MustCompile(`\p{Ll}Ã$`)
+
 // isGarbled reports whether a value is plainly UTF-8 that has been decoded as Windows-1252 or Latin-1.
+// Such text often loses bytes on its way, so where Ã gives cause, one word is enough.
 func isGarbled(value string) bool {
+	if !strings.Contains(value, "Ã") {
+		return hasUTF8Bytes(value)
+	}
+	return slices.ContainsFunc(strings.Split(value, " "), func(word string) bool {
+		return hasUTF8Bytes(word) || lostSpace.MatchString(word)
+	})
+}
+
+// hasUTF8Bytes reports whether the value's bytes in those encodings are UTF-8, and not by chance.
+func hasUTF8Bytes(value string) bool {
 	const firstLeadByte = 0xc0
 	raw := make([]byte, 0, 64)
 	plain := false

@@ -117,7 +117,7 @@ func (e example) open(t testing.TB) (*table.File, job.Method, error) {
 		t.Fatal(err)
 	}
 	file, err := table.Open(t.Context(), table.Input{
-		Path: filepath.Join(dir, name), Name: name, Reading: method.Reading, Positions: method.Shape.Positions(), TempDir: dir,
+		Path: filepath.Join(dir, name), Name: name, Reading: method.Reading, Positions: method.Positions(), TempDir: dir,
 	})
 	if err == nil {
 		t.Cleanup(func() { file.Close() })
