@@ -40,7 +40,7 @@ var (
 	ruler = regexp.MustCompile(`^[-=+| ]*[-=]{3}[-=+| ]*$`)
 	// These start the control lines that usually open and close such a file.
 	headerMark  = regexp.MustCompile(`^(?i:HDR|HEADER|UHL)(\PL|$)`)
-	trailerMark = regexp.MustCompile(`^(?i:TRL|TLR|UTL|TRAILER|EOF)(\PL|$)`)
+	trailerMark = regexp.MustCompile(`(?i)^(?:TRL|TLR|UTL|TRAILER|EOF|\(?\d+ rows?(?: affected| selected|\))|[-*= ]*end of (?:report|file|data|list))(?:\PL|$)`)
 )
 
 // Sheet returns the rows of a fixed-width file.

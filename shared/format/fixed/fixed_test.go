@@ -27,6 +27,8 @@ func TestLines(t *testing.T) {
 		records + "V003 Zoë  FR\n":              {"1: V001|Müller|DE", "2: V002|Bolt|GB", "3: fault"},
 		records + "V003 Too longFR\n":           {"1: V001|Müller|DE", "2: V002|Bolt|GB", "3: fault"},
 		records + "TRL2\n":                      {"1: V001|Müller|DE", "2: V002|Bolt|GB", "3: fault"},
+		"V1   a\n(1 row affected)\n":            {"1: V1|a|", "2: fault"},
+		"V1   a\n*** End of report ***\n":       {"1: V1|a|", "2: fault"},
 		"V001 Zoë  FR\nV002 Bolt  GB\nV3   a\n": {"1: fault", "2: V002|Bolt|GB", "3: V3|a|"},
 	} {
 		t.Run(content, func(t *testing.T) { read(t, content, Options{}).Want(t, want...) })

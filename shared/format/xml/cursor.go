@@ -92,6 +92,8 @@ func (c *cursor) isMarkup(attr xmlscan.Attr) bool {
 	switch {
 	case isDeclaration(attr) || attr.Prefix == "xml" && attr.Name == "space":
 		return true
+	case attr.Value == "true" && (attr.Name == "nil" || attr.Name == "null" && attr.Prefix != ""): // as Rails and OData mark no value
+		return true
 	case attr.Prefix == "" || c.space(attr.Prefix) != schemaInstance:
 		return false
 	default:

@@ -90,6 +90,7 @@ var cases = []struct {
 		name: "prefixes do not matter", text: "<r xmlns:i='" + schemaInstance + "'><a:v xmlns:a='urn:v'><a:n>1</a:n></a:v><v xmlns='urn:v'><n i:nil='true'/></v></r>",
 		names: "n", want: []string{"1: 1", "1: "},
 	},
+	{name: "other marks of no value", text: "<r xmlns:m='urn:m'><v><k>1</k><a nil='true'/></v><v><b m:null='true'/></v></r>", names: "k a b", want: []string{"1: 1||", "1: ||"}},
 	{
 		name: "records in groups", text: "<r><g><v k='1'/><v k='2'/></g><g><v k='3'/></g></r>", path: "/r/g/v",
 		names: "k", want: []string{"1: 1", "1: 2", "1: 3"},
