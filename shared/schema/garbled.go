@@ -110,7 +110,7 @@ func isLikelyText(text string) bool {
 	var previous rune
 	for _, r := range text {
 		isLatin := r >= '\u00a0' && r <= lastLatin
-		isSign := r >= firstPunctuation && r <= lastSign
+		isSign := r >= firstPunctuation && r <= lastSign || r == '\ufeff'
 		isWord := previous > lastLatin && r > lastLatin && unicode.IsLetter(previous) && unicode.IsLetter(r)
 		if isLatin || isSign || isWord {
 			return true

@@ -99,6 +99,7 @@ func TestTextEncodedTwice(t *testing.T) {
 	}
 	check(t, append(examples,
 		example{name: "nested", as: "in.json", text: `[{"a":{"b":["M\u00c3\u00bcller"]}}]`, refused: "twice"},
+		example{name: "a byte-order mark", text: "ï»¿k,v\na,b\n", refused: "column name.*twice"},
 		example{name: "a name", text: "k,StraÃŸe\na,b\n", refused: "column name.*twice"},
 	))
 }
