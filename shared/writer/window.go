@@ -8,7 +8,7 @@ import (
 
 // The window's sizes are in batches of up to slotBytes. A larger batch takes more of it.
 const (
-	initialWindow, maxWindow = 32, 128
+	initialWindow, maxWindow = 32, 256
 	slotBytes                = 32 << 10
 )
 
