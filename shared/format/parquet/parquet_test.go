@@ -63,6 +63,7 @@ func TestTypes(t *testing.T) {
 		"error:NaN":              {node: parquet.Leaf(parquet.DoubleType), value: parquet.DoubleValue(math.NaN())},
 		"padded:007":             {node: parquet.String(), value: parquet.ValueOf(" 007 ")},
 		"error:#BINARY":          {node: parquet.Leaf(parquet.ByteArrayType), value: parquet.ByteArrayValue([]byte{0xFF})},
+		"error:#INTERVAL":        {node: parquet.IntervalNode(), value: parquet.FixedLenByteArrayValue(make([]byte, 12))},
 		"date:2024-03-25":        {node: parquet.Date(), value: parquet.Int32Value(19807)},
 		"error:#DATE":            {node: parquet.Date(), value: parquet.Int32Value(math.MaxInt32)},
 		"time:00:00:01.500":      {node: parquet.Time(parquet.Millisecond), value: parquet.Int32Value(1500)},

@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/deprecated"
 	metadata "github.com/parquet-go/parquet-go/format"
 
 	"sluice/shared/format"
@@ -32,6 +33,11 @@ func logicalTypeOf(t parquet.Type) metadata.LogicalTypeValue {
 }
 
 func converterOf(t parquet.Type) converter {
+	unstorable := func(parquet.Value) format.Cell { return errorCell("#" + t.String()) }
+	legacy := t.ConvertedType()
+	if legacy != nil && *legacy == deprecated.Interval { // it has no logical type, and its bytes can pass for text
+		return unstorable
+	}
 	switch annotation := logicalTypeOf(t).(type) {
 	case *metadata.DecimalType:
 		return func(v parquet.Value) format.Cell { return decimalCell(v, annotation.Scale) }
@@ -53,7 +59,7 @@ func converterOf(t parquet.Type) converter {
 		return uuidCell
 	case nil, *metadata.StringType, *metadata.EnumType, *metadata.JsonType, *metadata.NullType:
 	default:
-		return func(parquet.Value) format.Cell { return errorCell("#" + t.String()) }
+		return unstorable
 	}
 	return plainCell
 }
