@@ -62,7 +62,7 @@ func areUTF8(samples []counter, declared encoding.Encoding) bool {
 // lostSpace matches what is left of à at the end of a word, once its second byte has been taken for a space.
 var lostSpace = regexp.MustCompile(`\p{Ll}Ã$`)
 
-// isGarbled reports whether a value is plainly UTF-8 that has been decoded as Windows-1252 or Latin-1.
+// isGarbled reports whether a value is plainly UTF-8 that has been decoded in a code page.
 // Such text often loses bytes on its way, so where Ã gives cause, one word is enough.
 func isGarbled(value string) bool {
 	if !strings.Contains(value, "Ã") {
@@ -73,25 +73,32 @@ func isGarbled(value string) bool {
 	})
 }
 
-// hasUTF8Bytes reports whether the value's bytes in those encodings are UTF-8, and not by chance.
+// codePages are those as which programs most often read UTF-8: Western, Central European and Cyrillic.
+var codePages = []*charmap.Charmap{charmap.Windows1252, charmap.Windows1250, charmap.Windows1251}
+
 func hasUTF8Bytes(value string) bool {
-	const firstLeadByte = 0xc0
+	return slices.ContainsFunc(codePages, func(page *charmap.Charmap) bool { return isUTF8In(page, value) })
+}
+
+// isUTF8In reports whether the value's bytes in that code page are UTF-8, and not by chance.
+func isUTF8In(page *charmap.Charmap, value string) bool {
+	const firstLeadByte, lastControl = 0xc0, 0x9f
 	raw := make([]byte, 0, 64)
 	plain := false
 	var recent [2]rune
 	for _, r := range value {
-		b, known := byte(r), r <= unicode.MaxLatin1
+		b, known := byte(r), r <= lastControl // Latin-1 has controls where the code pages have signs
 		if !known {
-			b, known = charmap.Windows1252.EncodeRune(r)
+			b, known = page.EncodeRune(r)
 		}
 		if !known {
 			return false
 		}
-		if utf8.RuneStart(b) && recent[1] >= firstLeadByte && recent[1] <= unicode.MaxLatin1 {
+		if utf8.RuneStart(b) && len(raw) > 0 && raw[len(raw)-1] >= firstLeadByte {
 			return false // as most sound text does, at its first accent
 		}
 		if !utf8.RuneStart(b) {
-			plain = plain || !endsWordInCapitals(recent, r)
+			plain = plain || !mayBeChance(page, recent, r)
 		}
 		raw = append(raw, b)
 		recent = [2]rune{recent[1], r}
@@ -99,9 +106,15 @@ func hasUTF8Bytes(value string) bool {
 	return plain && utf8.Valid(raw) && isLikelyText(string(raw))
 }
 
-// endsWordInCapitals spares UMEÅ–Kiruna and NESTLÉ®, whose bytes are UTF-8 by chance.
-func endsWordInCapitals(before [2]rune, r rune) bool {
-	return unicode.IsUpper(before[0]) && unicode.IsUpper(before[1]) && strings.ContainsRune("\u00a0’”“»«–—…®™", r)
+// mayBeChance reports whether sound text can have r, whose byte continues a UTF-8 sequence, after those two characters.
+// That spares UMEÅ–Kiruna and NESTLÉ®. The other code pages have letters among those bytes, as in PÄŤ and Её.
+func mayBeChance(page *charmap.Charmap, before [2]rune, r rune) bool {
+	inCapitals := unicode.IsUpper(before[0]) && unicode.IsUpper(before[1])
+	if inCapitals && strings.ContainsRune("\u00a0’”“»«–—…®™", r) {
+		return true
+	}
+	startsWord := !unicode.IsLetter(before[0])
+	return page != charmap.Windows1252 && (startsWord || inCapitals && unicode.IsUpper(r))
 }
 
 // isLikelyText reports whether text has an accented Latin letter, a usual sign, or a word in another script.
