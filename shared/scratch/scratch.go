@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"github.com/gofrs/flock"
 )
@@ -18,6 +19,9 @@ type Folder struct {
 	Path string
 	lock *flock.Flock
 }
+
+// inUse keeps this process's folders from the garbage collector, which would close their locks.
+var inUse sync.Map
 
 // New makes a private folder in parent, or in the system's temporary folder if parent is empty.
 func New(parent string) (*Folder, error) {
@@ -32,6 +36,7 @@ func New(parent string) (*Folder, error) {
 	if err := os.Mkdir(folder.Path, 0o700); err != nil {
 		return nil, errors.Join(err, folder.Remove())
 	}
+	inUse.Store(folder.Path, folder)
 	return folder, nil
 }
 
@@ -39,6 +44,7 @@ func folderAt(path string) *Folder { return &Folder{Path: path, lock: flock.New(
 
 // Remove deletes the folder and all that is in it.
 func (f *Folder) Remove() error {
+	inUse.Delete(f.Path)
 	return errors.Join(os.RemoveAll(f.Path), f.lock.Unlock(), os.Remove(f.lock.Path()))
 }
 

@@ -3,7 +3,9 @@ package scratch
 import (
 	"os"
 	"path/filepath"
+	"runtime"
 	"testing"
+	"time"
 )
 
 func TestNewSweepsOnlyWhatTheDeadLeft(t *testing.T) {
@@ -31,5 +33,22 @@ func TestNewSweepsOnlyWhatTheDeadLeft(t *testing.T) {
 	left, _ := os.ReadDir(parent)
 	if len(left) != 1 || left[0].Name() != "other" {
 		t.Errorf("got %v, want only the other folder", left)
+	}
+}
+
+func TestAFolderStaysWhenOnlyItsPathIsKept(t *testing.T) {
+	parent := t.TempDir()
+	folder, err := New(parent)
+	if err != nil {
+		t.Fatal(err)
+	}
+	path := folder.Path
+	for range 10 {
+		runtime.GC()
+		time.Sleep(time.Millisecond) // for finalizers
+		removeAbandoned(parent)
+	}
+	if _, err := os.Stat(path); err != nil {
+		t.Error(err)
 	}
 }
