@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/credentials"
@@ -43,6 +44,9 @@ type deployed struct {
 	logs logs
 	// idle holds the addresses of warm sandboxes.
 	idle sync.Map
+
+	putting sync.Mutex
+	lastPut time.Time
 
 	mu      sync.Mutex
 	bodies  map[string][][]byte

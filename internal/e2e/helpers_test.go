@@ -69,8 +69,17 @@ func putOnServer(t testing.TB, server *sftptest.Server, name, content string, ag
 	check(t, os.Chtimes(path, time.Time{}, time.Now().Add(-age)))
 }
 
+// putIn gives each file a later time than the one before, since files of one time are ordered by kind and name.
 func (d *deployed) putIn(bucket, key, content string) {
+	resolution := time.Millisecond
+	if awstest.Outside() {
+		resolution = time.Second // moto's, like S3's
+	}
+	d.putting.Lock()
+	defer d.putting.Unlock()
+	time.Sleep(time.Until(d.lastPut.Truncate(resolution).Add(resolution)))
 	must(s3.NewFromConfig(d.aws.Config).PutObject(d.t.Context(), &s3.PutObjectInput{Bucket: &bucket, Key: &key, Body: strings.NewReader(content)}))
+	d.lastPut = time.Now()
 }
 
 // put uploads a file to the inbox, and returns the event that EventBridge would send.
