@@ -10,6 +10,8 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"sluice/shared/job/condition"
+	"sluice/shared/job/internal/syntax"
 	"sluice/shared/normalize"
 	"sluice/shared/notation"
 	"sluice/shared/record"
@@ -17,21 +19,21 @@ import (
 
 // Column is what a job declares of one stored column.
 type Column struct {
-	From      Names          `json:"from,omitempty" doc:"The file's name for the column, or names of which the file must have one. In JSON and XML, ../id is a value of the enclosing element. Default: the stored name."`
-	Type      record.Type    `json:"type,omitempty" doc:"The type. Default: found from the whole column, then remembered."`
-	Format    string         `json:"format,omitempty" doc:"How dates or times are written, such as DD.MM.YYYY."`
-	Pad       int            `json:"pad,omitempty" min:"1" max:"255" doc:"Pad digits with leading zeros to this width."`
-	Required  *bool          `json:"required,omitempty" doc:"true rejects a row in which the column is empty. false lets the column be empty although it is one of several key columns."`
-	OnChange  OnChange       `json:"on_change,omitempty" doc:"When a stored value changes: send an alert with the old and new values, or hold the file for a person."`
-	Sensitive *bool          `json:"sensitive,omitempty" doc:"true masks the column's values in alerts, events, logs and profiles. The dataset remembers it until it is set to false."`
-	Position  string         `json:"position,omitempty" doc:"Fixed width: the column's first and last character, counted from 1, such as 1-10."`
-	Value     Template       `json:"value,omitempty" doc:"Compute the column: text with {COLUMN}, {file}, {folder}, {sheet}, a property's name or a named group of file_match_regex."`
-	Normalize normalize.Kind `json:"normalize,omitempty" doc:"Store one form of the text: text drops case, accents and punctuation; id and vat keep upper-case letters and digits."`
-	Pattern   string         `json:"pattern,omitempty" doc:"Reject a row unless this regular expression (RE2) matches the whole value."`
-	Values    []Literal      `json:"values,omitempty" doc:"Reject a row unless its value is one of these."`
-	Min       Literal        `json:"min,omitempty" doc:"Reject a row whose value is below this number, date or time."`
-	Max       Literal        `json:"max,omitempty" doc:"Reject a row whose value is above this number, date or time."`
-	Check     Check          `json:"check,omitempty" doc:"Reject a row unless its value is an IBAN, by its country's length and its check digits."`
+	From      Names               `json:"from,omitempty" doc:"The file's name for the column, or names of which the file must have one. In JSON and XML, ../id is a value of the enclosing element. Default: the stored name."`
+	Type      record.Type         `json:"type,omitempty" doc:"The type. Default: found from the whole column, then remembered."`
+	Format    string              `json:"format,omitempty" doc:"How dates or times are written, such as DD.MM.YYYY."`
+	Pad       int                 `json:"pad,omitempty" min:"1" max:"255" doc:"Pad digits with leading zeros to this width."`
+	Required  *bool               `json:"required,omitempty" doc:"true rejects a row in which the column is empty. false lets the column be empty although it is one of several key columns."`
+	OnChange  OnChange            `json:"on_change,omitempty" doc:"When a stored value changes: send an alert with the old and new values, or hold the file for a person."`
+	Sensitive *bool               `json:"sensitive,omitempty" doc:"true masks the column's values in alerts, events, logs and profiles. The dataset remembers it until it is set to false."`
+	Position  string              `json:"position,omitempty" doc:"Fixed width: the column's first and last character, counted from 1, such as 1-10."`
+	Value     Template            `json:"value,omitempty" doc:"Compute the column: text with {COLUMN}, {file}, {folder}, {sheet}, a property's name or a named group of file_match_regex."`
+	Normalize normalize.Kind      `json:"normalize,omitempty" doc:"Store one form of the text: text drops case, accents and punctuation; id and vat keep upper-case letters and digits."`
+	Pattern   string              `json:"pattern,omitempty" doc:"Reject a row unless this regular expression (RE2) matches the whole value."`
+	Values    []condition.Literal `json:"values,omitempty" doc:"Reject a row unless its value is one of these."`
+	Min       condition.Literal   `json:"min,omitempty" doc:"Reject a row whose value is below this number, date or time."`
+	Max       condition.Literal   `json:"max,omitempty" doc:"Reject a row whose value is above this number, date or time."`
+	Check     Check               `json:"check,omitempty" doc:"Reject a row unless its value is an IBAN, by its country's length and its check digits."`
 }
 
 // IsRequired reports whether the job rejects a row in which the column is empty.
@@ -57,9 +59,9 @@ type Names []string
 // MarshalJSON writes a single name without brackets.
 func (n Names) MarshalJSON() ([]byte, error) {
 	if len(n) == 1 {
-		return encodeJSON(n[0])
+		return syntax.EncodeJSON(n[0])
 	}
-	return encodeJSON([]string(n))
+	return syntax.EncodeJSON([]string(n))
 }
 
 // UnmarshalJSON reads a name or a list of them.
@@ -76,7 +78,7 @@ func (n *Names) UnmarshalJSON(text []byte) error {
 // so it gives a single name, which stands for its parts in a file that lacks it.
 func (n Names) Alternatives() []string {
 	if len(n) == 1 {
-		return splitList(n[0])
+		return syntax.SplitList(n[0])
 	}
 	return n
 }

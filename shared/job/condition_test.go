@@ -8,16 +8,17 @@ import (
 	"strings"
 	"testing"
 
+	"sluice/shared/job/condition"
 	"sluice/shared/record"
 )
 
 func conditionOf(t *testing.T, text string) Condition {
 	t.Helper()
-	var condition Condition
-	if err := json.Unmarshal([]byte(text), &condition); err != nil {
+	var where Condition
+	if err := json.Unmarshal([]byte(text), &where); err != nil {
 		t.Fatal(err)
 	}
-	return condition
+	return where
 }
 
 func TestAConditionSurvivesJSON(t *testing.T) {
@@ -84,26 +85,26 @@ func TestPredicates(t *testing.T) {
 	for _, c := range []struct {
 		criterion string
 		value     record.Value
-		want      Outcome
+		want      condition.Outcome
 	}{
-		{criterion: `"X"`, value: text(" x "), want: Met},
-		{criterion: `100.0`, value: number("100"), want: Met},
-		{criterion: `7`, value: text("007"), want: NotMet},
-		{criterion: `true`, value: record.BoolOf(true), want: Met},
-		{criterion: `null`, value: record.Value{Kind: record.Null}, want: Met},
-		{criterion: `null`, value: number("0"), want: NotMet},
-		{criterion: `{"not": "X"}`, want: Met},
-		{criterion: `{"not": ["X", null]}`, want: NotMet},
-		{criterion: `{"max": 5}`, want: NotMet},
-		{criterion: `{"max": 0.1}`, value: number("0.10000000000000000001"), want: NotMet},
-		{criterion: `{"min": 400}`, value: text("000500"), want: Met},
-		{criterion: `{"not": {"min": 0}}`, value: text("n/a"), want: Incomparable},
-		{criterion: `{"min": "a", "max": "f"}`, value: text("DE"), want: Met},
-		{criterion: `{"max": "2024-03-31"}`, value: text("2024-03-31T23:00:00"), want: Met},
-		{criterion: `{"max": "31.03.2024"}`, value: text("2024-04-01"), want: NotMet},
-		{criterion: `{"min": "2024-03-01"}`, value: text("04/05/2024"), want: Incomparable},
-		{criterion: `{"min": "2024-03-01T10:00:00Z"}`, value: text("2024-03-01T11:00:00+02:00"), want: NotMet},
-		{criterion: `{"min": "9:30"}`, value: text("10:00:00"), want: Met},
+		{criterion: `"X"`, value: text(" x "), want: condition.Met},
+		{criterion: `100.0`, value: number("100"), want: condition.Met},
+		{criterion: `7`, value: text("007"), want: condition.NotMet},
+		{criterion: `true`, value: record.BoolOf(true), want: condition.Met},
+		{criterion: `null`, value: record.Value{Kind: record.Null}, want: condition.Met},
+		{criterion: `null`, value: number("0"), want: condition.NotMet},
+		{criterion: `{"not": "X"}`, want: condition.Met},
+		{criterion: `{"not": ["X", null]}`, want: condition.NotMet},
+		{criterion: `{"max": 5}`, want: condition.NotMet},
+		{criterion: `{"max": 0.1}`, value: number("0.10000000000000000001"), want: condition.NotMet},
+		{criterion: `{"min": 400}`, value: text("000500"), want: condition.Met},
+		{criterion: `{"not": {"min": 0}}`, value: text("n/a"), want: condition.Incomparable},
+		{criterion: `{"min": "a", "max": "f"}`, value: text("DE"), want: condition.Met},
+		{criterion: `{"max": "2024-03-31"}`, value: text("2024-03-31T23:00:00"), want: condition.Met},
+		{criterion: `{"max": "31.03.2024"}`, value: text("2024-04-01"), want: condition.NotMet},
+		{criterion: `{"min": "2024-03-01"}`, value: text("04/05/2024"), want: condition.Incomparable},
+		{criterion: `{"min": "2024-03-01T10:00:00Z"}`, value: text("2024-03-01T11:00:00+02:00"), want: condition.NotMet},
+		{criterion: `{"min": "9:30"}`, value: text("10:00:00"), want: condition.Met},
 	} {
 		filter := conditionOf(t, `{"A b": `+c.criterion+`}`).Filter()
 		got := filter[0].Test(c.value)
@@ -111,7 +112,7 @@ func TestPredicates(t *testing.T) {
 			t.Errorf("%s of %q: got %d, want %d", c.criterion, c.value.Text, got, c.want)
 		}
 		item := record.NewItem([]record.Field{{Name: "a B", Value: c.value}})
-		wantEqual(t, filter.Matches(item), c.want == Met)
+		wantEqual(t, filter.Matches(item), c.want == condition.Met)
 	}
 }
 

@@ -115,3 +115,9 @@ func isEndpoint(text string) bool {
 	u, err := url.Parse(text)
 	return err == nil && u.Host != "" && u.User == nil && (u.Scheme == "https" || u.Scheme == "http")
 }
+
+// SameServer reports whether the two have one SFTP host and port.
+func (c Credentials) SameServer(other Credentials) bool {
+	const sshPort = 22
+	return strings.EqualFold(c.Host, other.Host) && cmp.Or(c.Port, sshPort) == cmp.Or(other.Port, sshPort)
+}

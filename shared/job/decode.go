@@ -10,6 +10,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"sluice/shared/job/condition"
+	"sluice/shared/job/internal/syntax"
 	"sluice/shared/text"
 )
 
@@ -33,7 +35,7 @@ func (d *decoder) decode(node *yaml.Node, into reflect.Value, at settingPath, ta
 		d.rejectf("", "YAML aliases expand to too many settings; split the job")
 		return
 	}
-	node = resolve(node)
+	node = syntax.Resolve(node)
 	if !strings.HasPrefix(node.ShortTag(), "!!") || d.secret && node.Anchor != "" {
 		d.rejectf(at, "the value starts with ! or &; put it in quotes")
 		return
@@ -51,7 +53,7 @@ func (d *decoder) decode(node *yaml.Node, into reflect.Value, at settingPath, ta
 	case *FuzzyColumns:
 		*setting = d.decodeFuzzy(node, at)
 		return
-	case *Literal:
+	case *condition.Literal:
 		*setting = d.decodeLiteral(node, at)
 		return
 	case *Names:
@@ -72,18 +74,6 @@ func (d *decoder) decode(node *yaml.Node, into reflect.Value, at settingPath, ta
 	default:
 		d.decodeScalar(node, into, at, tag)
 	}
-}
-
-func resolve(node *yaml.Node) *yaml.Node {
-	if node.Kind == yaml.AliasNode {
-		return node.Alias
-	}
-	return node
-}
-
-// isNull leaves out YAML's NULL and Null, which null_values is likely to hold.
-func isNull(node *yaml.Node) bool {
-	return node.Kind == yaml.ScalarNode && node.Style == 0 && node.Anchor == "" && slices.Contains([]string{"", "null", "~"}, node.Value)
 }
 
 // eachPair visits a mapping's entries, less the repeated ones.
@@ -113,7 +103,7 @@ func (d *decoder) decodeStruct(node *yaml.Node, into reflect.Value, at settingPa
 			return
 		}
 		d.lines[at.key(s.name)] = key.Line
-		if isNull(value) {
+		if syntax.IsNull(value) {
 			return
 		}
 		field := into.FieldByIndex(s.Index)
@@ -202,7 +192,7 @@ func (d *decoder) decodeMap(node *yaml.Node, into reflect.Value, at settingPath)
 	d.eachPair(node, at, func(key, value *yaml.Node) {
 		d.lines[at.key(key.Value)] = key.Line
 		entry := reflect.New(into.Type().Elem()).Elem()
-		if !isNull(value) {
+		if !syntax.IsNull(value) {
 			d.decode(value, entry, at.key(key.Value), "")
 		}
 		into.SetMapIndex(reflect.ValueOf(key.Value), entry)
@@ -210,42 +200,15 @@ func (d *decoder) decodeMap(node *yaml.Node, into reflect.Value, at settingPath)
 }
 
 func (d *decoder) decodeList(node *yaml.Node, into reflect.Value, at settingPath) {
-	members := membersOf(node)
+	members := syntax.MembersOf(node)
 	if into.Type().Elem().Kind() == reflect.Struct {
-		members = addBraces(members)
+		members = syntax.AddBraces(members)
 	}
 	into.Set(reflect.MakeSlice(into.Type(), len(members), len(members)))
 	for i, member := range members {
 		d.lines[at.index(i)] = member.Line
 		d.decode(member, into.Index(i), at.index(i), "")
 	}
-}
-
-// addBraces joins the one-key mappings that YAML makes of ["a": 1, "b": 2].
-// The next entry begins where a key of the one before comes again.
-func addBraces(members []*yaml.Node) []*yaml.Node {
-	var joined []*yaml.Node
-	var keys []string
-	for _, member := range members {
-		// A mapping starts before its first key only if it has braces.
-		braceless := member.Kind == yaml.MappingNode && len(member.Content) == 2 &&
-			member.Line == member.Content[0].Line && member.Column == member.Content[0].Column
-		switch {
-		case !braceless:
-			joined = append(joined, member)
-			keys = nil
-		case keys == nil || slices.Contains(keys, member.Content[0].Value):
-			opened := *member
-			opened.Content = slices.Clone(member.Content)
-			joined = append(joined, &opened)
-			keys = []string{member.Content[0].Value}
-		default:
-			open := joined[len(joined)-1]
-			open.Content = append(open.Content, member.Content...)
-			keys = append(keys, member.Content[0].Value)
-		}
-	}
-	return joined
 }
 
 func (d *decoder) decodeScalar(node *yaml.Node, into reflect.Value, at settingPath, tag reflect.StructTag) {

@@ -10,6 +10,8 @@ import (
 	"testing"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
+
+	"sluice/shared/job/condition"
 )
 
 var update = flag.Bool("update", false, "rewrite docs/job.schema.json and the tables of docs/settings.md")
@@ -104,7 +106,7 @@ func describeValue(s setting) (value string, hasParts bool) {
 		return "[columns](matching.md#steps)", false
 	case choices[inner] != nil:
 		return "`" + strings.Join(choices[inner], "`, `") + "`", false
-	case inner == reflect.TypeFor[Criterion]():
+	case inner == reflect.TypeFor[condition.Criterion]():
 		return "[condition](shaping.md#conditions)", false
 	case inner == reflect.TypeFor[Index]():
 		return "list of columns or [pairs](applications.md#indexes)", false

@@ -79,19 +79,15 @@ func (j *Job) wasMoved(m *Method, filePath string) bool {
 		actions := j.Rules[i].ResultActions
 		for _, action := range slices.Concat(actions.Success, actions.Failure) {
 			folder := source.Clean(action.Path)
-			if action.Type == MoveFile && isWithin(filePath, folder) {
+			if action.Type == MoveFile && source.IsWithin(filePath, folder) {
 				base, _ := source.Split(m.Path)
-				if !isWithin(base, folder) {
+				if !source.IsWithin(base, folder) {
 					return true
 				}
 			}
 		}
 	}
 	return false
-}
-
-func isWithin(filePath, folder string) bool {
-	return folder == "" || strings.HasPrefix(filePath+"/", folder+"/")
 }
 
 // IsReadyFile reports whether the file at filePath says that the method's snapshot is whole.

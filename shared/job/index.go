@@ -6,6 +6,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"sluice/shared/job/internal/syntax"
 	"sluice/shared/record"
 )
 
@@ -46,14 +47,14 @@ func (p *problems) checkIndexes(at settingPath, indexes []Index) {
 // assignIndexes adds the indexes of a --set value such as vat_id,[order_id,line].
 // Brackets around the whole value are the list's, so a lone pair is [[order_id,line]].
 func assignIndexes(list *yaml.Node, value string) {
-	for _, member := range splitList(value) {
-		columns := splitList(member)
+	for _, member := range syntax.SplitList(value) {
+		columns := syntax.SplitList(member)
 		if !strings.HasPrefix(member, "[") || len(columns) < 2 {
 			columns = []string{member}
 		}
 		index := &yaml.Node{Kind: yaml.SequenceNode}
 		for _, column := range columns {
-			index.Content = append(index.Content, textNode(column))
+			index.Content = append(index.Content, syntax.TextNode(column))
 		}
 		list.Content = append(list.Content, index)
 	}

@@ -9,6 +9,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"sluice/shared/job/condition"
+	"sluice/shared/job/internal/syntax"
 	"sluice/shared/normalize"
 )
 
@@ -59,7 +61,7 @@ func (f FuzzyColumns) Names() []string {
 func (f FuzzyColumns) MarshalJSON() ([]byte, error) {
 	members := make([]string, len(f))
 	for i, column := range f {
-		name, err := encodeJSON(column.Name)
+		name, err := syntax.EncodeJSON(column.Name)
 		if err != nil {
 			return nil, err
 		}
@@ -84,7 +86,7 @@ func (m *Match) UnmarshalJSON(text []byte) error {
 
 // parseMatch reads a list of steps that stands alone. Only text that starts with a brace is taken for JSON.
 func parseMatch(text string) (*yaml.Node, error) {
-	parsed, err := parseSyntax([]byte(`{"match": ` + text + "}"))
+	parsed, err := syntax.Parse([]byte(`{"match": ` + text + "}"))
 	if err != nil || len(parsed.Content) != 2 || parsed.Content[1].Kind == yaml.ScalarNode {
 		return nil, fmt.Errorf(`%q is not a list of steps; write it like match=[{"exact": {"vat_id": "vat"}}, {"fuzzy": ["name"]}]`, text)
 	}
@@ -97,22 +99,14 @@ func assignMatch(mapping *yaml.Node, key, value string) error {
 	if err != nil {
 		return err
 	}
-	list := entry(mapping, key, yaml.SequenceNode)
-	list.Content = append(list.Content, membersOf(steps)...)
+	list := syntax.Entry(mapping, key, yaml.SequenceNode)
+	list.Content = append(list.Content, syntax.MembersOf(steps)...)
 	return nil
-}
-
-// membersOf takes a lone value for a list of one.
-func membersOf(node *yaml.Node) []*yaml.Node {
-	if node.Kind == yaml.SequenceNode {
-		return node.Content
-	}
-	return []*yaml.Node{node}
 }
 
 // decodeMatch differs from decodeList in that it never joins two steps that have one setting each.
 func (d *decoder) decodeMatch(node *yaml.Node, at settingPath) Match {
-	members := membersOf(node)
+	members := syntax.MembersOf(node)
 	steps := make(Match, len(members))
 	for i, member := range members {
 		d.lines[at.index(i)] = member.Line
@@ -128,7 +122,7 @@ func (d *decoder) eachColumn(node *yaml.Node, at settingPath, visit func(name st
 		d.eachPair(node, at, func(key, value *yaml.Node) {
 			d.lines[at.key(key.Value)] = key.Line
 			names = append(names, key.Value)
-			if isNull(resolve(value)) {
+			if syntax.IsNull(syntax.Resolve(value)) {
 				value = nil
 			}
 			visit(key.Value, value)
@@ -162,11 +156,11 @@ func (d *decoder) decodeExact(node *yaml.Node, at settingPath) ExactColumns {
 
 // MarshalJSON writes null for a column that is compared as stored.
 func (e ExactColumns) MarshalJSON() ([]byte, error) {
-	columns := map[string]Literal{}
+	columns := map[string]condition.Literal{}
 	for name, kind := range e {
-		columns[name] = Literal(kind)
+		columns[name] = condition.Literal(kind)
 	}
-	return encodeJSON(columns)
+	return syntax.EncodeJSON(columns)
 }
 
 func (d *decoder) decodeFuzzy(node *yaml.Node, at settingPath) FuzzyColumns {

@@ -7,7 +7,11 @@ import (
 	"slices"
 
 	"sluice/shared/fault"
+	"sluice/shared/job/internal/syntax"
 )
+
+// MaxFileSize is the most bytes that a job takes, in its file and as it is stored.
+const MaxFileSize = syntax.MaxFileSize
 
 // Parse reads and checks a job as it is stored. Its error is a settings fault that lists every problem.
 func Parse(name string, text []byte) (*Job, error) {
@@ -30,7 +34,7 @@ func ParseFile(name string, text []byte, variables *Variables) (*Job, error) {
 }
 
 func (d *decoder) decodeFile(text []byte, into reflect.Value) {
-	root, err := parseSyntax(text)
+	root, err := syntax.Parse(text)
 	if err != nil {
 		d.rejectf("", "%v", err)
 		return
@@ -92,7 +96,7 @@ func (j *Job) JSON() []byte {
 			}
 		}
 	}
-	text, _ := encodeJSON(short) // every parsed job can be encoded
+	text, _ := syntax.EncodeJSON(short) // every parsed job can be encoded
 	// In JSON two braces meet only inside a string.
 	return bytes.ReplaceAll(text, []byte("{{"), []byte(`{\u007b`))
 }

@@ -3,6 +3,8 @@ package job
 import (
 	"encoding/json"
 	"reflect"
+
+	"sluice/shared/job/condition"
 )
 
 // schema is the part of JSON Schema that describes settings.
@@ -54,10 +56,10 @@ func objectSchema(t reflect.Type, definitions map[string]*schema) *schema {
 
 func valueSchema(t reflect.Type, definitions map[string]*schema) *schema {
 	switch t {
-	case reflect.TypeFor[Criterion]():
+	case reflect.TypeFor[condition.Criterion]():
 		definitions[t.Name()] = criterionSchema()
 		return &schema{Ref: "#/$defs/" + t.Name()}
-	case reflect.TypeFor[Literal]():
+	case reflect.TypeFor[condition.Literal]():
 		return &schema{Type: literalTypes}
 	case reflect.TypeFor[ExactColumns]():
 		return columnsSchema(&schema{Type: []string{"string", "null"}, Pattern: "^(text|id|vat)$"})

@@ -43,8 +43,10 @@ type Combine struct {
 	ReadyFile   string `json:"ready_file,omitempty" doc:"The snapshot is whole when a file of this name, which may hold *, is there."`
 }
 
-// namesFiles tells the last segment of in/*.csv from that of in/2024-*.
-var namesFiles = regexp.MustCompile(`\*.*\.\w+$`)
+var filePattern = regexp.MustCompile(`\*[^/]*\.\w+$`)
+
+// PathNamesFiles tells a path such as in/*.csv from one that names folders, such as in/2024-*.
+func (s Selection) PathNamesFiles() bool { return filePattern.MatchString(s.Path) }
 
 func (p *problems) checkSelection(at settingPath, m *Method) {
 	if m.NameDate != "" {
@@ -73,7 +75,7 @@ func (p *problems) checkSelection(at settingPath, m *Method) {
 		p.addf(at, "has both expect_files and ready_file; keep one")
 	case strings.Contains(ready, "/"):
 		p.addf(at.key("ready_file"), "give only the name; the file is looked for in the method's path")
-	case ready != "" && namesFiles.MatchString(lastSegment) && !source.Glob(lastSegment, ready):
+	case ready != "" && m.PathNamesFiles() && !source.Glob(lastSegment, ready):
 		p.addf(at.key("ready_file"), "path matches only %s, so %s would never be seen; "+
 			"let path name the folder, and use file_match_regex", lastSegment, ready)
 	}

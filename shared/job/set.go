@@ -5,11 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"sluice/shared/job/internal/syntax"
 )
 
 // settable is what --set can set: a method, and the part of a rule that concerns its table.
@@ -40,7 +41,7 @@ func ParseSet(action Action, sets []string) (Rule, error) {
 	m := &given.Method
 	if action != "" {
 		inSets := m.Action
-		d.decode(textNode(string(action)), reflect.ValueOf(&m.Action).Elem(), "action", "")
+		d.decode(syntax.TextNode(string(action)), reflect.ValueOf(&m.Action).Elem(), "action", "")
 		if inSets != "" && inSets != m.Action {
 			d.addf("action", "given as both %s and %s; keep one", m.Action, inSets)
 		}
@@ -87,28 +88,28 @@ func assign(mapping *yaml.Node, t reflect.Type, name, value string) error {
 	isObject := kind == reflect.Struct || kind == reflect.Map
 	switch {
 	case inner == reflect.TypeFor[Condition]() && nested:
-		return assignCriterion(entry(mapping, key, yaml.MappingNode), rest, value)
-	case inner == reflect.TypeFor[Condition]() && !startsAsJSON.MatchString(value):
+		return assignCriterion(syntax.Entry(mapping, key, yaml.MappingNode), rest, value)
+	case inner == reflect.TypeFor[Condition]() && !syntax.StartsAsJSON(value):
 		return fmt.Errorf(`%q is not a condition; write it like {"country": "DE"}, or as where.COLUMN=VALUE`, value)
 	case inner == reflect.TypeFor[Match]() && nested:
 		return errors.New(`steps are set whole; write them like match=[{"exact": {"vat_id": "vat"}}, {"fuzzy": ["name"]}]`)
 	case inner == reflect.TypeFor[Match]():
 		return assignMatch(mapping, key, value)
 	case isObject && nested:
-		return assign(entry(mapping, key, yaml.MappingNode), inner, rest, value)
-	case isObject && startsAsJSON.MatchString(value):
+		return assign(syntax.Entry(mapping, key, yaml.MappingNode), inner, rest, value)
+	case isObject && syntax.StartsAsJSON(value):
 		return assignJSON(mapping, key, value)
 	case nested:
-		*entry(mapping, name, yaml.ScalarNode) = *textNode(value)
+		*syntax.Entry(mapping, name, yaml.ScalarNode) = *syntax.TextNode(value)
 	case inner == reflect.TypeFor[[]Index]():
-		assignIndexes(entry(mapping, key, yaml.SequenceNode), value)
+		assignIndexes(syntax.Entry(mapping, key, yaml.SequenceNode), value)
 	case kind == reflect.Slice && inner != reflect.TypeFor[Names]():
-		list := entry(mapping, key, yaml.SequenceNode)
-		for _, member := range splitList(value) {
-			list.Content = append(list.Content, textNode(member))
+		list := syntax.Entry(mapping, key, yaml.SequenceNode)
+		for _, member := range syntax.SplitList(value) {
+			list.Content = append(list.Content, syntax.TextNode(member))
 		}
 	default:
-		*entry(mapping, key, yaml.ScalarNode) = *textNode(value)
+		*syntax.Entry(mapping, key, yaml.ScalarNode) = *syntax.TextNode(value)
 	}
 	return nil
 }
@@ -123,18 +124,18 @@ func assignCriterion(mapping *yaml.Node, name, value string) error {
 		}
 	}
 	for _, key := range path[:len(path)-1] {
-		mapping = entry(mapping, key, yaml.MappingNode)
+		mapping = syntax.Entry(mapping, key, yaml.MappingNode)
 	}
 	key := path[len(path)-1]
 	isBound := len(path) > 1 && key != "not"
 	switch {
 	case isBound:
-		*entry(mapping, key, yaml.ScalarNode) = *textNode(value)
-	case startsAsJSON.MatchString(value):
+		*syntax.Entry(mapping, key, yaml.ScalarNode) = *syntax.TextNode(value)
+	case syntax.StartsAsJSON(value):
 		return assignJSON(mapping, key, value)
 	default:
-		list := entry(mapping, key, yaml.SequenceNode)
-		members := splitList(value)
+		list := syntax.Entry(mapping, key, yaml.SequenceNode)
+		members := syntax.SplitList(value)
 		if strings.TrimSpace(value) == "" {
 			members = []string{""}
 		}
@@ -143,7 +144,7 @@ func assignCriterion(mapping *yaml.Node, name, value string) error {
 			if member == "null" && !isQuoted {
 				member = ""
 			}
-			list.Content = append(list.Content, textNode(member))
+			list.Content = append(list.Content, syntax.TextNode(member))
 		}
 	}
 	return nil
@@ -151,69 +152,11 @@ func assignCriterion(mapping *yaml.Node, name, value string) error {
 
 // assignJSON adds the entries of an object that is written as in a job file.
 func assignJSON(mapping *yaml.Node, key, value string) error {
-	parsed, err := parseSyntax([]byte(value))
+	parsed, err := syntax.Parse([]byte(value))
 	if err != nil || parsed.Kind != yaml.MappingNode {
 		return fmt.Errorf(`%q is not an object; write it like {"name": "value"}, in single quotes for the shell`, value)
 	}
-	target := entry(mapping, key, yaml.MappingNode)
+	target := syntax.Entry(mapping, key, yaml.MappingNode)
 	target.Content = append(target.Content, parsed.Content...)
 	return nil
-}
-
-// entry returns the value under key, adding it if need be.
-func entry(mapping *yaml.Node, key string, kind yaml.Kind) *yaml.Node {
-	for pair := range slices.Chunk(mapping.Content, 2) {
-		if pair[0].Value == key && pair[1].Kind == kind {
-			return pair[1]
-		}
-	}
-	value := &yaml.Node{Kind: kind}
-	mapping.Content = append(mapping.Content, textNode(key), value)
-	return value
-}
-
-func textNode(text string) *yaml.Node {
-	return &yaml.Node{Kind: yaml.ScalarNode, Style: yaml.DoubleQuotedStyle, Value: text}
-}
-
-var quotedText = regexp.MustCompile(`^(?:` + quoted + `)`)
-
-// splitList reads a,b or [a, b]. A comma inside quotes or brackets, as in x{1,3}, separates nothing.
-func splitList(text string) []string {
-	text = strings.TrimSpace(text)
-	if strings.HasPrefix(text, "[") && strings.HasSuffix(text, "]") && indexOutside(text[1:], ']') == len(text)-2 {
-		text = strings.TrimSpace(text[1 : len(text)-1])
-	}
-	var members []string
-	for text != "" {
-		end := indexOutside(text, ',')
-		member := strings.TrimSpace(text[:end])
-		if member != "" && quotedText.FindString(member) == member {
-			member = member[1 : len(member)-1]
-		}
-		members = append(members, member)
-		text = text[min(end+1, len(text)):]
-	}
-	return members
-}
-
-// indexOutside finds the first stop that is not in quotes or brackets, or else the end of text.
-func indexOutside(text string, stop byte) int {
-	depth := 0
-	for i := 0; i < len(text); i++ {
-		c := text[i]
-		switch {
-		case c == stop && depth == 0:
-			return i
-		case c == '\\':
-			i++
-		case c == '(' || c == '[' || c == '{':
-			depth++
-		case c == ')' || c == ']' || c == '}':
-			depth = max(depth-1, 0)
-		case i == 0 || text[i-1] == ',' || text[i-1] == ' ':
-			i += max(len(quotedText.FindString(text[i:]))-1, 0)
-		}
-	}
-	return len(text)
 }

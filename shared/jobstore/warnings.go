@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"sluice/shared/job"
+	"sluice/shared/job/overlap"
 )
 
 // Warnings says what would keep a valid job from working, among the jobs that are or will be stored.
@@ -84,17 +85,17 @@ func secretsWarning(ctx context.Context, stored Reader, j *job.Job) string {
 
 func overlapWarning(j, other *job.Job) string {
 	const remedy = "narrow path or file_match_regex, or put both rules in one job"
-	overlap, found := j.Overlap(other)
+	shared, found := overlap.Find(j, other)
 	switch {
 	case !found:
 		return ""
-	case overlap.Removes:
+	case shared.Removes:
 		return fmt.Sprintf("it deletes or moves files that the job %s takes too, such as %q, so that job can miss them; %s",
-			other.Name, overlap.Example, remedy)
-	case overlap.OtherRemoves:
+			other.Name, shared.Example, remedy)
+	case shared.OtherRemoves:
 		return fmt.Sprintf("it takes files that the job %s deletes or moves, such as %q, so it can miss them; %s",
-			other.Name, overlap.Example, remedy)
+			other.Name, shared.Example, remedy)
 	default:
-		return fmt.Sprintf("it takes files that the job %s takes too, such as %q", other.Name, overlap.Example)
+		return fmt.Sprintf("it takes files that the job %s takes too, such as %q", other.Name, shared.Example)
 	}
 }

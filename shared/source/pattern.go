@@ -50,3 +50,8 @@ func Split(pattern string) (base string, wildcards []string) {
 func segments(path string) []string {
 	return slices.DeleteFunc(strings.Split(path, "/"), func(segment string) bool { return segment == "" || segment == "." })
 }
+
+// IsWithin reports whether a path is the folder or lies below it. Every path is within the folder "".
+func IsWithin(filePath, folder string) bool {
+	return folder == "" || strings.HasPrefix(filePath+"/", folder+"/")
+}

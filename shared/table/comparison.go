@@ -7,7 +7,7 @@ import (
 
 	"sluice/shared/format"
 	"sluice/shared/internal/spool"
-	"sluice/shared/job"
+	"sluice/shared/job/condition"
 	"sluice/shared/notation"
 	"sluice/shared/record"
 	"sluice/shared/schema"
@@ -17,7 +17,7 @@ import (
 // comparison tests a column of each row against a criterion, of `where` or of a rule for values.
 type comparison struct {
 	column    *reference
-	predicate job.Predicate
+	predicate condition.Predicate
 	// setting names the criterion in messages.
 	setting string
 	// evidence is that of the column's notation, or nil if the comparison needed none.
@@ -25,7 +25,7 @@ type comparison struct {
 }
 
 // newComparison reads the column as it is declared or, failing that, as the criterion suggests.
-func (s *shaper) newComparison(ctx context.Context, name, setting string, criterion job.Criterion) (comparison, error) {
+func (s *shaper) newComparison(ctx context.Context, name, setting string, criterion condition.Criterion) (comparison, error) {
 	column, err := s.find(ctx, name, setting)
 	if err != nil {
 		return comparison{}, err
@@ -61,8 +61,8 @@ func isAmbiguous(converter schema.Converter) bool {
 
 // asStored returns the criterion with its values padded, normalised or typed as the column's are,
 // so that a job may give them either as the file has them or as they are stored.
-func (r *reference) asStored(criterion job.Criterion) job.Criterion {
-	convert := func(literal job.Literal) job.Literal {
+func (r *reference) asStored(criterion condition.Criterion) condition.Criterion {
+	convert := func(literal condition.Literal) condition.Literal {
 		_, notPlain := record.ParseNumber(string(literal))
 		if literal == "" || notPlain == nil && r.converter.Type == record.TypeNumber {
 			return literal
@@ -75,9 +75,9 @@ func (r *reference) asStored(criterion job.Criterion) job.Criterion {
 		if err != nil || value.Text == "" || converter.Type != r.converter.Type && strings.Contains(string(literal), ":") {
 			return literal
 		}
-		return job.Literal(value.String())
+		return condition.Literal(value.String())
 	}
-	stored := job.Criterion{Min: convert(criterion.Min), Max: convert(criterion.Max)}
+	stored := condition.Criterion{Min: convert(criterion.Min), Max: convert(criterion.Max)}
 	for _, value := range criterion.Values {
 		stored.Values = append(stored.Values, convert(value))
 	}
@@ -106,9 +106,9 @@ func (c *comparison) holdsFor(cell format.Cell) (bool, error) {
 		value = record.StringOf(cell.Text)
 	}
 	outcome := c.predicate.Test(value)
-	if outcome == job.Incomparable {
+	if outcome == condition.Incomparable {
 		return false, fmt.Errorf("%s cannot be compared with `%s`; correct it, or list it in `null_values`",
 			text.Quote(schema.CellText(cell)), c.setting)
 	}
-	return outcome == job.Met, nil
+	return outcome == condition.Met, nil
 }

@@ -6,7 +6,7 @@ import (
 
 	"sluice/shared/format"
 	"sluice/shared/internal/spool"
-	"sluice/shared/job"
+	"sluice/shared/job/condition"
 	"sluice/shared/layout"
 	"sluice/shared/record"
 	"sluice/shared/schema"
@@ -31,7 +31,7 @@ func (s *shaper) addFilter(ctx context.Context) error {
 		s.filter.fields = s.part.layout.Fields
 	}
 	predicates := where.Filter()
-	rank := func(p job.Predicate) int {
+	rank := func(p condition.Predicate) int {
 		switch {
 		case p.Type() == record.TypeString:
 			return 0
@@ -41,7 +41,7 @@ func (s *shaper) addFilter(ctx context.Context) error {
 			return 2
 		}
 	}
-	slices.SortStableFunc(predicates, func(a, b job.Predicate) int { return rank(a) - rank(b) })
+	slices.SortStableFunc(predicates, func(a, b condition.Predicate) int { return rank(a) - rank(b) })
 	for _, predicate := range predicates {
 		name := predicate.Column
 		next, err := s.newComparison(ctx, name, "where."+name, where[name])

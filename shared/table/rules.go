@@ -8,6 +8,7 @@ import (
 	"sluice/shared/internal/iban"
 	"sluice/shared/internal/spool"
 	"sluice/shared/job"
+	"sluice/shared/job/condition"
 	"sluice/shared/record"
 	"sluice/shared/schema"
 	"sluice/shared/text"
@@ -42,11 +43,11 @@ func (s *shaper) addRules(ctx context.Context, name string) error {
 	for _, rule := range []struct {
 		isSet          bool
 		setting, fault string
-		criterion      job.Criterion
+		criterion      condition.Criterion
 	}{
-		{isSet: listed != nil, setting: "values", fault: "is not one of " + text.List(listed), criterion: job.Criterion{Values: declared.Values}},
-		{isSet: declared.Min != "", setting: "min", fault: "is below " + string(declared.Min), criterion: job.Criterion{Min: declared.Min}},
-		{isSet: declared.Max != "", setting: "max", fault: "is above " + string(declared.Max), criterion: job.Criterion{Max: declared.Max}},
+		{isSet: listed != nil, setting: "values", fault: "is not one of " + text.List(listed), criterion: condition.Criterion{Values: declared.Values}},
+		{isSet: declared.Min != "", setting: "min", fault: "is below " + string(declared.Min), criterion: condition.Criterion{Min: declared.Min}},
+		{isSet: declared.Max != "", setting: "max", fault: "is above " + string(declared.Max), criterion: condition.Criterion{Max: declared.Max}},
 	} {
 		if !rule.isSet {
 			continue
@@ -66,7 +67,7 @@ func (s *shaper) addRules(ctx context.Context, name string) error {
 	return nil
 }
 
-func (s *shaper) addComparisonRule(ctx context.Context, name, setting, fault string, criterion job.Criterion) error {
+func (s *shaper) addComparisonRule(ctx context.Context, name, setting, fault string, criterion condition.Criterion) error {
 	setting = "columns." + name + "." + setting
 	c, err := s.newComparison(ctx, name, setting, criterion)
 	if err != nil {

@@ -24,6 +24,7 @@ import (
 	"sluice/shared/fault"
 	"sluice/shared/fuzzy"
 	"sluice/shared/job"
+	"sluice/shared/job/condition"
 	"sluice/shared/normalize"
 	"sluice/shared/record"
 	"sluice/shared/schema"
@@ -46,7 +47,7 @@ type Step struct {
 	Identifying []Equality
 	Fuzzy       []string
 	Weights     []float64
-	Where       job.Filter
+	Where       condition.Filter
 	Thresholds  fuzzy.Thresholds
 }
 

@@ -1,15 +1,17 @@
-package job_test
+package overlap_test
 
 import (
 	"fmt"
 	"testing"
 
 	"sluice/shared/job"
+	"sluice/shared/job/overlap"
 )
 
-func TestOverlapGivesAFileThatBothJobsTake(t *testing.T) {
+func TestFindGivesAFileThatBothJobsTake(t *testing.T) {
 	parse := func(folder, regex string) *job.Job {
-		j, err := job.Parse("j", jobWithMethod(fmt.Sprintf(`"path": %q, "file_match_regex": %q`, folder, regex)))
+		const settings = `{credentials: {type: local}, import_rules: [{dataset_name: d, import_methods: {replace_method: {path: %q, file_match_regex: %q}}}]}`
+		j, err := job.Parse("j", fmt.Appendf(nil, settings, folder, regex))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -31,9 +33,9 @@ func TestOverlapGivesAFileThatBothJobsTake(t *testing.T) {
 	} {
 		a, b := parse(settings[0], settings[1]), parse(settings[2], settings[3])
 		for _, pair := range [][2]*job.Job{{a, b}, {b, a}} {
-			overlap, found := pair[0].Overlap(pair[1])
-			if overlap.Example != want || found != (want != "") {
-				t.Errorf("%q: got %q, want %q", settings, overlap.Example, want)
+			evidence, found := overlap.Find(pair[0], pair[1])
+			if evidence.Example != want || found != (want != "") {
+				t.Errorf("%q: got %q, want %q", settings, evidence.Example, want)
 			}
 		}
 	}

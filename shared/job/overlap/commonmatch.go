@@ -1,4 +1,4 @@
-package job
+package overlap
 
 import (
 	"regexp/syntax"

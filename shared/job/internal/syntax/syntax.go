@@ -1,6 +1,8 @@
-package job
+// Package syntax reads and writes the text of settings, without knowing what they mean.
+package syntax
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -15,11 +17,11 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// MaxFileSize is the most bytes that a job takes, in its file and as it is stored.
+// MaxFileSize is the most bytes that Parse takes.
 const MaxFileSize = 256 << 10
 
-// parseSyntax reads YAML or JSON. Its errors quote nothing of the text, which may hold a secret.
-func parseSyntax(text []byte) (*yaml.Node, error) {
+// Parse reads YAML or JSON. Its errors quote nothing of the text, which may hold a secret.
+func Parse(text []byte) (*yaml.Node, error) {
 	if len(text) > MaxFileSize {
 		return nil, fmt.Errorf("the file is over %d KB; is it the right one?", MaxFileSize>>10)
 	}
@@ -34,7 +36,7 @@ func parseSyntax(text []byte) (*yaml.Node, error) {
 	} else if err != nil {
 		return nil, explainSyntax(err)
 	}
-	if err := decoder.Decode(&next); err == nil && !isNull(next.Content[0]) {
+	if err := decoder.Decode(&next); err == nil && !IsNull(next.Content[0]) {
 		return nil, fmt.Errorf("line %d: a second YAML document begins; put each job in its own file", next.Line)
 	} else if err != nil && !errors.Is(err, io.EOF) {
 		return nil, explainSyntax(err)
@@ -85,4 +87,16 @@ func asYAML(text string) string {
 			return token
 		}
 	})
+}
+
+// StartsAsJSON reports whether the text opens with a brace, comments aside.
+func StartsAsJSON(text string) bool { return startsAsJSON.MatchString(text) }
+
+// EncodeJSON leaves <, > and & as they are.
+func EncodeJSON(value any) ([]byte, error) {
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(value)
+	return bytes.TrimSpace(text.Bytes()), err
 }
