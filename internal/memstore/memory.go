@@ -150,3 +150,17 @@ func (b *blobs) Delete(ctx context.Context, name string) error {
 	delete(b.contents, name)
 	return nil
 }
+
+func (b *blobs) List(ctx context.Context, folder string) ([]string, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	var names []string
+	for name := range b.contents {
+		rest, isBelow := strings.CutPrefix(name, folder)
+		if isBelow && !strings.Contains(rest, "/") {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names, ctx.Err()
+}

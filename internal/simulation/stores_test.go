@@ -161,6 +161,8 @@ func (b faultyBlobs) URL(name string) string { return b.p.world.store.Blobs.URL(
 
 func (faultyBlobs) Delete(context.Context, string) error { return errors.ErrUnsupported }
 
+func (faultyBlobs) List(context.Context, string) ([]string, error) { return nil, errors.ErrUnsupported }
+
 type faultyTables struct{ p *process }
 
 func (faultyTables) Delete(context.Context, string) error { return errors.ErrUnsupported }

@@ -67,3 +67,21 @@ func retire(t *testing.T, s Subject) {
 	must(t, s.Blobs.MarkForExpiry(t.Context(), name))
 	equal(t, "a retired plan", ReadBlob(t, s.Blobs, name, 0, -1), "plan")
 }
+
+func listBlobs(t *testing.T, s Subject) {
+	const top = store.ContentBlobs + "list/"
+	for _, name := range []string{"docs/b", "docs/a", "docs/deeper/c", "docs-2/d", "Docs/a", "Docs/e"} {
+		PutBlob(t, s.Blobs, top+name, name)
+	}
+	for folder, want := range map[string][]string{
+		"docs/":    {top + "docs/a", top + "docs/b"},
+		"Docs/":    {top + "Docs/a", top + "Docs/e"},
+		"DOCS/":    nil,
+		"missing/": nil,
+		"":         nil,
+	} {
+		names, err := s.Blobs.List(t.Context(), top+folder)
+		must(t, err)
+		equal(t, "the blobs in "+top+folder, names, want)
+	}
+}

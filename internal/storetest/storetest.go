@@ -31,7 +31,7 @@ func Run(t *testing.T, s Subject, skip ...string) {
 		run  func(*testing.T, Subject)
 	}{
 		{"swap", swap}, {"racing swaps", racingSwaps}, {"list", list}, {"large entries", largeEntries},
-		{"blobs", blobs}, {"short blob", shortBlob}, {"retire", retire}, {"kept files", keptFiles},
+		{"blobs", blobs}, {"short blob", shortBlob}, {"retire", retire}, {"list blobs", listBlobs}, {"kept files", keptFiles},
 		{"create", create}, {"values", values}, {"write", write}, {"refused writes", refusedWrites}, {"many rows", manyRows},
 		{"patch", patch}, {"wide update", wideUpdate}, {"wide delete", wideDelete}, {"find", find}, {"changing indexes", changingIndexes},
 		{"sorted index", sortedIndex}, {"sparse index", sparseIndex}, {"changing sort keys", changingSortKeys},

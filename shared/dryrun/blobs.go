@@ -67,3 +67,6 @@ func (b *Blobs) URL(name string) string {
 
 // Delete implements store.Blobs. No run deletes a blob.
 func (*Blobs) Delete(context.Context, string) error { return errors.ErrUnsupported }
+
+// List implements store.Blobs. No run lists blobs.
+func (*Blobs) List(context.Context, string) ([]string, error) { return nil, errors.ErrUnsupported }

@@ -71,6 +71,9 @@ type Blobs interface {
 	MarkForExpiry(ctx context.Context, name string) error
 	// Delete removes a blob at once, if it is there. Only an operator may.
 	Delete(ctx context.Context, name string) error
+	// List returns, in order, the names of the blobs that are directly in a folder, whose name ends in "/".
+	// It may leave out a blob that has capitals after the folder's name. Only an operator may.
+	List(ctx context.Context, folder string) ([]string, error)
 	// URL says where an application finds the blob.
 	URL(name string) string
 }

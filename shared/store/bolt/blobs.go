@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"time"
 
@@ -87,6 +88,28 @@ func (b blobs) Open(ctx context.Context, name string, offset, length int64) (io.
 		return nil, err
 	}
 	return store.OpenFile(path, offset, length)
+}
+
+func (b blobs) List(ctx context.Context, folder string) ([]string, error) {
+	dir, err := b.path(ctx, strings.ToLower(strings.TrimSuffix(folder, "/")))
+	if err != nil {
+		return nil, err
+	}
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return nil, ignoreNotExist(err)
+	}
+	var names []string
+	for _, entry := range entries {
+		// Folders whose names differ only in letter case share a directory, and the hash in a file's name says whose it is.
+		base, _, _ := strings.Cut(entry.Name(), "~")
+		isInFolder := fileName(folder+base) == strings.ToLower(folder)+entry.Name()
+		if isInFolder && !entry.IsDir() {
+			names = append(names, folder+base)
+		}
+	}
+	slices.Sort(names)
+	return names, nil
 }
 
 func (b blobs) MarkForExpiry(ctx context.Context, name string) error {

@@ -128,6 +128,21 @@ func (b blobs) Open(ctx context.Context, name string, offset, length int64) (io.
 	}
 }
 
+func (b blobs) List(ctx context.Context, folder string) ([]string, error) {
+	var names []string
+	pages := s3.NewListObjectsV2Paginator(b.downloads, &s3.ListObjectsV2Input{Bucket: &b.bucket, Prefix: &folder, Delimiter: new("/")})
+	for pages.HasMorePages() {
+		page, err := pages.NextPage(ctx)
+		if err != nil {
+			return nil, b.explain("ListBucket", folder, err)
+		}
+		for _, object := range page.Contents {
+			names = append(names, aws.ToString(object.Key))
+		}
+	}
+	return names, nil
+}
+
 func (b blobs) MarkForExpiry(ctx context.Context, name string) error {
 	_, err := b.downloads.PutObjectTagging(ctx, &s3.PutObjectTaggingInput{
 		Bucket: &b.bucket, Key: &name, Tagging: &types.Tagging{TagSet: []types.Tag{{Key: new("retired"), Value: new("true")}}},
