@@ -187,7 +187,7 @@ linters:
           files: ["**/shared/erase/**", "!$test"]
           list-mode: lax
           deny: *arrows
-          allow: [sluice/shared/anomaly, sluice/shared/dataset, sluice/shared/fault, sluice/shared/internal, sluice/shared/job, sluice/shared/jobstore, sluice/shared/ledger, sluice/shared/match, sluice/shared/run, sluice/shared/schema, sluice/shared/store]
+          allow: [sluice/shared/anomaly, sluice/shared/changeset, sluice/shared/dataset, sluice/shared/fault, sluice/shared/internal, sluice/shared/job, sluice/shared/jobstore, sluice/shared/ledger, sluice/shared/match, sluice/shared/record, sluice/shared/run, sluice/shared/schema, sluice/shared/store, sluice/shared/text]
         internal:
           files: ["**/shared/internal/**", "!$test"]
           list-mode: lax

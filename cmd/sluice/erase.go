@@ -16,10 +16,6 @@ import (
 	"sluice/shared/text"
 )
 
-// A large file is stored once, under its digest, for all the datasets whose listings have it.
-const contentStays = "If it is a listing, the large files that its content_url values have named stay under content/ until you delete them. " +
-	"Note those values first, with history or export."
-
 func (a *app) purgeCommand() *cobra.Command {
 	var yes bool
 	command := a.command(&cobra.Command{
@@ -37,8 +33,11 @@ func (a *app) purgeCommand() *cobra.Command {
 		if len(scope.SharedWith) > 0 {
 			a.console.Say("Some of the files also fed %s, whose copies go too. Their tables and plans stay.", text.List(scope.SharedWith))
 		}
+		if scope.LargeFiles > 0 {
+			a.console.Say("Its listings have stored %s. Any that no record points to goes too.", text.Count(scope.LargeFiles, "large file"))
+		}
 		a.console.Say("The table stays. So do its point-in-time recovery, backups, logs, alerts already sent and the files at the source.")
-		a.console.Say(contentStays)
+		a.sayOldContentStays(scope)
 		if err := a.confirm(ctx, yes, scope.Dataset); err != nil {
 			return err
 		}
@@ -74,7 +73,10 @@ func (a *app) dropCommand() *cobra.Command {
 		if len(scope.SharedWith) > 0 {
 			a.console.Say("The files that also fed %s stay.", text.List(scope.SharedWith))
 		}
-		a.console.Say(contentStays)
+		if scope.LargeFiles > 0 {
+			a.console.Say("It also removes the %s that its listings have stored.", text.Count(scope.LargeFiles, "large file"))
+		}
+		a.sayOldContentStays(scope)
 		if err := a.confirm(ctx, yes, scope.Dataset); err != nil {
 			return err
 		}
@@ -86,6 +88,14 @@ func (a *app) dropCommand() *cobra.Command {
 	})
 	command.Flags().BoolVar(&yes, "yes", false, "do not ask")
 	return command
+}
+
+func (a *app) sayOldContentStays(scope erase.Scope) {
+	if scope.OldLargeFiles > 0 {
+		a.console.Say("This leaves %s that the first release stored directly under content/, which any listing may share. "+
+			"If you must delete this dataset's by hand, note its content_url values first, with history or export.",
+			text.Count(scope.OldLargeFiles, "large file"))
+	}
 }
 
 func (a *app) eraser(ctx context.Context, dataset string) (erase.Eraser, erase.Scope, error) {

@@ -161,6 +161,7 @@ func TestRolesAllowNoMoreThanTheirWork(t *testing.T) {
 		{Action: "s3:GetObject", Resource: "arn:aws:s3:::two/a.csv"}:                                      "poll upload",
 		{Action: "s3:DeleteObject", Resource: "arn:aws:s3:::two/a.csv"}:                                   "",
 		{Action: "s3:GetObject", Resource: "arn:aws:s3:::three/a.csv"}:                                    "",
+		{Action: "s3:DeleteObject", Resource: "arn:aws:s3:::s-workbucket/content/datasets/d/a"}:           "",
 		{Action: "s3:DeleteObject", Resource: "arn:aws:s3:::s-workbucket/files/a"}:                        "",
 		{Action: "sts:AssumeRole", Resource: "arn:aws:iam::123456789012:role/any"}:                        "",
 	} {

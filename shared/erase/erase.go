@@ -19,11 +19,15 @@ import (
 	"sluice/shared/store"
 )
 
-// Purge removes all that is kept about a dataset but its table and its runs' counts.
+// Purge removes all that is kept about a dataset but its table, the large files that this points to, and its runs' counts.
 // A kept file goes even if other datasets share it, since it holds this one's records.
 func (e Eraser) Purge(ctx context.Context, name string) (Scope, error) {
-	return e.locked(ctx, name, func(ctx context.Context, session *run.Session, scope Scope) error {
+	var largeFilesKept int
+	scope, err := e.locked(ctx, name, func(ctx context.Context, session *run.Session, scope Scope) error {
 		stores, l := e.Runner.Store, e.Runner.Ledger
+		if scope.Runs == 0 { // its first import may be under way, with a lock that nothing names yet
+			return fault.Settingsf("the dataset %q has had no run; `sluice drop` removes what an interrupted import has left", name)
+		}
 		blobs := slices.Concat(slices.Collect(maps.Keys(scope.isShared)), scope.blobsIn(store.PlanBlobs), scope.blobsIn(store.NoteBlobs))
 		if err := forEach(ctx, session, blobs, stores.Blobs.Delete); err != nil {
 			return err
@@ -35,6 +39,15 @@ func (e Eraser) Purge(ctx context.Context, name string) (Scope, error) {
 		if err := forEach(ctx, session, scope.runs, l.PurgeRun); err != nil {
 			return err
 		}
+		// Only now can no rollback, approval or later listing bring back a record that points to one of these.
+		unused, err := e.unusedContent(ctx, session, scope)
+		if err != nil {
+			return err
+		}
+		if err := forEach(ctx, session, unused, stores.Blobs.Delete); err != nil {
+			return err
+		}
+		largeFilesKept = scope.LargeFiles - len(unused)
 		if err := e.maskJobErrors(ctx); err != nil {
 			return err
 		}
@@ -43,6 +56,8 @@ func (e Eraser) Purge(ctx context.Context, name string) (Scope, error) {
 		}
 		return index.DeleteUnused(ctx, stores, name)
 	})
+	scope.LargeFilesKept = largeFilesKept
+	return scope, err
 }
 
 func (e Eraser) purgeCatalog(ctx context.Context, blob string) error {
@@ -86,6 +101,9 @@ func (e Eraser) Drop(ctx context.Context, name string) (Scope, error) {
 		if err := e.CheckNotFed(ctx, scope); err != nil {
 			return err
 		}
+		if err := e.checkContentUnshared(ctx, session, scope); err != nil {
+			return err
+		}
 		if err := session.ConfirmLease(ctx); err != nil {
 			return err
 		}
@@ -109,6 +127,10 @@ func (e Eraser) Drop(ctx context.Context, name string) (Scope, error) {
 			}
 		}
 		if err := forEach(ctx, session, blobs, stores.Blobs.Delete); err != nil {
+			return err
+		}
+		// These go after the kept listings, which could otherwise still be approved or retried without them.
+		if err := forEach(ctx, session, scope.content, stores.Blobs.Delete); err != nil {
 			return err
 		}
 		if err := e.maskJobErrors(ctx); err != nil {
@@ -163,8 +185,12 @@ func (e Eraser) locked(ctx context.Context, name string, work func(context.Conte
 				}
 				return work(ctx, session, scope)
 			}
-			if stored.Table.External {
-				return session.WithIdleTable(ctx, stored.Table, lookAndWork)
+			table, err := e.tableToLock(ctx, stored)
+			if err != nil {
+				return err
+			}
+			if table.External {
+				return session.WithIdleTable(ctx, table, lookAndWork)
 			}
 			return lookAndWork()
 		})
@@ -174,6 +200,15 @@ func (e Eraser) locked(ctx context.Context, name string, work func(context.Conte
 		err = wiper.Wipe(ctx, ledger.Slug(name))
 	}
 	return scope, err
+}
+
+// tableToLock returns the dataset's table or, if no file has been accepted yet, the one that its last run was meant for.
+func (e Eraser) tableToLock(ctx context.Context, stored ledger.Dataset) (store.TableName, error) {
+	if stored.Table.Name != "" || stored.LastRun == "" {
+		return stored.Table, nil
+	}
+	last, err := e.Runner.Ledger.EndedRun(ctx, stored.LastRun)
+	return last.Table, err
 }
 
 // blobsIn names a blob for each number given out, so that those of a run that died before its commit point are among them.

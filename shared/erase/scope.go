@@ -10,6 +10,7 @@ import (
 	"sluice/shared/jobstore"
 	"sluice/shared/ledger"
 	"sluice/shared/run"
+	"sluice/shared/store"
 )
 
 // Eraser purges and drops datasets. Each of its methods can be repeated after a kill.
@@ -25,6 +26,11 @@ type Scope struct {
 	Runs    int    `json:"runs"`
 	// Files counts the kept files, also those that have expired.
 	Files int `json:"files"`
+	// LargeFiles counts those that the dataset's listings have stored, and LargeFilesKept those of them that a purge found in use.
+	LargeFiles     int `json:"large_files,omitempty"`
+	LargeFilesKept int `json:"large_files_kept,omitempty"`
+	// OldLargeFiles counts those that the first release stored, for any dataset. Nothing says whose they are, so they stay.
+	OldLargeFiles int `json:"old_large_files,omitempty"`
 	// SharedWith are the other datasets that were fed from some of the same files.
 	SharedWith []string `json:"shared_with,omitempty"`
 	// UserTable is the dataset's table, if the user made it.
@@ -34,6 +40,8 @@ type Scope struct {
 	runs   []ledger.Run
 	// isShared has the blob of each kept file, and says whether another dataset can still use it.
 	isShared map[string]bool
+	// content has the blob of each large file.
+	content []string
 }
 
 // Scope looks at a dataset, and changes nothing.
@@ -43,14 +51,25 @@ func (e Eraser) Scope(ctx context.Context, name string) (Scope, error) {
 	if err != nil {
 		return Scope{}, err
 	}
-	if !slices.Contains(names, name) {
+	content, err := reader.Store.Blobs.List(ctx, ledger.ContentFolder(name))
+	if err != nil {
+		return Scope{}, err
+	}
+	// A first listing that died before its commit point has left nothing but its large files.
+	if !slices.Contains(names, name) && len(content) == 0 {
 		return Scope{}, dataset.Unknown("dataset", name, names)
+	}
+	oldContent, err := reader.Store.Blobs.List(ctx, store.ContentBlobs)
+	if err != nil {
+		return Scope{}, err
 	}
 	stored, err := reader.Ledger.Dataset(ctx, name)
 	if err != nil {
 		return Scope{}, err
 	}
-	scope := Scope{Dataset: name, stored: stored, isShared: map[string]bool{}}
+	scope := Scope{Dataset: name, stored: stored, isShared: map[string]bool{}, content: content}
+	scope.LargeFiles = len(content)
+	scope.OldLargeFiles = len(oldContent)
 	if stored.HoldsRows() {
 		scope.Rows = stored.Rows
 	}

@@ -23,9 +23,12 @@ func (p *Poller) Approve(ctx context.Context, id string, options run.Options) ([
 		}
 		in.Approved = held.Findings
 		in.AsNewest = isDisputed(held)
-		// Someone may have decided while this call waited for the table's lock.
+		// Someone may have decided, or purged the dataset, while this call waited for the table's lock.
 		in.IsHandled = func(ctx context.Context, _ string) (bool, error) {
-			_, err := run.OpenHold(ctx, session.Runner.Ledger, id)
+			current, err := run.OpenHold(ctx, session.Runner.Ledger, id)
+			if err == nil && current.Purged {
+				return false, errPurged(id)
+			}
 			return false, err
 		}
 		return session.Import(ctx, in)

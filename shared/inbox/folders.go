@@ -85,5 +85,8 @@ func lastListing(ctx context.Context, l *ledger.Ledger, name string) (blob strin
 	if err != nil || len(run.Origin.Files) != 1 || !strings.HasPrefix(run.Origin.Files[0].Path, listingPrefix) {
 		return "", made, err
 	}
+	if run.Purged { // a later import may have kept the same bytes again, but the large files that they name may be gone
+		return "", made, nil
+	}
 	return run.Origin.Files[0].Blob, run.Started, nil
 }

@@ -126,11 +126,12 @@ func (im *importer) listingFetcher(p pendingImport, f *file) input.FetchFunc {
 			Workspace:      im.session.Workspace,
 			Source:         im.records.source,
 			Blobs:          im.session.Runner.Store.Blobs,
+			Dataset:        input.ListingDataset(p.method.rule, p.dataset, f.remote.Path),
 			Members:        listingMembers(f, p.method, im.settling),
 			IncludeContent: p.method.method.IncludeContent,
 		}
 		if listing.IncludeContent {
-			listing.PreviousBlob, listing.PreviousTime, err = lastListing(ctx, im.session.Runner.Ledger, p.dataset)
+			listing.PreviousBlob, listing.PreviousTime, err = lastListing(ctx, im.session.Runner.Ledger, listing.Dataset)
 			if err != nil {
 				return err
 			}

@@ -104,11 +104,19 @@ func (p *Poller) inputOfRun(ctx context.Context, session *run.Session, earlier l
 
 func (p *Poller) inputFromCopy(ctx context.Context, session *run.Session, earlier ledger.Run) (run.Input, error) {
 	if earlier.Purged {
-		return run.Input{}, fmt.Errorf("the copy kept with run %s was purged; send the file again", earlier.ID)
+		return run.Input{}, errPurged(earlier.ID)
 	}
 	in, err := p.inputOfRun(ctx, session, earlier)
 	if err != nil {
 		return in, err
+	}
+	// A purge may come while this call waits for the table's lock, and take the large files that a listing names.
+	in.IsHandled = func(ctx context.Context, _ string) (bool, error) {
+		current, err := session.Runner.Ledger.Run(ctx, earlier.ID)
+		if err == nil && current.Purged {
+			return false, errPurged(earlier.ID)
+		}
+		return false, err
 	}
 	for _, file := range in.Files.Files {
 		file.Fetch = input.FromBlob(session.Runner.Store.Blobs, file.Kept.Blob)
@@ -118,6 +126,10 @@ func (p *Poller) inputFromCopy(ctx context.Context, session *run.Session, earlie
 		return in, fmt.Errorf("the copy kept with run %s has expired, or was purged with another dataset; send the file again", earlier.ID)
 	}
 	return in, err
+}
+
+func errPurged(id string) error {
+	return fmt.Errorf("the copy kept with run %s was purged; send the file again", id)
 }
 
 func (p *Poller) retryFromSource(ctx context.Context, session *run.Session, earlier ledger.Run, options run.Options) error {

@@ -12,6 +12,8 @@ import (
 	"strings"
 	"time"
 
+	"sluice/shared/job"
+	"sluice/shared/ledger"
 	"sluice/shared/progress"
 	"sluice/shared/record"
 	"sluice/shared/scratch"
@@ -26,14 +28,23 @@ const largestInline = (record.MaxItemSize - 8<<10) / 4 * 3
 type Listing struct {
 	Workspace Workspace
 	Source    source.Source
-	// Blobs takes the content that is too large for a record.
+	// Blobs takes the content that is too large for a record, in the folder of Dataset.
 	Blobs          store.Blobs
+	Dataset        string
 	Members        []ListingMember
 	IncludeContent bool
 	// PreviousBlob is the kept copy of the dataset's last listing, if there is one, which was made at PreviousTime.
 	// It spares the download of the files that have not changed.
 	PreviousBlob string
 	PreviousTime time.Time
+}
+
+// ListingDataset returns the dataset that a listing ends up in, given the one that its import names, which may still hold {sheet}.
+func ListingDataset(rule *job.Rule, dataset, keptPath string) string {
+	if rule.PerSheet() {
+		return rule.DatasetForSheet(dataset, keptPath, "")
+	}
+	return dataset
 }
 
 // ListingMember is a file in a listing.
@@ -120,7 +131,7 @@ func (l Listing) addContent(ctx context.Context, record *listingRecord, file sou
 		record.Content, err = os.ReadFile(localPath)
 		return err
 	}
-	name := store.ContentBlobs + record.SHA256
+	name := ledger.ContentFolder(l.Dataset) + record.SHA256
 	record.ContentURL = l.Blobs.URL(name)
 	return store.PutFile(ctx, l.Blobs, name, localPath)
 }

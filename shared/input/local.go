@@ -84,7 +84,13 @@ func (l Local) InPlace(ctx context.Context, workspace Workspace, blobs store.Blo
 func (l Local) listing(ctx context.Context, workspace Workspace, blobs store.Blobs) (Listing, error) {
 	method := *l.Method()
 	method.Path = filepath.ToSlash(filepath.Join(l.Path, method.Path))
-	listing := Listing{Workspace: workspace, Source: local.New("."), Blobs: blobs, IncludeContent: method.IncludeContent}
+	listing := Listing{
+		Workspace:      workspace,
+		Source:         local.New("."),
+		Blobs:          blobs,
+		Dataset:        ListingDataset(&l.Rule, l.Rule.Dataset, l.KeptPath()),
+		IncludeContent: method.IncludeContent,
+	}
 	files, err := listing.Source.List(ctx, method.Path)
 	var noOtherRules job.Job
 	for _, file := range files {

@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"sluice/shared/store"
 )
 
 var unsafeInName = regexp.MustCompile(`[^A-Za-z0-9._-]+`)
@@ -27,6 +29,10 @@ func Slug(dataset string) string {
 
 // RunID returns the name of a dataset's run.
 func RunID(dataset string, number int) string { return fmt.Sprintf("%s-%d", Slug(dataset), number) }
+
+// ContentFolder returns the folder of the large files that a dataset's listings store.
+// Datasets share none of them, so that each can be purged by itself.
+func ContentFolder(dataset string) string { return store.DatasetContentBlobs + Slug(dataset) + "/" }
 
 // parseRunID undoes RunID, as far as the slug.
 func parseRunID(id string) (slug string, number int, ok bool) {

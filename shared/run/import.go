@@ -74,6 +74,10 @@ func (s *Session) Import(ctx context.Context, in Input) error {
 	if !in.Rule.TakesAllSheets(in.Files.Method) || in.Preset.Status != "" || in.Sheet != "" {
 		return importOne(ctx, s, in)
 	}
+	// A listing has no sheets. It is fetched only under the table's lock, or a purge could take the large files that it has just stored.
+	if in.Files.Method.Format == job.Listing {
+		return importSheets(ctx, s, in, []string{""})
+	}
 	sheets, empty, err := in.Files.SheetsWithTables(ctx)
 	if fault.IsRefusal(err) {
 		in.Preset = Refused(err)
@@ -148,17 +152,17 @@ func importOne(ctx context.Context, s *Session, in Input) error {
 // Import takes a person's file into the dataset that its rule names. The file counts as arriving now, and is always compared.
 func (r *Runner) Import(ctx context.Context, file input.Local, options Options) ([]Result, error) {
 	return r.Do(ctx, options.DryRun, func(ctx context.Context, s *Session) error {
-		files, err := file.Copy(ctx, s.Workspace, s.Runner.Store.Blobs)
-		if err != nil {
-			return err
-		}
 		// {folder} is the file's folder, however the path was typed.
 		absolute, err := filepath.Abs(file.Path)
 		if err != nil {
 			return err
 		}
+		file.Rule.Dataset = file.Rule.DatasetFor(filepath.ToSlash(absolute), "")
+		files, err := file.Copy(ctx, s.Workspace, s.Runner.Store.Blobs)
+		if err != nil {
+			return err
+		}
 		rule := file.Rule
-		rule.Dataset = rule.DatasetFor(filepath.ToSlash(absolute), "")
 		dataset, err := s.Runner.Ledger.Dataset(ctx, rule.Dataset)
 		if err != nil {
 			return err

@@ -32,3 +32,17 @@ func (s *Session) RebuildIndex(ctx context.Context, dataset ledger.Dataset) erro
 	}
 	return err
 }
+
+// ScanTable yields every row of the dataset's table, and leaves a user's table half of its capacity.
+func (s *Session) ScanTable(ctx context.Context, dataset ledger.Dataset, each func(store.Row) error) error {
+	table, err := s.Runner.Store.Tables.Open(ctx, dataset.Table)
+	if err != nil {
+		return err
+	}
+	maxUnits := unitCap(dataset.Table, 0, table.Info().ReadCapacity)
+	if maxUnits > 0 {
+		table = table.LimitReads(maxUnits)
+	}
+	_, err = table.Scan(ctx, dataset.Bytes, each)
+	return err
+}

@@ -58,7 +58,9 @@ const (
 	FileBlobs    = "files/" // kept files and rejected rows; expire by age
 	NoteBlobs    = FileBlobs + "notes/"
 	CatalogBlobs = "catalogs/" // never expire
-	ContentBlobs = "content/"  // never expire
+	ContentBlobs = "content/"  // never expire; those directly in it are the first release's, which datasets share
+	// DatasetContentBlobs has a folder for each dataset's large files.
+	DatasetContentBlobs = ContentBlobs + "datasets/"
 )
 
 // Blobs holds what is too large for the ledger. Names are made of letters, digits and "/._-", and letter case counts.
