@@ -18,14 +18,6 @@ var root = regexp.MustCompile(`^(?s:\s|<\?.*?\?>|<!--.*?-->)*<(\w+:)?Workbook\s[
 // Matches reports whether a text that starts with head is such a workbook.
 func Matches(head string) bool { return root.MatchString(head) }
 
-// namedFormats are the names that stand for a date's or a time's format code. The other names are plain numbers.
-var namedFormats = map[string]string{
-	"General Date": "d/m/y h:mm", "Long Date": "d/m/y", "Medium Date": "d/m/y", "Short Date": "d/m/y",
-	"Long Time": "h:mm", "Medium Time": "h:mm", "Short Time": "h:mm",
-	"General Number": "0", "Currency": "0", "Euro Currency": "0", "Fixed": "0", "Percent": "0", "Scientific": "0",
-	"Yes/No": "0", "True/False": "0", "On/Off": "0",
-}
-
 type workbook struct {
 	text     *io.SectionReader
 	maxBytes int64
@@ -88,11 +80,7 @@ func (w *workbook) readStyle(s *xmlscan.Scanner) {
 	shown := w.styles[s.Attr("Parent")]
 	for s.Child() {
 		if s.Name == "NumberFormat" {
-			code := s.Attr("Format")
-			if namedFormats[code] != "" {
-				code = namedFormats[code]
-			}
-			shown = spreadsheet.ParseFormat(code)
+			shown = spreadsheet.ParseNamedFormat(s.Attr("Format"))
 		}
 		s.Skip()
 	}

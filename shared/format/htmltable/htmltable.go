@@ -19,13 +19,15 @@ import (
 // Open finds the data tables of a page, given as UTF-8. A maxBytes of zero puts no limit on the text of a table's cells.
 func Open(ctx context.Context, text io.Reader, tempDir string, maxBytes int64) (*format.Document, error) {
 	return spreadsheet.OpenCopy(ctx, text, tempDir, func(page *io.SectionReader) (*format.Document, error) {
-		tables, err := findTables(format.Stream(ctx, page))
+		pageStyles := &styles{byClass: map[string]spreadsheet.NumberFormat{}}
+		tables, err := findTables(format.Stream(ctx, page), pageStyles)
 		if err != nil {
 			return nil, err
 		}
 		document := &format.Document{}
 		for i, t := range tables {
-			document.Sheets = append(document.Sheets, format.Sheet{Name: "Table " + strconv.Itoa(i+1), Active: i == 0, Rows: rowsOf(page, t, maxBytes)})
+			rows := rowsOf(page, t, pageStyles, maxBytes)
+			document.Sheets = append(document.Sheets, format.Sheet{Name: "Table " + strconv.Itoa(i+1), Active: i == 0, Rows: rows})
 		}
 		return document, nil
 	})
@@ -36,6 +38,8 @@ type table struct {
 	start, end int64
 	// The foot is read last, as HTML 4 puts it before the body.
 	footStart, footEnd int64
+	// isText says that its cells are text unless they are marked otherwise, as <table x:str> does.
+	isText bool
 
 	isPresentation bool
 	hasHeadings    bool
@@ -71,8 +75,10 @@ type finder struct {
 	found  []table
 }
 
-func findTables(page io.Reader) ([]table, error) {
+// findTables also fills in the page's styles.
+func findTables(page io.Reader, pageStyles *styles) ([]table, error) {
 	f := &finder{tokens: newTokens(page)}
+	f.tokens.styles = pageStyles
 	for f.tokens.next() {
 		var err error
 		switch f.tokens.kind {
@@ -112,7 +118,8 @@ func (f *finder) startTag() error {
 	case tag == atom.Table && len(f.open) == format.MaxNesting:
 		return fault.Refusalf("the page's tables are nested deeper than the limit of %d levels, or are not closed; export it again", format.MaxNesting)
 	case tag == atom.Table:
-		f.open = append(f.open, &table{start: f.tokens.end, isPresentation: f.tokens.attributes().role == "presentation"})
+		attrs := f.tokens.attributes()
+		f.open = append(f.open, &table{start: f.tokens.end, isText: attrs.stored.kind == format.String, isPresentation: attrs.role == "presentation"})
 		return spreadsheet.CheckEntries(len(f.found), "table")
 	case len(f.open) == 0 && (tag == atom.Td || tag == atom.Th):
 		return fault.Refusalf("the page has cells outside any table, so it is damaged; export it again")

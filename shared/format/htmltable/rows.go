@@ -25,6 +25,11 @@ type rowReader struct {
 	inCell      bool
 	width       int // of the latest cell
 	text        []byte
+	stored      storedValue
+	styles      *styles
+	isText      bool // as the table is
+	// byStyle saves parsing a cell's own style again in each row.
+	byStyle map[string]spreadsheet.NumberFormat
 	// nested counts the open tables inside a cell, which give only their text.
 	nested int
 	// spannedTo is, for each column, the last row that a cell from above covers.
@@ -33,12 +38,13 @@ type rowReader struct {
 	groupMerged int
 }
 
-func rowsOf(page *io.SectionReader, t table, maxBytes int64) func(context.Context, func(format.Row) error) (format.Details, error) {
+func rowsOf(page *io.SectionReader, t table, pageStyles *styles, maxBytes int64) func(context.Context, func(format.Row) error) (format.Details, error) {
 	return func(ctx context.Context, yield func(format.Row) error) (format.Details, error) {
 		between := func(start, end int64) io.Reader { return io.NewSectionReader(page, start, end-start) }
 		content := io.MultiReader(between(t.start, t.footStart), between(t.footEnd, t.end), between(t.footStart, t.footEnd))
 		tokens := newTokens(format.Cancellable(ctx, content))
-		r := &rowReader{grid: spreadsheet.NewGrid(yield, maxBytes)}
+		r := &rowReader{grid: spreadsheet.NewGrid(yield, maxBytes), styles: pageStyles, isText: t.isText}
+		r.byStyle = map[string]spreadsheet.NumberFormat{}
 		for tokens.next() {
 			if err := r.add(tokens); err != nil {
 				return format.Details{}, err
@@ -138,6 +144,13 @@ func (r *rowReader) startCell(attrs attributes) error {
 		r.column++
 	}
 	r.inCell = true
+	r.stored = attrs.stored
+	if r.stored.kind == format.Number {
+		r.stored.numberFormat, r.stored.hasFormat = r.formatOf(attrs.class, attrs.style)
+	}
+	if r.stored.kind == format.Empty && r.isText {
+		r.stored.kind = format.String
+	}
 	r.width = max(span(attrs.colspan, format.MaxColumns), 1)
 	height := span(attrs.rowspan, maxRowspan)
 	if height == 0 {
@@ -150,7 +163,35 @@ func (r *rowReader) startCell(attrs attributes) error {
 		}
 		r.spannedTo[column-1] = merged.Bottom
 	}
+	// That is how Excel marks text which only runs on over empty cells.
+	if r.width > 1 && bytes.Contains(attrs.style, []byte("mso-ignore:colspan")) {
+		return nil
+	}
 	return r.grid.Merge(merged)
+}
+
+// formatOf returns a cell's number format, and reports false if the page does not give one.
+func (r *rowReader) formatOf(classes, style []byte) (spreadsheet.NumberFormat, bool) {
+	const mostStyles, longestStyle = 1024, 1024
+	numberFormat, found := r.byStyle[string(style)]
+	if found {
+		return numberFormat, true
+	}
+	code := formatCode(style)
+	if code != "" {
+		numberFormat = spreadsheet.ParseNamedFormat(code)
+		if len(r.byStyle) < mostStyles && len(style) <= longestStyle {
+			r.byStyle[string(style)] = numberFormat
+		}
+		return numberFormat, true
+	}
+	for class := range bytes.FieldsSeq(classes) {
+		numberFormat, found = r.styles.byClass[string(class)]
+		if found {
+			break
+		}
+	}
+	return numberFormat, found
 }
 
 // span reads a colspan or rowspan. As in a browser, one that is no count is 1.
@@ -169,14 +210,10 @@ func (r *rowReader) endCell() error {
 	if !r.inCell {
 		return nil
 	}
-	var cell format.Cell
-	text := bytes.TrimSpace(r.text)
-	if len(text) > 0 {
-		cell = format.Cell{Kind: format.Untyped, Text: strings.ReplaceAll(string(text), "\u00a0", " ")}
-	}
+	shown := strings.ReplaceAll(string(bytes.TrimSpace(r.text)), "\u00a0", " ")
 	r.inCell = false
 	r.text = r.text[:0]
-	return r.grid.Set(r.row, r.column, cell)
+	return r.grid.Set(r.row, r.column, r.styles.cellOf(r.stored, shown))
 }
 
 func (r *rowReader) endRow() error {

@@ -17,6 +17,8 @@ import (
 type tokens struct {
 	tokenizer *html.Tokenizer
 	err       error
+	// styles, unless it is nil, takes the style sheets and comments on the way.
+	styles *styles
 
 	// kind is a start tag, an end tag or a text.
 	kind       html.TokenType
@@ -44,6 +46,13 @@ func (t *tokens) next() bool {
 			if !isCode {
 				return true
 			}
+			if t.styles != nil && t.tag == atom.Style {
+				t.styles.readCSS(t.text())
+			}
+		case html.CommentToken:
+			if t.styles != nil {
+				t.styles.readComment(t.tokenizer.Raw())
+			}
 		case html.StartTagToken, html.SelfClosingTagToken, html.EndTagToken:
 			if t.kind == html.SelfClosingTagToken {
 				t.kind = html.StartTagToken
@@ -68,8 +77,14 @@ func (t *tokens) stop(err error) {
 // text returns the latest text, which is valid until the next token.
 func (t *tokens) text() []byte { return t.tokenizer.Text() }
 
-// attributes are those that matter, in lower case.
-type attributes struct{ kind, role, colspan, rowspan string }
+// attributes are those that matter.
+type attributes struct {
+	// These are in lower case.
+	kind, role, colspan, rowspan string
+	// class and style are valid until the next token.
+	class, style []byte
+	stored       storedValue
+}
 
 // attributes reads those of the latest start tag. It can be called once for each.
 func (t *tokens) attributes() attributes {
@@ -86,6 +101,18 @@ func (t *tokens) attributes() attributes {
 			found.colspan = plain(value)
 		case "rowspan":
 			found.rowspan = plain(value)
+		case "class":
+			found.class = value
+		case "style":
+			found.style = value
+		case "x:num":
+			found.stored = storedValue{kind: format.Number, text: string(value)}
+		case "x:str":
+			found.stored = storedValue{kind: format.String, text: string(value)}
+		case "x:bool":
+			found.stored = storedValue{kind: format.Bool, text: string(value)}
+		case "x:err":
+			found.stored = storedValue{kind: format.Error, text: string(value)}
 		}
 	}
 	return found

@@ -1,6 +1,7 @@
 package spreadsheet
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -88,6 +89,19 @@ func ParseFormat(code string) NumberFormat {
 		return NumberFormat{meaning: paddedNumber, sections: sections}
 	}
 	return NumberFormat{meaning: sections[0].meaning}
+}
+
+// namedFormats have the codes that the names stand for, as far as their meaning goes.
+var namedFormats = map[string]string{
+	"general date": "d/m/y h:mm", "long date": "d/m/y", "medium date": "d/m/y", "short date": "d/m/y",
+	"long time": "h:mm", "medium time": "h:mm", "short time": "h:mm",
+	"general number": "0", "currency": "0", "euro currency": "0", "fixed": "0", "percent": "0", "scientific": "0",
+	"yes/no": "0", "true/false": "0", "on/off": "0",
+}
+
+// ParseNamedFormat reads a format in Excel's XML or HTML, where a name such as Short Date may stand for the code.
+func ParseNamedFormat(code string) NumberFormat {
+	return ParseFormat(cmp.Or(namedFormats[strings.ToLower(code)], code))
 }
 
 // section is one of a format code's parts between semicolons.
