@@ -1,6 +1,7 @@
 package xml
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -111,7 +112,7 @@ func findPlaces(root *node, recordPath string) ([]*node, error) {
 		}
 	}
 	if recordPath != "" {
-		found, err := follow(root, recordPath)
+		found, err := followAll(root, recordPath)
 		if found != nil || err != nil {
 			return found, err
 		}
@@ -128,7 +129,7 @@ func findPlaces(root *node, recordPath string) ([]*node, error) {
 	if chosen < 0 {
 		return []*node{soleRecord(root)}, nil
 	}
-	return nodes[chosen : chosen+1], checkOnlyPlace(root, nodes[chosen])
+	return nodes[chosen : chosen+1], cmp.Or(checkOnlyPlace(root, nodes[chosen]), checkOnlyName(nodes[chosen]))
 }
 
 // listsUnder returns the outermost elements that repeat, or are named as if they might.

@@ -9,7 +9,28 @@ import (
 	"sluice/shared/format/internal/recordpath"
 )
 
-var prefixes = regexp.MustCompile(`[^./]*:`)
+var (
+	prefixes = regexp.MustCompile(`[^./]*:`)
+	// envelopeName is that of an element which describes the file, though it may have the fields of a record.
+	envelopeName = regexp.MustCompile(`(?i)(?:header|footer|trailer|summary|totals?|metadata)$|^(?:head|meta|info|sender|receiver|recipient)$`)
+)
+
+// followAll takes paths that are parted by |. A file need not have records at each.
+func followAll(root *node, recordPaths string) ([]*node, error) {
+	var places []*node
+	for recordPath := range strings.FieldsFuncSeq(recordPaths, func(r rune) bool { return r == '|' }) {
+		found, err := follow(root, strings.TrimSpace(recordPath))
+		if err != nil {
+			return nil, err
+		}
+		for _, n := range found {
+			if !slices.Contains(places, n) {
+				places = append(places, n)
+			}
+		}
+	}
+	return places, nil
+}
 
 // follow finds the places of the records that a path names. A path from the root names one place.
 // The end of a path also names the like elements further down, as in a chart of accounts, and after // it names every place.
@@ -72,6 +93,31 @@ func checkOnlyPlace(root, record *node) error {
 		return severalPlaces(found)
 	}
 	return nil
+}
+
+// checkOnlyName refuses to guess the records' name if an element beside them may be a record too.
+func checkOnlyName(record *node) error {
+	paths := []string{dotted(record)}
+	for _, n := range record.parent.members {
+		if n.name.local != record.name.local && n.mayBeRecordBeside(record) {
+			paths = append(paths, dotted(n))
+		}
+	}
+	if len(paths) == 1 {
+		return nil
+	}
+	shown := paths[:min(len(paths), recordpath.Shown)]
+	return fault.Refusalf("the records at %q have something like them beside them, at %s; "+
+		"set `record_path` to %q to read them all, or to %[1]q to leave that out", paths[0], recordpath.List(paths[1:]), strings.Join(shown, "|"))
+}
+
+// mayBeRecordBeside reports whether n has the record's name in other letter case, is like it, or has just its first field.
+func (n *node) mayBeRecordBeside(record *node) bool {
+	if n.isLeaf() || envelopeName.MatchString(n.name.local) {
+		return false
+	}
+	hasOnlyKey := len(n.members) == 1 && n.members[0].name == record.members[0].name
+	return strings.EqualFold(n.name.local, record.name.local) || n.isLike(record) || hasOnlyKey
 }
 
 // endingWith returns the elements whose path ends so, the outermost first.

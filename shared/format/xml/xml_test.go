@@ -81,6 +81,19 @@ var cases = []struct {
 		names: "a n to", want: []string{`1: 1|x|{"a":{"ref":"2"}}`},
 	},
 	{name: "the root among the records", text: "<a k='1'><a k='2'/></a>", path: "a", names: "k", want: []string{"1: 1", "1: 2"}},
+	{
+		name: "records of two names", text: "<r><v k='1' n='A'/><w k='2' m='!'/><v k='3'/></r>", path: "r.v | w|v",
+		names: "k n m", want: []string{"1: 1|A|", "1: 2||!", "1: 3||"},
+	},
+	{name: "one of two names today", text: "<r><w k='2'/></r>", path: "r.v|r.w", names: "k", want: []string{"1: 2"}},
+	{
+		name: "one name is chosen", text: "<r><v k='1'/><w k='2'/><v k='3'/></r>", path: "r.v",
+		names: "k", want: []string{"1: 1", "1: 3"}, warning: `leaves out "r.w"`,
+	},
+	{
+		name: "a header with the records' fields", text: "<r><fileHeader k='0' n='X'/><made by='Ann' n='Y'/><v k='1' n='A'/><v k='2'/></r>",
+		names: "k n", want: []string{"1: 1|A", "1: 2|"}, warning: `leaves out "r.fileHeader", "r.made"`,
+	},
 	{name: "records everywhere", text: "<r><a><v k='1'/></a><b><v j='2'/></b></r>", path: "//v", names: "k j", want: []string{"1: 1|", "1: |2"}},
 	{
 		name: "names that collide", text: "<r xmlns:a='urn:a' xmlns:b='urn:b'><v n='1'><a:n>2</a:n><b:n>3</b:n><n>4</n></v><v/></r>",
@@ -153,6 +166,9 @@ func TestRefusals(t *testing.T) {
 		"a wrong path":           {"<r><v k='1'/><v k='2'/></r>", "w", "`record_path` \"w\".*\"r.v\""},
 		"a path to two":          {"<r><a><v k='1'/></a><b><v k='2'/></b></r>", "v", "one place"},
 		"like records elsewhere": {"<r><v k='1'/><v k='2'/><old><v k='3'/></old></r>", "", `"r.v", "r.old.v", or to "//v"`},
+		"another name":           {"<r><v k='1' n='A'/><w k='2' n='B'/><v k='3'/></r>", "", "`record_path` to \"r.v\\|r.w\" .* or to \"r.v\""},
+		"another name, sparse":   {"<vs><w><k>2</k></w><v><k>1</k><n>A</n></v></vs>", "", `"vs.v\|vs.w"`},
+		"another letter case":    {"<r><v k='1'/><v k='2'/><V K='3'/></r>", "", `"r.v\|r.V"`},
 		"a tree":                 {"<r><v k='1'><v k='2'/></v><v k='3'/></r>", "", `"r.v", "r.v.v", or to "//v"`},
 		"two namespaces":         {"<r><v k='1'/><v k='2'/><v xmlns='urn:v' k='3'/></r>", "", "two namespaces"},
 		"malformed":              {"<r>\n<v>A</v>\n<v>R&D</v></r>", "", "^line 3: .*&amp;"},
