@@ -40,7 +40,6 @@ func (ms merges) joinUp(lines []line, hints Hints) bool {
 	upper, lower := lines[0], lines[1]
 	names, joined := ms.names(lines[1:]), ms.names(lines)
 	isExpected := func(name string) bool { return hints.Expected[record.FoldName(name)] && !slices.Contains(names, name) }
-	isBanner := func(text string) bool { return strings.ContainsAny(text, ":./") || strings.Count(text, " ") > 1 }
 	switch {
 	case upper.IsLabelled():
 		return false
@@ -50,8 +49,8 @@ func (ms merges) joinUp(lines []line, hints Hints) bool {
 		return false
 	case len(foldedSet(joined)) > len(foldedSet(names)), slices.ContainsFunc(joined, isExpected):
 		return true
-	default: // several short labels, or one such as "Address"
-		return hints.HeaderRow == nil && upper.First > lower.First && upper.Count(isBanner) == 0 && upper.Filled+upper.CountNameLike() > 1
+	default: // The names need no label, and one such as "March 2024" would change them with each file.
+		return hints.HeaderRow == nil && upper.First > lower.First && upper.Count(classify.IsGroupName) == upper.Filled
 	}
 }
 

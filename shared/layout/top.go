@@ -97,6 +97,8 @@ func isFirstRecord(l line, rows []line) bool {
 	fit := under.fit(l)
 	inCapitals := func(l line) bool { return l.Count(classify.IsUpper) == l.Filled }
 	switch {
+	case classify.SharesCodePattern(l, rows):
+		return true
 	case len(rows) == 0, l.Filled > 1 && l.Values == 0 && inCapitals(l) && !inCapitals(rows[0]):
 		return false
 	case l.CountNameLike() > 0:

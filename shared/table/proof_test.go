@@ -133,6 +133,13 @@ func TestWhatIsNoTableWithAHeaderIsRefused(t *testing.T) {
 		"<!DOCTYPE html>\n<title>Sign in</title>\n<p>Name, please</p>\n":                      "sign-in",
 		"XK07B11020F,open,Main street\nXK07B11021C,shut,High street\n":                        "looks like a record.*header_row",
 		"DE123456789,Acme\nFR12345678901,Bolt\n":                                              "looks like a record",
+		"K100,ACME\nK101,Beta\nK102,Cog\n":                                                    "looks like a record.*header_row",
+		"K999,3M\nK1000,Beta\n":                                                               "looks like a record",
+		"K100,Acme,open\nK101,Beta,5\nK102,Cog,6\n":                                           "looks like a record",
+		"Acme Supplier,K100\nBeta,L101\nCog,M102\n":                                           "looks like a record",
+		"Best Price,DE89370400440532013000\nBeta,NO9386011117947\n":                           "looks like a record",
+		"Best Price,ann@example.org\nBeta,bob@example.com\n":                                  "looks like a record",
+		"2001,2002\n3001,3002\n":                                                              "looks like a record",
 		"DE,Germany\nFR,France\nCZ,Czechia\n":                                                 "looks like a record",
 		"DEUTDEFF\nCOBADEFF\n":                                                                "looks like a record",
 		"DEUTDEFF\nCOBADEFFXXX\nBNPAFRPPXXX\n":                                                "looks like a record",
@@ -163,6 +170,19 @@ func TestWhatIsNoTableWithAHeaderIsRefused(t *testing.T) {
 	))
 }
 
+func TestNamesWithDigitsAreAHeader(t *testing.T) {
+	for _, text := range []string{
+		"Q1,Q2\n1,2\n3,4\n", "2023,2024\n10,20\n1500,7.5\n", "address1,address2\nMain St,Unit 1\nHigh St,B2\n",
+		"EAN13,TXT\nABC12,Bolt\nABD13,Nut\n", "LAD21CD,LAD21NM\nE06000001,Hartlepool\nE06000002,Middlesbrough\n",
+		"name,Q1,Q2\nAnn,A1,B2\nBob,A3,B1\n", "region,2023-24\nNorth,10-20\nSouth,5-10\n",
+	} {
+		got := dispositions(t, example{text: text})
+		if got != "RR" {
+			t.Errorf("got %s of %q", got, text)
+		}
+	}
+}
+
 func TestListsOfOneColumnKeepTheirHeader(t *testing.T) {
 	for _, text := range []string{
 		"BIC\nDEUTDEFF\nCOBADEFF\n", "Bank\nDEUTDEFF\nCOBADEFF\n", "bank\nDEUTDEFF\nCOBADEFF\n", "SWIFT_CODE\nDEUTDEFF\nCOBADEFFXXX\n",
@@ -185,6 +205,13 @@ func TestMergedCellsAndExcelTables(t *testing.T) {
 		{name: "a title beside the logo", want: "left out 1" + stockRecords, sheet: func(b *book) {
 			b.at("A1", cells{nil, "Stock report"}).at("A2", rows...).merge("B1:C1")
 		}},
+		{name: "two short banners", want: "left out 1\n" + `"sku":"A1","name":"Bolt","qty":2,"bin":"X","kg":1`, sheet: func(b *book) {
+			b.at("A1", cells{nil, "Acme Ltd", nil, "March Stock"}, cells{"sku", "name", "qty", "bin", "kg"}, cells{"A1", "Bolt", 2, "X", 1}).merge("B1:C1", "D1:E1")
+		}},
+		{name: "two labels that the dataset has", set: []string{"columns.Home town.type=string"},
+			want: `"n":1,"Home town":"Oslo","Home zone":"N","Work site":"Bonn","Work desk":7`, sheet: func(b *book) {
+				b.at("A1", cells{nil, "Home", nil, "Work"}, cells{"n", "town", "zone", "site", "desk"}, cells{1, "Oslo", "N", "Bonn", 7}).merge("B1:C1", "D1:E1")
+			}},
 		{name: "banner over header_row", sheet: banner, set: []string{"header_row=2"}, want: "left out 1" + stockRecords},
 		{name: "groups that the names need", set: []string{"header_row=2"}, want: `"Q1 low":1,"Q1 high":2,"Q2 low":3,"Q2 high":4`, sheet: func(b *book) {
 			b.at("A1", cells{"Q1", nil, "Q2"}, cells{"low", "high", "low", "high"}, cells{1, 2, 3, 4}).merge("A1:B1", "C1:D1")

@@ -3,6 +3,7 @@ package classify
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -78,7 +79,7 @@ func StartsCodes(l Line, rows []Line) bool {
 	}
 	isOrdinary := func(text string) bool { return !IsCode(text) && !spacedDigits.MatchString(text) }
 	if !isOrdinary(first) && !numberedName.MatchString(first) && !slices.ContainsFunc(rest, isOrdinary) {
-		return true
+		return !namesYears(l, rows)
 	}
 	isCode := func(text string) bool {
 		return letterCode.MatchString(text) && len(Stem(text))*2 > len(text) && IsUpper(text) == IsUpper(first)
@@ -92,6 +93,70 @@ func StartsCodes(l Line, rows []Line) bool {
 		return !oneLength || len(codes[0]) > 3 || len(first) <= len(codes[0])
 	}
 	return oneLength && len(first) == len(codes[0]) && len(codes) > 1
+}
+
+// SharesCodePattern reports whether one of the line's cells is a code like half of those under it, as K100 is over K101.
+// That outweighs whatever makes its other cells look like names.
+func SharesCodePattern(l Line, rows []Line) bool {
+	for _, position := range l.Row.Filled {
+		if l.Class(position) != Code {
+			continue
+		}
+		filled, alike := 0, 0
+		for _, row := range rows {
+			if row.Class(position) > Placeholder {
+				filled++
+			}
+			if row.Class(position) == Code && areLikeCodes(l.Text(position), row.Text(position)) {
+				alike++
+			}
+		}
+		if alike > 0 && alike*2 >= filled {
+			return true
+		}
+	}
+	return false
+}
+
+// areLikeCodes is stricter than a shape, which a name such as EAN13 or LAD21CD may share with its codes.
+// Like codes differ only in their digits, have letters and three digits or more in the same places, or are both IBANs or email addresses.
+func areLikeCodes(a, b string) bool {
+	const digitsInName, digitsInAccount = 2, 10
+	digits := min(len(a)-len(Stem(a)), len(b)-len(Stem(b)))
+	switch {
+	case Stem(a) == Stem(b) && strings.ContainsFunc(a, unicode.IsLetter):
+		return true
+	case digits > digitsInName && maskOf(a) == maskOf(b):
+		return true
+	default:
+		return digits >= digitsInAccount || strings.Index(a, "@") > 0 && strings.Index(b, "@") > 0
+	}
+}
+
+// maskOf writes each letter as A and each digit as 9.
+func maskOf(text string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case unicode.IsLetter(r):
+			return 'A'
+		case unicode.IsDigit(r):
+			return '9'
+		default:
+			return r
+		}
+	}, text)
+}
+
+// namesYears reports whether the line is only years that follow each other, over numbers that are not all as wide.
+func namesYears(l Line, rows []Line) bool {
+	first, _ := strconv.Atoi(l.FirstText()) // else its shape is no year's
+	for i, position := range l.Row.Filled {
+		year, _ := strconv.Atoi(l.Text(position))
+		if l.Shapes[position] != YearShape || year != first+i && year != first-i {
+			return false
+		}
+	}
+	return l.Filled > 1 && slices.ContainsFunc(rows, func(row Line) bool { return len(row.Text(l.First)) != len(l.FirstText()) })
 }
 
 // shapeOf writes each capital of a code as A, and its digits as one 9: SUP-42 is AAA-9.

@@ -83,6 +83,11 @@ func IsLetterCode(text string) bool {
 	return IsUpper(text) && letterCode.MatchString(text) && !isLabel
 }
 
+// IsGroupName reports whether text is a usual name of a word or two, such as "Billing address", and so no banner.
+func IsGroupName(text string) bool {
+	return words.LooksLikeColumnName(text) && !strings.ContainsAny(text, ":./0123456789") && strings.Count(text, " ") <= 1
+}
+
 // StartsLower reports whether text starts with a small letter.
 func StartsLower(text string) bool { return strings.IndexFunc(text, unicode.IsLower) == 0 }
 
