@@ -60,6 +60,9 @@ func (d *detector) findBottom(ctx context.Context) error {
 		return fault.Refusalf("%s: there are %s subtotals and headings or more; export the records alone", source, text.Grouped(maxExcluded))
 	}
 	start := b.findFooter(tail)
+	if err := b.checkFooter(tail[start:]); err != nil && !d.hints.HasFooter {
+		return err
+	}
 	for _, l := range tail[start:] {
 		layout.End = min(layout.End, l.Row.Index)
 		if b.totals[l.Row.Index] {

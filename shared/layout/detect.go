@@ -22,6 +22,8 @@ type Hints struct {
 	HasTrailer bool
 	// NoFooter says that totals, headings and notes under the header are records too.
 	NoFooter bool
+	// HasFooter says that the setting is given as auto, so that last rows which may be notes or records are notes.
+	HasFooter bool
 	// Chosen says that the sheet was asked for, or is the only one, so whatever it holds is a table.
 	Chosen bool
 	// Expected has the folded names that the header is likely to hold.
@@ -66,7 +68,7 @@ func (d *detector) detect(ctx context.Context) error {
 		return err
 	}
 	if d.hints.LastRow > 0 || d.layout.Kind == format.Named && !d.sheet.Details.MayHaveFooter {
-		return d.endAt(d.hints.LastRow, pastLastRow)
+		return d.endAt(d.hints.LastRow, "past `last_row`")
 	}
 	if err := d.boundExcelTable(); err != nil || d.hints.NoFooter {
 		return err

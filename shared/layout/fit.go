@@ -23,7 +23,7 @@ type cellKind struct {
 }
 
 func profileOf(lines []line) profile {
-	p := profile{width: mostFilled(lines[:min(len(lines), sampleRows)]), filled: map[int]int{}, cells: map[cellKind]int{}}
+	p := profile{width: classify.MostFilled(lines[:min(len(lines), sampleRows)]), filled: map[int]int{}, cells: map[cellKind]int{}}
 	for _, l := range lines {
 		if p.isSparse(l) || l.IsLabelled() || l.IsRule() || l.StartsAsTotal() || classify.MayBeSubtotal(&l.Row) {
 			continue
@@ -101,11 +101,3 @@ func (f fit) isPossible() bool { return f.clashes == 0 || f.clashes < f.matches+
 
 // isLikely reports whether the line is more like a record than like a header.
 func (f fit) isLikely() bool { return f.matches > 0 && f.matches >= f.clashes }
-
-func mostFilled(lines []line) int {
-	most := 0
-	for _, l := range lines {
-		most = max(most, l.Filled)
-	}
-	return most
-}

@@ -2,8 +2,11 @@ package layout
 
 import (
 	"cmp"
+	"slices"
 
+	"sluice/shared/fault"
 	"sluice/shared/internal/classify"
+	"sluice/shared/text"
 )
 
 // findFooter returns which of the last lines starts the footer: the first note that no proved record follows.
@@ -48,8 +51,31 @@ func (b *body) findFooter(lines []line) int {
 func (b *body) hasDoubtfulKey(l line) bool {
 	key := b.keyOf(l)
 	isName := key == wordKey && b.isSentence(l) && !classify.IsStatement(l.FirstText())
-	isCode := key == oddKey && l.Filled == 2 && classify.IsLetterCode(l.FirstText())
+	isCode := key <= oddKey && l.Filled == 2 && classify.IsUpper(l.Text(b.keys[0])) && b.mayBeRecord(l)
 	return b.declared && (isName || isCode) && !b.isShort(l) && !b.isComment(l)
+}
+
+// mayBeRecord reports whether a sparse line has what may be a key, and beside it only what its column holds.
+// Small letters count only in a declared key, on a line that has all its fields.
+func (b *body) mayBeRecord(l line) bool {
+	isKey := func(position int) bool {
+		return classify.MayBeKey(l.Text(position)) && (classify.IsUpper(l.Text(position)) || b.declared && !b.isShort(l))
+	}
+	isMisfit := func(i int) bool { return !slices.Contains(b.keys, i) && b.profile.count(i, l.Class(i)) == 0 }
+	return slices.ContainsFunc(b.keys, isKey) && !slices.ContainsFunc(l.Row.Filled, isMisfit) && !b.isComment(l)
+}
+
+// checkFooter refuses a block of the footer that starts with what may as well be a record. A word over prose is its heading.
+func (b *body) checkFooter(footer []line) error {
+	for i, l := range footer {
+		startsBlock := i == 0 || l.AfterBlank || b.totals[footer[i-1].Row.Index]
+		isHeading := l.Filled == 1 && i+1 < len(footer) && footer[i+1].IsSentence() && !footer[i+1].IsRemark()
+		if startsBlock && !isHeading && !b.totals[l.Row.Index] && b.mayBeRecord(l) {
+			return fault.Refusalf("%s: %s may be a record or a note; set `footer` to none if it is a record, or to auto if it is a note",
+				b.sheet.Source.Place(l.Row.Number), text.Quote(l.FirstText()))
+		}
+	}
+	return nil
 }
 
 // startsSentence reports whether a lone word, which is no declared key of the table, goes on in the next line.

@@ -103,7 +103,7 @@ func headerOfList(lines []line) int {
 
 // isBetterHeader reports whether candidate, with those rows under it, is the header and not the first of the lines above.
 func isBetterHeader(candidate line, above, rows []line) bool {
-	current, widest := above[0], mostFilled(above)
+	current, widest := above[0], classify.MostFilled(above)
 	under := profileOf(rows)
 	fit := under.fit(candidate)
 	isWider := candidate.Filled > widest && (len(rows) == 0 || under.width > widest)
@@ -138,7 +138,7 @@ func isSecondRowOfNames(upper, lower line, f fit) bool {
 // isTable reports whether the lines are a header with its records. A few lines of two cells may be only labels and values.
 func isTable(lines []line) bool {
 	header := lines[0]
-	mayBeLabels := mostFilled(lines) <= 2 && len(lines) <= sampleRows/2
+	mayBeLabels := classify.MostFilled(lines) <= 2 && len(lines) <= sampleRows/2
 	isHeader := header.CountNameLike() == header.Filled || !mayBeLabels && profileOf(lines[1:]).fit(header).clashes > 0
 	return len(lines) > 1 && header.MayBeHeader() && isHeader
 }

@@ -62,7 +62,6 @@ const (
 	aboveHeader = "above the header, which `header_row` can name"
 	belowTable  = "a note below the table, which `footer: none` reads as a record"
 	heading     = "a heading, which `footer: none` reads as a record"
-	pastLastRow = "past `last_row`"
 	totalsRow   = "a totals row"
 )
 

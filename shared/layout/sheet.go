@@ -93,18 +93,5 @@ func (s *Sheet) indexOf(number int) (int, error) {
 
 // LooksLikeTable tells a table from a cover or a page of notes, by a sheet's first block.
 func LooksLikeTable(first spool.Block) bool {
-	return looksLikeTable(classify.LinesOf(first.Copy(0, WindowRows)))
-}
-
-func looksLikeTable(lines []line) bool {
-	prose := 0
-	for _, l := range lines {
-		switch {
-		case l.IsLabelled(), l.IsSentence(), l.Filled == 1 && l.IsRemark():
-			prose++
-		case l.Filled > 1:
-			return true
-		}
-	}
-	return len(lines) > 1 && prose*2 < len(lines)
+	return classify.LookLikeTable(classify.LinesOf(first.Copy(0, WindowRows)))
 }

@@ -63,7 +63,7 @@ func (d *detector) useHeaderAt(number int) error {
 
 func (d *detector) guessHeader(lines []line) error {
 	source := d.sheet.Source
-	if len(lines) == 0 || !d.hints.Chosen && !looksLikeTable(lines) && lines[0].CountNames(d.hints.Expected) == 0 {
+	if len(lines) == 0 || !d.hints.Chosen && !classify.LookLikeTable(lines) && lines[0].CountNames(d.hints.Expected) == 0 {
 		return fault.Refusalf("%s: %w: it seems to hold only notes; if it is a table, set `header_row`", source, ErrNoTable)
 	}
 	at := findHeader(lines, d.hints.Expected)
@@ -83,7 +83,7 @@ func (d *detector) guessHeader(lines []line) error {
 			"send the original file, or set `header_row` to read each line as one value", place)
 	case classify.MayLabelTable(header, rows):
 		return fault.Refusalf("%s: this may be a label and its value above the header; "+remedy, place, source.Unit())
-	case isFirstRecord(header, rows):
+	case classify.SharesCodePattern(header, rows), isFirstRecord(header, rows):
 		return fault.Refusalf("%s: this looks like a record, not a header; "+remedy, place, source.Unit())
 	case header.Values > 0 && profileOf(rows).fit(header).matches > 0:
 		d.warnf("%s is read as the header, though it holds values; "+remedy, place, source.Unit())
@@ -97,8 +97,6 @@ func isFirstRecord(l line, rows []line) bool {
 	fit := under.fit(l)
 	inCapitals := func(l line) bool { return l.Count(classify.IsUpper) == l.Filled }
 	switch {
-	case classify.SharesCodePattern(l, rows):
-		return true
 	case len(rows) == 0, l.Filled > 1 && l.Values == 0 && inCapitals(l) && !inCapitals(rows[0]):
 		return false
 	case l.CountNameLike() > 0:

@@ -101,6 +101,28 @@ func TestDoubtfulRowsAreRecords(t *testing.T) {
 	check(t, examples)
 }
 
+func TestLastRowsThatMayBeRecordsAreNotLeftOut(t *testing.T) {
+	const ambiguous = "in.csv, line 5: .* may be a record or a note; set `footer`"
+	keyed := []string{"id_keys=sku"}
+	const oneTime = `"sku":"ONE TIME","name":"Sundry"`
+	examples := []example{
+		{name: "capitals with a cell beside them", text: stock + "\nONE TIME,Sundry,\n", set: keyed, want: stockRecords + oneTime, says: "last_row"},
+		{name: "without id_keys", text: stock + "\nONE TIME,Sundry,\n", refused: ambiguous},
+		{name: "after a total", text: stock + "Total,,5\nMISC,,\n", set: keyed, refused: ambiguous},
+		{name: "said to be a record", text: stock + "\nMISC,,\n", set: []string{"id_keys=sku", "footer=none"}, want: stockRecords + `"sku":"MISC"`},
+		{name: "said to be a note", text: stock + "\nMISC,,\n", set: []string{"id_keys=sku", "footer=auto"}, want: stockRecords + "left out 5"},
+		{name: "a heading of notes", text: stock + "\nMETHOD,,\nStock is counted each week,,\n", set: keyed, want: stockRecords + "left out 5\nleft out 6"},
+	}
+	for _, last := range []string{"MISC,,", "MISC", "Misc,,", "One time,Sundry,", "MISC,,\nSource: ERP,,"} {
+		examples = append(examples, example{name: last, text: stock + "\n" + last + "\n", set: keyed, refused: ambiguous})
+	}
+	for _, note := range []string{"CONFIDENTIAL,,", "INTERNAL USE ONLY,,", "Footnotes,,", "Crown copyright,,", "Amounts in EUR,,", "Acme Ltd"} {
+		examples = append(examples, example{name: note, text: stock + "\n" + note + "\n", set: keyed, want: stockRecords + "left out 5"})
+	}
+	check(t, append(examples, example{name: "a label in capitals", text: stock + "\nAPPROVED BY,Ann,\n", set: keyed,
+		want: stockRecords + "left out 5", properties: `"APPROVED BY":"Ann"`}))
+}
+
 func TestRaggedRows(t *testing.T) {
 	const two = `"a":1,"b":2` + "\n" + `"a":3,"b":4`
 	check(t, []example{

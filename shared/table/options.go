@@ -127,6 +127,7 @@ func (o *Options) layoutHints(sheet Sheet) layout.Hints {
 		LastRow:    reading.LastRow,
 		HasTrailer: reading.Trailer != "",
 		NoFooter:   reading.Footer == job.FooterNone,
+		HasFooter:  reading.Footer == job.FooterAuto,
 		Chosen:     sheet.chosen,
 		Expected:   map[string]bool{},
 	}

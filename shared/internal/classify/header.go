@@ -76,3 +76,17 @@ func NamesColumns(l, header Line) bool {
 	}
 	return names*2 >= l.Filled
 }
+
+// LookLikeTable tells the lines of a table from those of a cover or a page of notes.
+func LookLikeTable(lines []Line) bool {
+	prose := 0
+	for _, l := range lines {
+		switch {
+		case l.IsLabelled(), l.IsSentence(), l.Filled == 1 && l.IsRemark():
+			prose++
+		case l.Filled > 1:
+			return true
+		}
+	}
+	return len(lines) > 1 && prose*2 < len(lines)
+}

@@ -49,6 +49,15 @@ func LineOf(row spool.Row) Line {
 	return l
 }
 
+// MostFilled returns the most cells that one of the lines fills.
+func MostFilled(lines []Line) int {
+	most := 0
+	for _, l := range lines {
+		most = max(most, l.Filled)
+	}
+	return most
+}
+
 // Text returns the text at a position, which may be past the row's end.
 func (l Line) Text(position int) string { return l.Row.Cell(position).Text }
 

@@ -18,6 +18,12 @@ var (
 	// summaryWords label the rows that follow a total.
 	summaryWords = words.NewSet(`average, avg, mean, median, min, minimum, max, maximum, count, tax, vat, net, gross, durchschnitt, mwst`)
 
+	// noteWords are found in the stamps, headings and labels under a table, and hardly in a key.
+	noteWords = words.NewSet(`by, as, end, note, notes, footnote, footnotes, legend, definitions, abbreviations, comment, comments,
+		source, sources, copyright, confidential, restricted, unclassified, draft, provisional, preliminary, revised, unaudited, only,
+		author, owner, signature, signed, approved, checked, updated, page, pages, period, report, figures,
+		vertraulich, entwurf, legende, anmerkung, anmerkungen, hinweise, erstellt, ende, confidentiel, confidencial`)
+
 	placeholderWords = words.NewSet(`n/a, na, n.a., n/d, k.a., none, null, nil, nan, unknown, missing, tbd, tba, tbc, pending, call, poa,
 		on request, free, ?, ., #n/a, \n`)
 
@@ -44,7 +50,9 @@ var (
 	spacedDigits = regexp.MustCompile(`^[+(]?\d[\d ()/.-]{6,}$`)
 	numberedName = regexp.MustCompile(`^(?:\p{Ll}|[\pL_.-]{3,})[\pL_]*\d{1,2}(?:_\w+)?$`)
 	letterCode   = regexp.MustCompile(`^(?:[A-Z][A-Z\d_./-]+|[a-z][\w./-]+)$`)
-	capital      = regexp.MustCompile(`\p{Lu}`)
+	// fewWords are two, or three in capitals. A single letter is the mark of a footnote.
+	fewWords = regexp.MustCompile(`^(?:\pL[\pL\d_./-]+(?: [\pL\d_./-]+)?|\p{Lu}{2,}(?: [\p{Lu}\d]+){2})$`)
+	capital  = regexp.MustCompile(`\p{Lu}`)
 
 	// markupStart takes an unknown tag only if it has an attribute or is closed, since a column may be named <DATE>.
 	markupStart = regexp.MustCompile(`(?i)^(?:<(?:!doctype|!--|\?xml|(?:html|head|body|meta|script|title|div|form|h1|table|br)\b)|` +
@@ -77,10 +85,10 @@ func IsStatement(text string) bool {
 	return statement.MatchString(text) || noteHeading.MatchString(text)
 }
 
-// IsLetterCode reports whether text is a code in capitals, such as MISC, and no word that labels a total, a note or a value.
-func IsLetterCode(text string) bool {
+// MayBeKey reports whether text is a few words, such as MISC or "One time", that do not label a total, a note or a value.
+func MayBeKey(text string) bool {
 	isLabel := totalsWords.Has(text) || summaryWords.Has(text) || words.LooksLikeColumnName(text) || remarkStart.MatchString(text+": x")
-	return IsUpper(text) && letterCode.MatchString(text) && !isLabel
+	return fewWords.MatchString(text) && !isLabel && !slices.ContainsFunc(strings.Fields(text), noteWords.Has)
 }
 
 // IsGroupName reports whether text is a usual name of a word or two, such as "Billing address", and so no banner.
