@@ -73,6 +73,8 @@ type finder struct {
 	tokens *tokens
 	open   []*table
 	found  []table
+	// number is the x:num of the open cell, until its first text.
+	number string
 }
 
 // findTables also fills in the page's styles.
@@ -87,9 +89,7 @@ func findTables(page io.Reader, pageStyles *styles) ([]table, error) {
 		case html.EndTagToken:
 			f.endTag()
 		default:
-			if len(f.open) > 0 && !isBlank(f.tokens.text()) {
-				f.innermost().fillCell()
-			}
+			f.text()
 		}
 		if err != nil {
 			return nil, err
@@ -109,6 +109,18 @@ func findTables(page io.Reader, pageStyles *styles) ([]table, error) {
 }
 
 func (f *finder) innermost() *table { return f.open[len(f.open)-1] }
+
+func (f *finder) text() {
+	text := f.tokens.text()
+	if len(f.open) == 0 || isBlank(text) {
+		return
+	}
+	f.innermost().fillCell()
+	if f.number != "" {
+		f.tokens.styles.readNumber(string(text), f.number)
+		f.number = ""
+	}
+}
 
 func (f *finder) startTag() error {
 	tag := f.tokens.tag
@@ -130,6 +142,10 @@ func (f *finder) startTag() error {
 	switch tag {
 	case atom.Td, atom.Th:
 		t.cell = tag
+		f.number = ""
+		if !f.tokens.styles.showsPoint && f.tokens.mentions(`x:num="`) {
+			f.number = f.tokens.attributes().stored.text
+		}
 	case atom.Tr:
 		t.filledCells = 0
 		t.cell = 0

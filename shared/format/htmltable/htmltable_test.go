@@ -109,6 +109,8 @@ func TestCellsHaveTheValuesThatExcelStored(t *testing.T) {
 		}
 	}
 	open.First(t, `<table x:str><th>1.10<td x:num="1.1">1.10</table>`).Want(t, "1: s:1.10|n:1.1")
+	open.First(t, `<table><th x:num>2.125<td x:num="1.499">1.50</table>`).Want(t, "1: n:2.125|n:1.499")
+	open.First(t, `<table><th x:num>2.125<td x:num="1499">1.499</table>`).Want(t, "1: 2.125|n:1499")
 }
 
 func TestTextThatRunsOnIsNotMerged(t *testing.T) {

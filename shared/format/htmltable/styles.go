@@ -16,15 +16,16 @@ var (
 	classSelector = regexp.MustCompile(`\.([\w-]+)\s*(?:,|$)`)
 	formatValue   = regexp.MustCompile(formatProperty + `\s*:\s*(?:"((?:\\.|[^"\\])*)"|'((?:\\.|[^'\\])*)'|((?:\\.|[^;\\])*))`)
 	// cssEscape takes four digits where CSS allows six, because Excel writes "EUR" as \0022EUR\0022.
-	cssEscape    = regexp.MustCompile(`\\(?:[[:xdigit:]]{4}|.)`)
-	decimalPoint = regexp.MustCompile(`mso-displayed-decimal-separator\s*:\s*["']?\\?\.`)
+	cssEscape       = regexp.MustCompile(`\\(?:[[:xdigit:]]{4}|.)`)
+	pointedFraction = regexp.MustCompile(`\d\.\d\d?\D*$`)
+	decimalPoint    = regexp.MustCompile(`mso-displayed-decimal-separator\s*:\s*["']?\\?\.`)
 )
 
 // styles is what a page that Excel saved says of its numbers.
 type styles struct {
 	// byClass leaves out the classes whose format is General.
 	byClass map[string]spreadsheet.NumberFormat
-	// showsPoint says that the page declares a point as its decimal mark.
+	// showsPoint says that the page declares or proves a point as its decimal mark.
 	showsPoint bool
 	date1904   bool
 }
@@ -50,6 +51,11 @@ func (s *styles) readCSS(css []byte) {
 // readComment takes a comment, which is where Excel puts a workbook's settings.
 func (s *styles) readComment(comment []byte) {
 	s.date1904 = s.date1904 || bytes.Contains(comment, []byte("<x:Date1904"))
+}
+
+// readNumber takes a cell's text and its x:num. A text such as 12.50 proves the mark for the cells whose x:num is bare.
+func (s *styles) readNumber(shown, number string) {
+	s.showsPoint = s.showsPoint || strings.Contains(shown, ".") && pointedFraction.MatchString(shown) && isRoundingOf(shown, number)
 }
 
 // formatCode returns the number format among some CSS declarations. It is empty for General.

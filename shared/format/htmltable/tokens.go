@@ -77,6 +77,9 @@ func (t *tokens) stop(err error) {
 // text returns the latest text, which is valid until the next token.
 func (t *tokens) text() []byte { return t.tokenizer.Text() }
 
+// mentions reports whether the latest token holds that text, which is quicker to tell than its attributes.
+func (t *tokens) mentions(text string) bool { return bytes.Contains(t.tokenizer.Raw(), []byte(text)) }
+
 // attributes are those that matter.
 type attributes struct {
 	// These are in lower case.
