@@ -65,12 +65,12 @@ func (b *body) mayBeRecord(l line) bool {
 	return slices.ContainsFunc(b.keys, isKey) && !slices.ContainsFunc(l.Row.Filled, isMisfit) && !b.isComment(l)
 }
 
-// checkFooter refuses a block of the footer that starts with what may as well be a record. A word over prose is its heading.
+// checkFooter refuses a row that may as well be a record, unless it is among notes or is their heading.
 func (b *body) checkFooter(footer []line) error {
 	for i, l := range footer {
-		startsBlock := i == 0 || l.AfterBlank || b.totals[footer[i-1].Row.Index]
+		isApart := i == 0 || b.totals[footer[i-1].Row.Index] || l.AfterBlank && classify.IsUpper(l.FirstText())
 		isHeading := l.Filled == 1 && i+1 < len(footer) && footer[i+1].IsSentence() && !footer[i+1].IsRemark()
-		if startsBlock && !isHeading && !b.totals[l.Row.Index] && b.mayBeRecord(l) {
+		if isApart && !isHeading && !b.totals[l.Row.Index] && b.mayBeRecord(l) {
 			return fault.Refusalf("%s: %s may be a record or a note; set `footer` to none if it is a record, or to auto if it is a note",
 				b.sheet.Source.Place(l.Row.Number), text.Quote(l.FirstText()))
 		}

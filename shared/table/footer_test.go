@@ -109,6 +109,8 @@ func TestLastRowsThatMayBeRecordsAreNotLeftOut(t *testing.T) {
 		{name: "capitals with a cell beside them", text: stock + "\nONE TIME,Sundry,\n", set: keyed, want: stockRecords + oneTime, says: "last_row"},
 		{name: "without id_keys", text: stock + "\nONE TIME,Sundry,\n", refused: ambiguous},
 		{name: "after a total", text: stock + "Total,,5\nMISC,,\n", set: keyed, refused: ambiguous},
+		{name: "capitals after a note", text: stock + "# end\n\nMISC,,\n", set: keyed, refused: "line 6: .*`footer`"},
+		{name: "a name after a note", text: stock + "# end\n\nStatistics Norway,,\n", set: keyed, want: stockRecords + "left out 4\nleft out 6"},
 		{name: "said to be a record", text: stock + "\nMISC,,\n", set: []string{"id_keys=sku", "footer=none"}, want: stockRecords + `"sku":"MISC"`},
 		{name: "said to be a note", text: stock + "\nMISC,,\n", set: []string{"id_keys=sku", "footer=auto"}, want: stockRecords + "left out 5"},
 		{name: "a heading of notes", text: stock + "\nMETHOD,,\nStock is counted each week,,\n", set: keyed, want: stockRecords + "left out 5\nleft out 6"},

@@ -22,7 +22,7 @@ var (
 	noteWords = words.NewSet(`by, as, end, note, notes, footnote, footnotes, legend, definitions, abbreviations, comment, comments,
 		source, sources, copyright, confidential, restricted, unclassified, draft, provisional, preliminary, revised, unaudited, only,
 		author, owner, signature, signed, approved, checked, updated, page, pages, period, report, figures,
-		vertraulich, entwurf, legende, anmerkung, anmerkungen, hinweise, erstellt, ende, confidentiel, confidencial`)
+		vertraulich, entwurf, legende, anmerkung, anmerkungen, hinweise, erstellt, ende`)
 
 	placeholderWords = words.NewSet(`n/a, na, n.a., n/d, k.a., none, null, nil, nan, unknown, missing, tbd, tba, tbc, pending, call, poa,
 		on request, free, ?, ., #n/a, \n`)
