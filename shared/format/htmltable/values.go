@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"sluice/shared/format"
 	"sluice/shared/format/internal/spreadsheet"
@@ -24,9 +25,6 @@ type storedValue struct {
 var (
 	plainDecimal = regexp.MustCompile(`^-?(?:0|[1-9]\d*)(?:\.\d+)?$`)
 	fullYear     = regexp.MustCompile(`\b\d{4}\b`)
-	// shownNumber captures what stands before a number, its digits and marks, and its exponent. It has no padding zeros.
-	shownNumber = regexp.MustCompile(`^(\D*)((?:0|[1-9]\d*)(?:(?:[., '’]\d\d)*(?:[., '’]\d{3})+)?(?:[.,]\d+)?)(?:E([-+]\d+))?\D*$`)
-	letter      = regexp.MustCompile(`\pL`)
 )
 
 // cellOf returns the value that a cell has in its workbook, or else the text shown.
@@ -83,29 +81,38 @@ func hasOtherYear(shown, year string) bool {
 
 // isRoundingOf reports whether a text such as 1,234.57, (5.00) € or 12% shows that number, with either decimal mark.
 func isRoundingOf(shown, number string) bool {
-	if shown == number {
-		return len(shown) == 1 || shown[0] != '0' || shown[1] == '.'
+	first := strings.IndexFunc(shown, isDigit)
+	if first < 0 {
+		return false
 	}
-	match := shownNumber.FindStringSubmatch(shown)
+	body, power, _ := strings.Cut(shown[first:strings.LastIndexFunc(shown, isDigit)+1], "E")
+	groups := strings.FieldsFunc(body, isSeparator)
+	last := len(groups) - 1
+	isPadded := body[0] == '0' && len(groups[0]) > 1
+	isCode := last == 0 && strings.ContainsFunc(shown[:first], unicode.IsLetter) // INV-1234
+	isDate := last > 1 && len(groups[last]) != 3 && len(groups[last-1]) != 3
+	if isPadded || isCode || isDate {
+		return false
+	}
+	digits, err := strconv.ParseFloat(strings.Join(groups, ""), 64)
+	if err != nil {
+		return false
+	}
 	value, err := strconv.ParseFloat(number, 64)
-	if match == nil || err != nil {
+	if err != nil {
 		return false
 	}
-	prefix, body := match[1], match[2]
-	mark := strings.LastIndexAny(body, ".,")
-	if mark < 0 && letter.MatchString(prefix) { // a code, such as INV-1234
-		return false
-	}
-	exponent, _ := strconv.Atoi(match[3]) // else there is none
+	exponent, _ := strconv.Atoi(cmp.Or(power, "0")) // else there is none
 	if strings.Contains(shown, "%") {
 		exponent -= 2
 	}
-	digits, _ := strconv.ParseFloat(separators.Replace(body), 64) // out of range, it is infinite
 	roundsToDigits := func(decimals int) bool {
 		const halfAndNoise = 0.501
 		return math.Abs(math.Abs(value)*math.Pow10(decimals-exponent)-digits) < halfAndNoise
 	}
-	return roundsToDigits(0) || mark >= 0 && roundsToDigits(len(body)-mark-1)
+	return roundsToDigits(0) || last > 0 && roundsToDigits(len(groups[last]))
 }
 
-var separators = strings.NewReplacer(".", "", ",", "", " ", "", "'", "", "’", "")
+func isSeparator(r rune) bool { return r == '.' || r == ',' || r == ' ' || r == '\'' || r == '’' }
+
+func isDigit(r rune) bool { return r >= '0' && r <= '9' }
