@@ -48,12 +48,12 @@ type Reading struct {
 	FillShortRows    bool     `json:"fill_short_rows,omitempty" doc:"CSV: a row may lack its last fields, which are then empty."`
 	HeaderRow        *int     `json:"header_row,omitempty" min:"0" doc:"The row that names the columns, from 1; 0 for none. In fixed width, the last line before the records. Default: found from the file."`
 	LastRow          int      `json:"last_row,omitempty" min:"1" doc:"The last row to read, from 1. Default: the end of the table."`
-	Footer           Footer   `json:"footer,omitempty" doc:"none makes every row under the header a record. Default: auto, which leaves out totals and notes."`
+	Footer           Footer   `json:"footer,omitempty" doc:"none makes every row under the header a record. auto leaves out totals and notes. Default: as auto, but a last row that may be a record or a note refuses the file."`
 	Trailer          string   `json:"trailer,omitempty" doc:"A regular expression for the control line that closes a whole file. A count that it captures must equal the rows read; a group named lines counts all lines, and one named taken the rows that where takes."`
 	Sheet            string   `json:"sheet,omitempty" doc:"The worksheet to read."`
 	WorksheetPattern Patterns `json:"worksheet_pattern,omitzero" doc:"Narrows the worksheets by their name, or by file.Sheet."`
 	ActiveSheetOnly  bool     `json:"active_sheet_only,omitempty" doc:"Read only the worksheet that was open when the workbook was saved."`
-	RecordPath       string   `json:"record_path,omitempty" doc:"JSON and XML: where the records are, as names joined by dots, or a lone dot for the whole file as one record. In JSON, a last * takes each member of an object, with its name as the column key. Default: found from the file."`
+	RecordPath       string   `json:"record_path,omitempty" doc:"JSON and XML: where the records are, as names joined by dots, or a lone dot for the whole file as one record. In JSON, a last * takes each member of an object, with its name as the column key. In XML, a bar parts several paths. Default: found from the file."`
 	IncludeContent   bool     `json:"include_content,omitempty" doc:"For a listing: also store each file's sha256 and content."`
 	Dynamic          *bool    `json:"dynamic,omitempty" doc:"Accepted and not used: types are always detected."`
 }
