@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"sluice/shared/dataset"
@@ -336,6 +337,33 @@ func (r refusingIndexes) Put(ctx context.Context, name string, content *io.Secti
 		return errors.New("access denied")
 	}
 	return r.Blobs.Put(ctx, name, content)
+}
+
+// countedIndexes counts the attempts to store an index, and fails the first few.
+type countedIndexes struct {
+	store.Blobs
+	attempts *atomic.Int32
+	failures int32
+}
+
+func (c countedIndexes) Put(ctx context.Context, name string, content *io.SectionReader) error {
+	if strings.HasPrefix(name, index.Blobs) && c.attempts.Add(1) <= c.failures {
+		return errors.New("connection reset")
+	}
+	return c.Blobs.Put(ctx, name, content)
+}
+
+func TestAFirstLoadStoresItsIndexAgainOnlyIfThatFailed(t *testing.T) {
+	for failures := range int32(2) {
+		w := newWorld(t)
+		var attempts atomic.Int32
+		w.Store.Blobs = countedIndexes{Blobs: w.Store.Blobs, attempts: &attempts, failures: failures}
+		w.load(twoVendors, "id_keys=id", vatThenName)
+		w.asker().want("vat=DE811111111", "one a")
+		if attempts.Load() != failures+1 {
+			t.Errorf("%d attempts with %d failures", attempts.Load(), failures)
+		}
+	}
 }
 
 func TestMatchSeesWhatAnUnfinishedRunHasWritten(t *testing.T) {

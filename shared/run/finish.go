@@ -16,7 +16,7 @@ func finish(ctx context.Context, s *Session, lock *ledger.TableLock, own *prepar
 	}
 	if lock.Run.Ended.IsZero() {
 		status := ledger.Succeeded
-		startIndex(ctx, s, *lock.Run, own)
+		startIndex(ctx, s, lock, own)
 		cause := s.applier.apply(ctx, lock, own)
 		if cause == nil {
 			cause = updateIndex(ctx, s, lock, own)

@@ -13,14 +13,23 @@ import (
 )
 
 // startIndex starts on the index of a first load, which is then ready when its rows are written.
-func startIndex(ctx context.Context, s *Session, run ledger.Run, own *prepared) {
+func startIndex(ctx context.Context, s *Session, lock *ledger.TableLock, own *prepared) {
 	_, isDryRun := s.applier.(dryApplier)
 	if isDryRun || own == nil || own.nextCatalog == nil || own.plan == nil {
 		return
 	}
-	if needsIndex(*own.nextCatalog, run.After) && isWholeTable(run, own) {
-		own.earlyBase = index.StartBase(ctx, s.Workspace.Dir, index.Compile(*own.nextCatalog), own.plan.Changes)
+	if !needsIndex(*own.nextCatalog, lock.Run.After) || !isWholeTable(*lock.Run, own) {
+		return
 	}
+	update := &index.Update{
+		Store:       s.Runner.Store,
+		Dir:         s.Workspace.Dir,
+		ConfirmLock: lock.Lease.Await,
+		Dataset:     ledger.Dataset{Name: lock.Run.Dataset},
+		Steps:       index.Compile(*own.nextCatalog),
+		Plan:        own.plan.Changes,
+	}
+	own.earlyBase = update.StartBase(ctx)
 }
 
 func needsIndex(catalog schema.Catalog, state ledger.State) bool {

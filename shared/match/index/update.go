@@ -101,28 +101,44 @@ func (u *Update) nextManifest(ctx context.Context, old Manifest) (Manifest, erro
 }
 
 func (u *Update) rebuild(ctx context.Context, old Manifest) (Manifest, error) {
-	base, err := u.newBase(ctx)
-	if err != nil {
-		return old, err
-	}
-	defer base.Close()
+	base, err := u.newBase(ctx, old.Base)
 	next := u.Next
+	next.Base = base.ref
 	next.Fingerprint = base.fingerprint
-	next.Base, err = u.save(ctx, base, "base", old.Base)
 	return next, err
 }
 
-func (u *Update) newBase(ctx context.Context) (*File, error) {
-	switch {
-	case !u.PlanIsWhole:
-		base, units, err := BuildFromTable(ctx, u.Dir, u.Steps, u.Table, u.Size)
-		u.ReadUnits += units
-		return base, err
-	case u.Early != nil && u.Early.digest == u.Steps.Digest:
-		return u.Early.take()
-	default:
+type storedBase struct {
+	ref         Ref
+	fingerprint uint64
+}
+
+func (u *Update) newBase(ctx context.Context, current Ref) (storedBase, error) {
+	if u.PlanIsWhole && u.Early.serves(u.Steps, current) {
+		return u.Early.base, nil
+	}
+	u.Early.Close() // it would write to the same name
+	file, err := u.buildBase(ctx)
+	if err != nil {
+		return storedBase{}, err
+	}
+	return u.saveBase(ctx, file, current)
+}
+
+func (u *Update) buildBase(ctx context.Context) (*File, error) {
+	if u.PlanIsWhole {
 		return BuildFromPlan(ctx, u.Dir, u.Steps, u.Plan)
 	}
+	file, units, err := BuildFromTable(ctx, u.Dir, u.Steps, u.Table, u.Size)
+	u.ReadUnits += units
+	return file, err
+}
+
+// saveBase also closes the file.
+func (u *Update) saveBase(ctx context.Context, file *File, current Ref) (storedBase, error) {
+	defer file.Close()
+	ref, err := u.save(ctx, file, "base", current)
+	return storedBase{ref: ref, fingerprint: file.fingerprint}, err
 }
 
 var errDeltaFull = errors.New("the delta is full")
