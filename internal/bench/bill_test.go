@@ -28,9 +28,15 @@ func (b *testbed) bucketBytes(prefix string) (size float64) {
 	return size
 }
 
+// BenchmarkWeek has two shapes, since random letters compress much less than words that recur.
 func BenchmarkWeek(b *testing.B) {
+	for _, each := range []shape{suppliers, companies} {
+		b.Run(each.name, func(b *testing.B) { reportWeek(b, input{shape: each, rows: 100_000}) })
+	}
+}
+
+func reportWeek(b *testing.B, in input) {
 	tb := newTestbed(b)
-	in := input{shape: suppliers, rows: 100_000}
 	tb.load(in.file(b, "csv"), in.rows, replace...)
 	before := tb.bucketBytes("")
 	var sent int64
