@@ -83,7 +83,7 @@ func (d *detector) guessHeader(lines []line) error {
 			"send the original file, or set `header_row` to read each line as one value", place)
 	case classify.MayLabelTable(header, rows):
 		return fault.Refusalf("%s: this may be a label and its value above the header; "+remedy, place, source.Unit())
-	case classify.SharesCodePattern(header, rows), isFirstRecord(header, rows):
+	case isFirstRecord(header, rows):
 		return fault.Refusalf("%s: this looks like a record, not a header; "+remedy, place, source.Unit())
 	case header.Values > 0 && profileOf(rows).fit(header).matches > 0:
 		d.warnf("%s is read as the header, though it holds values; "+remedy, place, source.Unit())
@@ -96,13 +96,16 @@ func isFirstRecord(l line, rows []line) bool {
 	under := profileOf(rows)
 	fit := under.fit(l)
 	inCapitals := func(l line) bool { return l.Count(classify.IsUpper) == l.Filled }
+	mayBeCodes := !classify.NamesKey(l) && !classify.NumbersColumns(l, rows)
 	switch {
+	case mayBeCodes && classify.SharesCodePattern(l, rows):
+		return true
 	case len(rows) == 0, l.Filled > 1 && l.Values == 0 && inCapitals(l) && !inCapitals(rows[0]):
 		return false
 	case l.CountNameLike() > 0:
 		return fit.matches > fit.clashes && under.matches(l, l.First) && !words.LooksLikeColumnName(l.FirstText())
 	default:
-		return fit.matches > fit.clashes || (fit.clashes == 0 || l.Filled == 1) && classify.StartsCodes(l, rows)
+		return fit.matches > fit.clashes || mayBeCodes && (fit.clashes == 0 || l.Filled == 1) && classify.StartsCodes(l, rows)
 	}
 }
 

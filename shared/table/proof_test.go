@@ -139,6 +139,9 @@ func TestWhatIsNoTableWithAHeaderIsRefused(t *testing.T) {
 		"Acme Supplier,K100\nBeta,L101\nCog,M102\n":                                           "looks like a record",
 		"Best Price,DE89370400440532013000\nBeta,NO9386011117947\n":                           "looks like a record",
 		"Best Price,ann@example.org\nBeta,bob@example.com\n":                                  "looks like a record",
+		"K100,Supplier\nK101,Customer\n":                                                      "looks like a record",
+		"ab100,ab101\nab102,ab103\n":                                                          "looks like a record",
+		"ann1@example.org,ann2@example.org\nbob@example.com,bo@example.com\n":                 "looks like a record",
 		"2001,2002\n3001,3002\n":                                                              "looks like a record",
 		"DE,Germany\nFR,France\nCZ,Czechia\n":                                                 "looks like a record",
 		"DEUTDEFF\nCOBADEFF\n":                                                                "looks like a record",
@@ -175,6 +178,8 @@ func TestNamesWithDigitsAreAHeader(t *testing.T) {
 		"Q1,Q2\n1,2\n3,4\n", "2023,2024\n10,20\n1500,7.5\n", "address1,address2\nMain St,Unit 1\nHigh St,B2\n",
 		"EAN13,TXT\nABC12,Bolt\nABD13,Nut\n", "LAD21CD,LAD21NM\nE06000001,Hartlepool\nE06000002,Middlesbrough\n",
 		"name,Q1,Q2\nAnn,A1,B2\nBob,A3,B1\n", "region,2023-24\nNorth,10-20\nSouth,5-10\n",
+		"col1,col2\nval1,val2\nval3,val4\n", "c100,c101\nv100,v101\nw100,w101\n", "id,field1\n1,field2\n2,field3\n",
+		"sku,name,WH001,WH002\nS1,Bolt,AA101,AB202\nS2,Nut,AC303,AD404\n",
 	} {
 		got := dispositions(t, example{text: text})
 		if got != "RR" {

@@ -77,6 +77,25 @@ func NamesColumns(l, header Line) bool {
 	return names*2 >= l.Filled
 }
 
+// NamesKey reports whether the line starts with one word that usually names a key, such as id or SKU.
+func NamesKey(l Line) bool {
+	first := l.FirstText()
+	return !strings.Contains(first, " ") && words.LooksLikeColumnName(first) && words.SuggestsCode(first)
+}
+
+// NumbersColumns reports whether two neighbouring cells are numbered names, such as col1 and col2, which no row under them continues.
+func NumbersColumns(l Line, rows []Line) bool {
+	for _, position := range l.Row.Filled {
+		name, next := l.Text(position), l.Text(position+1)
+		isSeries := l.Class(position) == Code && StartsLower(name) && name != next && Stem(name) == Stem(next)
+		continues := func(row Line) bool { return Stem(row.Text(position)) == Stem(name) }
+		if isSeries && !slices.ContainsFunc(rows, continues) {
+			return true
+		}
+	}
+	return false
+}
+
 // LookLikeTable tells the lines of a table from those of a cover or a page of notes.
 func LookLikeTable(lines []Line) bool {
 	prose := 0
