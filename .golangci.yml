@@ -30,7 +30,7 @@ linters:
             - { pkg: sluice/shared/stack, desc: "the stack builds the engine, not the other way round" }
         # The arrows of docs/architecture.md: which of Sluice's packages each package may import.
         leaves:
-          files: ["**/shared/backoff/**", "**/shared/fault/**", "**/shared/filename/**", "**/shared/finding/**", "**/shared/normalize/**", "**/shared/progress/**", "**/shared/record/**", "**/shared/scratch/**", "**/shared/text/**", "!$test"]
+          files: ["**/shared/backoff/**", "**/shared/budget/**", "**/shared/fault/**", "**/shared/filename/**", "**/shared/finding/**", "**/shared/normalize/**", "**/shared/progress/**", "**/shared/record/**", "**/shared/scratch/**", "**/shared/text/**", "!$test"]
           list-mode: lax
           deny: &arrows [{ pkg: sluice/, desc: "imports follow the data: see docs/architecture.md" }]
         fuzzy:
@@ -78,11 +78,16 @@ linters:
           list-mode: lax
           deny: *arrows
           allow: [sluice/shared/fault, sluice/shared/format, sluice/shared/internal, sluice/shared/record, sluice/shared/schema, sluice/shared/text]
+        profile:
+          files: ["**/shared/profile/**", "!$test"]
+          list-mode: lax
+          deny: *arrows
+          allow: [sluice/shared/record, sluice/shared/schema, sluice/shared/text]
         table:
           files: ["**/shared/table/**", "!$test"]
           list-mode: lax
           deny: *arrows
-          allow: [sluice/shared/fault, sluice/shared/format, sluice/shared/internal, sluice/shared/job, sluice/shared/layout, sluice/shared/notation, sluice/shared/record, sluice/shared/schema, sluice/shared/text]
+          allow: [sluice/shared/fault, sluice/shared/format, sluice/shared/internal, sluice/shared/job, sluice/shared/layout, sluice/shared/notation, sluice/shared/profile, sluice/shared/record, sluice/shared/schema, sluice/shared/text]
         changeset:
           files: ["**/shared/changeset/**", "!$test"]
           list-mode: lax
@@ -118,6 +123,11 @@ linters:
           list-mode: lax
           deny: *arrows
           allow: [sluice/shared/backoff, sluice/shared/changeset, sluice/shared/document, sluice/shared/fault, sluice/shared/filename, sluice/shared/finding, sluice/shared/internal, sluice/shared/lease, sluice/shared/record, sluice/shared/store, sluice/shared/text]
+        sequence:
+          files: ["**/shared/sequence/**", "!$test"]
+          list-mode: lax
+          deny: *arrows
+          allow: [sluice/shared/filename, sluice/shared/finding, sluice/shared/ledger]
         writer:
           files: ["**/shared/writer/**", "!$test"]
           list-mode: lax
@@ -147,12 +157,12 @@ linters:
           files: ["**/shared/run/**", "!$test"]
           list-mode: lax
           deny: *arrows
-          allow: [sluice/shared/advice, sluice/shared/anomaly, sluice/shared/backoff, sluice/shared/changeset, sluice/shared/dryrun, sluice/shared/fault, sluice/shared/filename, sluice/shared/finding, sluice/shared/format, sluice/shared/guard, sluice/shared/input, sluice/shared/internal, sluice/shared/job, sluice/shared/lease, sluice/shared/ledger, sluice/shared/match, sluice/shared/notify, sluice/shared/plan, sluice/shared/progress, sluice/shared/record, sluice/shared/schema, sluice/shared/scratch, sluice/shared/store, sluice/shared/table, sluice/shared/text, sluice/shared/writer]
+          allow: [sluice/shared/advice, sluice/shared/anomaly, sluice/shared/backoff, sluice/shared/budget, sluice/shared/changeset, sluice/shared/dryrun, sluice/shared/fault, sluice/shared/filename, sluice/shared/finding, sluice/shared/format, sluice/shared/guard, sluice/shared/input, sluice/shared/internal, sluice/shared/job, sluice/shared/lease, sluice/shared/ledger, sluice/shared/match, sluice/shared/notify, sluice/shared/plan, sluice/shared/progress, sluice/shared/record, sluice/shared/schema, sluice/shared/scratch, sluice/shared/sequence, sluice/shared/store, sluice/shared/table, sluice/shared/text, sluice/shared/writer]
         inbox:
           files: ["**/shared/inbox/**", "!$test"]
           list-mode: lax
           deny: *arrows
-          allow: [sluice/shared/advice, sluice/shared/backoff, sluice/shared/dryrun, sluice/shared/fault, sluice/shared/filename, sluice/shared/finding, sluice/shared/format, sluice/shared/input, sluice/shared/internal, sluice/shared/job, sluice/shared/jobstore, sluice/shared/lease, sluice/shared/ledger, sluice/shared/notify, sluice/shared/progress, sluice/shared/run, sluice/shared/scratch, sluice/shared/source, sluice/shared/store, sluice/shared/text]
+          allow: [sluice/shared/advice, sluice/shared/backoff, sluice/shared/budget, sluice/shared/dryrun, sluice/shared/fault, sluice/shared/filename, sluice/shared/finding, sluice/shared/format, sluice/shared/input, sluice/shared/internal, sluice/shared/job, sluice/shared/jobstore, sluice/shared/lease, sluice/shared/ledger, sluice/shared/notify, sluice/shared/progress, sluice/shared/run, sluice/shared/scratch, sluice/shared/source, sluice/shared/store, sluice/shared/text]
         scheduler:
           files: ["**/shared/scheduler/**", "!$test"]
           list-mode: lax

@@ -9,6 +9,7 @@ import (
 	"syscall"
 	"time"
 
+	"sluice/shared/budget"
 	"sluice/shared/input"
 	"sluice/shared/job"
 	"sluice/shared/jobstore"
@@ -143,9 +144,10 @@ func (im *importer) listingFetcher(p pendingImport, f *file) input.FetchFunc {
 // attempt makes an import, and counts the calls that its file has outlasted, so that one that is too much for a function stalls.
 func (im *importer) attempt(ctx context.Context, p pendingImport, in run.Input) error {
 	const maxTimeouts, maxStarts, fairChance = 2, 5, 0.75
-	budget, before := im.session.Budget, p.newest().record
-	counts := budget.Limited() && budget.ShareLeft() > fairChance
-	if budget.Limited() && (before.Timeouts >= maxTimeouts || before.Starts >= maxStarts) {
+	isLimited := im.session.Budget.Limited()
+	before := p.newest().record
+	counts := isLimited && im.session.Budget.ShareLeft() > fairChance
+	if isLimited && (before.Timeouts >= maxTimeouts || before.Starts >= maxStarts) {
 		in.Preset = run.Outcome{Status: ledger.Stalled, Cause: fmt.Errorf(
 			"the file could not be fetched and planned within a function's time and memory; "+
 				"import it with `sluice run %s`, which has no time limit. Later files of the dataset wait for it", im.job.Name)}
@@ -160,7 +162,7 @@ func (im *importer) attempt(ctx context.Context, p pendingImport, in run.Input) 
 	}
 	if err != nil {
 		if counts {
-			im.countReturn(ctx, p.newest(), before, run.OutOfTime(ctx) && !errors.Is(err, run.ErrPostponed))
+			im.countReturn(ctx, p.newest(), before, budget.OutOfTime(ctx) && !errors.Is(err, run.ErrPostponed))
 		}
 		return err
 	}

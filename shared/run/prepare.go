@@ -16,6 +16,7 @@ import (
 	"sluice/shared/plan"
 	"sluice/shared/progress"
 	"sluice/shared/schema"
+	"sluice/shared/sequence"
 	"sluice/shared/store"
 	"sluice/shared/table"
 )
@@ -86,7 +87,7 @@ func (ip *importPlanner) applySettings(ctx context.Context) error {
 		run.Origin.Order = run.Before.Order
 		run.Origin.Position = run.Origin.Order.PlaceNow(run.Before, run.File, time.Now())
 	} else {
-		run.Origin.Position = placeByTime(run.Before, run.Origin)
+		run.Origin.Position = sequence.PlaceByTime(run.Before, run.Origin)
 	}
 	run.Warn(in.Warnings...)
 	return nil
@@ -95,14 +96,14 @@ func (ip *importPlanner) applySettings(ctx context.Context) error {
 // fetchAndPlan decides what it can without the file, and otherwise keeps a copy of it while it is being planned.
 func (ip *importPlanner) fetchAndPlan(ctx context.Context) error {
 	p, outcome := ip.prepared, ip.in.Preset
-	placement := placementOf(p.run.Before, p.run.Origin)
-	if outcome.Status == ledger.Superseded && placement == inOrder {
+	placement := sequence.PlacementOf(p.run.Before, p.run.Origin)
+	if outcome.Status == ledger.Superseded && placement == sequence.InOrder {
 		return ErrPostponed // the snapshot has been rolled back meanwhile
 	}
-	if outcome.Status == "" && placement == superseded && !ip.in.AsNewest {
+	if outcome.Status == "" && placement == sequence.Superseded && !ip.in.AsNewest {
 		outcome = Superseded(p.run.Before.Snapshot)
 	}
-	ip.disputed = placement != inOrder
+	ip.disputed = placement != sequence.InOrder
 	if ip.disputed && outcome.Status == "" && ip.in.Retries == "" && isBehindHeldSnapshot(p.dataset, &p.run) {
 		return ErrBehindHold
 	}
@@ -156,9 +157,9 @@ func (ip *importPlanner) plan(ctx context.Context) error {
 	}
 	state, origin := p.run.Before, p.run.Origin
 	if ip.disputed {
-		state, origin = asNewest(state, origin)
+		state, origin = sequence.AsNewest(state, origin, time.Now())
 	}
-	p.run.After = stateAfter(state, origin)
+	p.run.After = sequence.StateAfter(state, origin)
 	newer, err := newerPlans(ctx, ip.chain, state, origin)
 	if err != nil {
 		return err
@@ -257,10 +258,10 @@ func (ip *importPlanner) judge(report anomaly.Report, changes int) {
 	}
 	found := evidence{watched: report.Watched, unusual: report.Unusual}
 	if ip.disputed {
-		found.order = append(found.order, datedBeforeFinding(run.Before, run.Origin, changes))
+		found.order = append(found.order, sequence.DatedBeforeFinding(run.Before, run.Origin, changes))
 	}
-	if changes > 0 && isFromOtherFolder(run.Before, run.Origin) {
-		found.unusual = append(found.unusual, otherFolderFinding(run.Before, run.Origin, changes))
+	if changes > 0 && sequence.IsFromOtherFolder(run.Before, run.Origin) {
+		found.unusual = append(found.unusual, sequence.OtherFolderFinding(run.Before, run.Origin, changes))
 	}
 	findings := found.reasonsToHold(ip.in)
 	if len(findings) > 0 {

@@ -87,7 +87,7 @@ func (r *Runner) Do(ctx context.Context, dryRun bool, work func(context.Context,
 		return nil, err
 	}
 	defer session.close(ctx)
-	ctx, cancel := session.Budget.limit(ctx)
+	ctx, cancel := session.Budget.Limit(ctx)
 	defer cancel()
 	err = work(ctx, session)
 	// What a command prints often ends up in a log.

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"sluice/shared/backoff"
+	"sluice/shared/budget"
 	"sluice/shared/dryrun"
 	"sluice/shared/input"
 	"sluice/shared/lease"
@@ -21,7 +22,7 @@ type Session struct {
 	// Runner is the one to use within the session. In a dry run, nothing written through it lasts.
 	Runner    *Runner
 	Workspace input.Workspace
-	Budget    Budget
+	Budget    budget.Budget
 
 	folder  *scratch.Folder
 	applier applier
@@ -42,7 +43,7 @@ func newSession(ctx context.Context, r *Runner, dryRun bool) (*Session, error) {
 	s := &Session{
 		Runner:    r,
 		Workspace: input.Workspace{Dir: folder.Path, Limits: r.Runtime.Limits, Progress: r.Progress},
-		Budget:    budgetOf(ctx),
+		Budget:    budget.Of(ctx),
 		folder:    folder,
 		applier:   tableApplier{store: r.Store, ledger: r.Ledger, progress: r.Progress},
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 
+	"sluice/shared/budget"
 	"sluice/shared/lease"
 	"sluice/shared/ledger"
 	"sluice/shared/store"
@@ -78,7 +79,7 @@ func (r *Runner) Apply(ctx context.Context, task Task) (Task, error) {
 		if err != nil && !isPostponed(ctx, err) {
 			return err
 		}
-		task.Done = err == nil || !OutOfTime(ctx) || task.isFinish()
+		task.Done = err == nil || !budget.OutOfTime(ctx) || task.isFinish()
 		return nil
 	})
 	return task, err

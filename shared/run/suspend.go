@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"sluice/shared/advice"
+	"sluice/shared/budget"
 	"sluice/shared/lease"
 	"sluice/shared/ledger"
 	"sluice/shared/notify"
@@ -15,7 +16,7 @@ func suspend(ctx context.Context, r *Runner, lock *ledger.TableLock, cause error
 	switch {
 	case errors.Is(cause, lease.ErrLost):
 		return cause
-	case OutOfTime(ctx):
+	case budget.OutOfTime(ctx):
 		BestEffort(ctx, r.Log, "start the state machine; the schedule goes on with the run", func(ctx context.Context) error {
 			return handOver(ctx, r, lock)
 		})

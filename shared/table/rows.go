@@ -9,8 +9,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"sluice/shared/internal/spool"
+	"sluice/shared/profile"
 	"sluice/shared/record"
-	"sluice/shared/schema"
 )
 
 // Disposition is what became of a row.
@@ -64,7 +64,7 @@ func (t *Table) Rows(ctx context.Context, yield func(*Row) error) error {
 	}
 	var profiles *tableProfiler
 	if t.options.Profile && t.Profiles == nil {
-		profiles = newTableProfiler(t.Columns)
+		profiles = &tableProfiler{columns: profile.NewBuilders(t.Columns)}
 	}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
@@ -126,16 +126,4 @@ func (t *Table) startBatches(ctx context.Context, profiles *tableProfiler, free 
 		start(p, spool.Block{}, blank)
 	}
 	return nil
-}
-
-func (t *Table) setProfiles(profiles *tableProfiler) {
-	declared := schema.Catalog{Sensitive: t.options.Shape.SensitiveColumns(nil)}
-	for i, column := range t.Columns {
-		t.profiled = profiles.records
-		profile := profiles.columns[i].profile(profiles.records)
-		if declared.IsSensitive(column.Name) {
-			profile = profile.WithoutValues()
-		}
-		t.Profiles = append(t.Profiles, profile)
-	}
 }
