@@ -3,6 +3,7 @@
 package bench
 
 import (
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -11,6 +12,7 @@ import (
 	"testing"
 
 	"sluice/internal/tablefiles"
+	"sluice/shared/job"
 )
 
 // xlsRows is nearly all that a sheet of .xls holds. Every format gets as many, so that the figures compare.
@@ -41,42 +43,63 @@ func savedAs(b *testing.B, name, content string) string {
 }
 
 // timeRead returns a measurement of `sluice read`, which must print every row.
-func (b *testbed) timeRead(rows int, arguments ...string) func() measurement {
+func (b *testbed) timeRead(rows int, file string, flags ...string) func() measurement {
 	return func() measurement {
-		m := b.run("sluice", append([]string{"read"}, arguments...)...)
+		m := b.run("sluice", append([]string{"read", file}, flags...)...)
 		if m.lines != rows {
-			b.Fatalf("read %d rows of %s, want %d", m.lines, arguments[0], rows)
+			b.Fatalf("read %d rows of %s, want %d", m.lines, file, rows)
 		}
 		return m
 	}
 }
 
-// reading is a way to read a table: a file and its flags.
+// reading is a way to read a table: a file, and its settings as --set takes them.
 type reading struct {
-	name      string
-	arguments []string
+	name, file string
+	settings   []string
+}
+
+func (r reading) flags() []string {
+	var flags []string
+	for _, setting := range r.settings {
+		flags = append(flags, "--set", setting)
+	}
+	return flags
 }
 
 // readingsOf returns a table in each format, and with the settings that add work for each row. All give every row.
 func readingsOf(b *testing.B, in input) []reading {
 	table := in.table()
 	text, positions := table.Fixed()
-	fixedWidth := []string{savedAs(b, "fixed.txt", text), "--set", "file_format=fixed"}
+	fixedWidth := []string{"file_format=fixed"}
 	for _, p := range positions {
-		fixedWidth = append(fixedWidth, "--set", fmt.Sprintf("columns.%s.position=%d-%d", p.Name, p.First, p.Last))
+		fixedWidth = append(fixedWidth, fmt.Sprintf("columns.%s.position=%d-%d", p.Name, p.First, p.Last))
 	}
 	csv := in.file(b, "csv")
 	return []reading{
-		{name: "csv", arguments: []string{csv}},
-		{name: "csv with where", arguments: []string{csv, "--set", "where.country.not=XX", "--set", "where.since.min=2000-01-01"}},
-		{name: "csv with a computed column", arguments: []string{csv, "--set", "columns.place.value={city}, {country}"}},
-		{name: "csv by zip_member", arguments: []string{in.file(b, "zip"), "--set", "zip_member=data"}},
-		{name: "fixed width", arguments: fixedWidth},
-		{name: "xls", arguments: []string{savedAs(b, "binary.xls", table.XLS())}},
-		{name: "Excel 2003 XML", arguments: []string{savedAs(b, "xml.xls", table.ExcelXML())}},
-		{name: "html", arguments: []string{savedAs(b, "page.html", table.HTML())}},
-		{name: "ods", arguments: []string{savedAs(b, "table.ods", table.ODS(b))}},
-		{name: "parquet", arguments: []string{savedAs(b, "table.parquet", table.Parquet(b))}},
+		{name: "csv", file: csv},
+		{name: "csv with where", file: csv, settings: []string{"where.country.not=XX", "where.since.min=2000-01-01"}},
+		{name: "csv with a computed column", file: csv, settings: []string{"columns.place.value={city}, {country}"}},
+		{name: "csv by zip_member", file: in.file(b, "zip"), settings: []string{"zip_member=data"}},
+		{name: "fixed width", file: savedAs(b, "fixed.txt", text), settings: fixedWidth},
+		{name: "xls", file: savedAs(b, "binary.xls", table.XLS())},
+		{name: "Excel 2003 XML", file: savedAs(b, "xml.xls", table.ExcelXML())},
+		{name: "html", file: savedAs(b, "page.html", table.HTML())},
+		{name: "ods", file: savedAs(b, "table.ods", table.ODS(b))},
+		{name: "parquet", file: savedAs(b, "table.parquet", table.Parquet(b))},
+	}
+}
+
+// timePoll returns a measurement of a first load in the poll function.
+func timePoll(b *testing.B, rows int, r reading) func() measurement {
+	rule, err := job.ParseSet(job.Replace, append([]string{"path=in", "id_keys=id"}, r.settings...))
+	must(b, err)
+	method, err := json.Marshal(rule.Methods.Replace)
+	must(b, err)
+	return func() measurement {
+		tb := newTestbed(b)
+		tb.putJob("", "replace_method: "+string(method))
+		return tb.poll(r.file, rows)
 	}
 }
 
@@ -84,10 +107,13 @@ func BenchmarkReadByFormat(b *testing.B) {
 	const fewRows = xlsRows / 10
 	tb := embedded(b)
 	small := readingsOf(b, input{shape: suppliers, rows: fewRows})
-	for i, large := range readingsOf(b, input{shape: suppliers, rows: xlsRows}) {
-		few, many := small[i].arguments, large.arguments
-		reportGrowth(b, large.name+": read", median(tb.timeRead(fewRows, few...), tb.timeRead(xlsRows, many...)))
-		reportGrowth(b, large.name+": import", median(timeFirstLoad(b, fewRows, few[0], few[1:]...), timeFirstLoad(b, xlsRows, many[0], many[1:]...)))
+	for i, many := range readingsOf(b, input{shape: suppliers, rows: xlsRows}) {
+		few := small[i]
+		reportGrowth(b, many.name+": read",
+			median(tb.timeRead(fewRows, few.file, few.flags()...), tb.timeRead(xlsRows, many.file, many.flags()...)))
+		reportGrowth(b, many.name+": import",
+			median(timeFirstLoad(b, fewRows, few.file, few.flags()...), timeFirstLoad(b, xlsRows, many.file, many.flags()...)))
+		reportGrowth(b, many.name+": in the function", median(timePoll(b, fewRows, few), timePoll(b, xlsRows, many)))
 	}
 }
 

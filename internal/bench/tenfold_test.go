@@ -191,6 +191,28 @@ func BenchmarkHold(b *testing.B) {
 	})
 }
 
+// BenchmarkHoldInFunction has the poll function find, at default settings, that two columns of a snapshot are swapped.
+func BenchmarkHoldInFunction(b *testing.B) {
+	measure := func(rows int) measurement {
+		tb := newTestbed(b)
+		in := input{shape: suppliers, rows: rows}
+		tb.putJob("", "replace_method: {path: in, id_keys: [id]}")
+		tb.poll(in.file(b, "csv"), rows)
+		content, err := os.ReadFile(in.file(b, "csv"))
+		must(b, err)
+		tb.upload(savedAs(b, "swapped.csv", strings.Replace(string(content), "name,street", "street,name", 1)))
+		m, runs := tb.invoke("poll", `{"job": "feed"}`)
+		if len(runs) != 1 || runs[0].Status != ledger.Held {
+			b.Fatalf("wanted a hold, got %+v", runs)
+		}
+		report(b, fmt.Sprintf("holding, %d rows", rows), m)
+		return m
+	}
+	few := measure(million / 10)
+	many := measure(million)
+	report(b, "ten times the rows", comparison{got: many.seconds / few.seconds, target: 13, unit: "x", atMost: true})
+}
+
 func BenchmarkJobApply(b *testing.B) {
 	tenfold(b, "jobs", sizes{embedded: 30, stack: 15}, func(t *trial) {
 		jobs := map[string]string{}
