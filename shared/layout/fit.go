@@ -11,42 +11,51 @@ const sampleRows = 20
 type profile struct {
 	// rows counts those records, and width is the most cells that one of the first fills.
 	rows, width int
-	// filled counts their cells by position, but for placeholders. cells does so by class or by shape as well.
+	// filled counts their cells by position, but for placeholders. traits counts the cells that have each trait.
 	filled map[int]int
-	cells  map[cellKind]int
+	traits map[trait]int
 }
 
-type cellKind struct {
-	position int
-	class    classify.Class
-	shape    string
+// trait is something that the cells at a position may share. One of the other fields is set.
+type trait struct {
+	position           int
+	class              classify.Class
+	shape, style, text string
 }
 
 func profileOf(lines []line) profile {
-	p := profile{width: classify.MostFilled(lines[:min(len(lines), sampleRows)]), filled: map[int]int{}, cells: map[cellKind]int{}}
+	p := profile{width: classify.MostFilled(lines[:min(len(lines), sampleRows)]), filled: map[int]int{}, traits: map[trait]int{}}
 	for _, l := range lines {
-		if p.isSparse(l) || l.IsLabelled() || l.IsRule() || l.StartsAsTotal() || classify.MayBeSubtotal(&l.Row) {
+		if p.isSparse(l) || l.IsLabelled() || l.IsRule() || l.StartsAsTotal() || l.HasOnlyTypes() || classify.MayBeSubtotal(&l.Row) {
 			continue
 		}
 		p.rows++
-		for _, i := range l.Row.Filled {
-			if l.Classes[i] == classify.Placeholder {
-				continue
-			}
-			p.filled[i]++
-			p.cells[cellKind{position: i, class: l.Classes[i]}]++
-			p.cells[cellKind{position: i, shape: l.Shapes[i]}]++
-			if l.Shapes[i] == classify.YearShape {
-				p.cells[cellKind{position: i, shape: classify.NumberShape}]++
-			}
+		for _, position := range l.Row.Filled {
+			p.add(l, position)
 		}
 	}
 	return p
 }
 
-func (p profile) count(position int, class classify.Class) int {
-	return p.cells[cellKind{position: position, class: class}]
+func (p profile) add(l line, position int) {
+	class, text := l.Class(position), l.Text(position)
+	p.traits[trait{position: position, text: text}]++
+	if class == classify.Placeholder {
+		return
+	}
+	p.filled[position]++
+	p.traits[trait{position: position, class: class}]++
+	p.traits[trait{position: position, shape: l.Shapes[position]}]++
+	if class != classify.Value {
+		p.traits[trait{position: position, style: classify.Style(text)}]++
+	}
 }
+
+func (p profile) count(position int, class classify.Class) int {
+	return p.traits[trait{position: position, class: class}]
+}
+
+func (p profile) mostHave(t trait) bool { return p.traits[t]*2 > p.filled[t.position] }
 
 // isSparse reports whether the line has at most half the cells of a record, or only two that stand side by side.
 func (p profile) isSparse(l line) bool { return l.Filled*2 <= p.width || l.IsPair() && p.width > 2 }
@@ -61,15 +70,6 @@ func (p profile) hasGap(l line) bool {
 	return false
 }
 
-// matches reports whether the cell has the shape of most in its column. Words share one by chance, so one row is too few.
-func (p profile) matches(l line, position int) bool {
-	if l.Class(position) == classify.Blank || l.Shapes[position] == "" {
-		return false
-	}
-	count := p.cells[cellKind{position: position, shape: l.Shapes[position]}]
-	return count*2 > p.filled[position] && (count > 1 || l.Class(position) != classify.Word)
-}
-
 // clashes reports whether the cell is a word where no record has one, or a code where all have values.
 func (p profile) clashes(l line, position int) bool {
 	class := l.Class(position)
@@ -77,27 +77,46 @@ func (p profile) clashes(l line, position int) bool {
 	return isText && p.filled[position] > 0 && p.count(position, classify.Word)+p.count(position, class) == 0
 }
 
-// fit counts a line's cells that match their columns, those that clash, and the others that stand where records have something.
-type fit struct{ matches, clashes, others int }
+// fit counts what a line's cells say of it. Matches and hints speak for a record, and names and clashes for a header.
+type fit struct{ matches, hints, names, clashes int }
 
-// fit is the one test of whether a line is like the records.
-func (p profile) fit(l line) fit {
+// fit is the one test of whether a line is like the records. It looks at the given positions, or else at all that are filled.
+func (p profile) fit(l line, positions ...int) fit {
+	if positions == nil {
+		positions = l.Row.Filled
+	}
 	var f fit
-	for _, position := range l.Row.Filled {
+	// Years and dates may name columns, if there are several or a name leads them.
+	hasPeriods := l.Values < p.width && (l.MayBeHeader() || l.IsName(l.First))
+	for _, position := range positions {
+		class, text := l.Class(position), l.Text(position)
+		style := classify.Style(text)
+		recurs := p.traits[trait{position: position, text: text}]
+		isName := class != classify.Blank && recurs < 2 && l.IsName(position)
 		switch {
-		case p.matches(l, position):
+		case class == classify.Blank:
+		case class >= classify.Code && p.mostHave(trait{position: position, shape: l.Shapes[position]}):
 			f.matches++
+		case hasPeriods && l.IsPeriod(position):
+		case isName && p.clashes(l, position):
+			f.names++
+			f.clashes++
+		case isName:
+			f.names++
+		case class >= classify.Code && p.mostHave(trait{position: position, class: class}):
+			f.matches++
+		case class == classify.Value, recurs > 0, style != "" && p.mostHave(trait{position: position, style: style}):
+			f.hints++
 		case p.clashes(l, position):
 			f.clashes++
-		case p.filled[position] > 0:
-			f.others++
 		}
 	}
 	return f
 }
 
-// isPossible reports whether the line could be a record.
-func (f fit) isPossible() bool { return f.clashes == 0 || f.clashes < f.matches+f.others }
+// signs counts the signs of a header.
+func (f fit) signs() int { return f.names + f.clashes }
 
-// isLikely reports whether the line is more like a record than like a header.
-func (f fit) isLikely() bool { return f.matches > 0 && f.matches >= f.clashes }
+// isRecord reports whether the line is more like a record than like a header.
+// A tie goes to the record, which must not be lost. Hints decide only if nothing speaks for a header.
+func (f fit) isRecord() bool { return f.matches+f.hints > 0 && f.matches >= f.signs() }

@@ -3,6 +3,7 @@ package layout
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"sluice/shared/fault"
 	"sluice/shared/internal/classify"
@@ -27,13 +28,10 @@ func (b *body) findFooter(lines []line) int {
 			found = provedRecord
 		case b.isList:
 			found = b.judgeInList(l, apart)
-		case l.Filled == 1 && i+1 < len(lines) && b.startsSentence(l, lines[i+1]):
+		case inFooter && b.isSentence(l), b.startsSentence(l, lines[i+1:]):
 			found = provedNote
-		case apart && !inFooter && b.hasDoubtfulKey(l):
-			b.suspect(l)
-			found = provedRecord
 		default:
-			found = b.judge(l, apart || inFooter && l.Filled == 1 || b.isBelowExcelTable(l) && l.IsSentence())
+			found = b.judge(l, apart || inFooter && l.Filled == 1)
 		}
 		if found == provedNote {
 			start = min(start, i)
@@ -46,20 +44,13 @@ func (b *body) findFooter(lines []line) int {
 	return start
 }
 
-// hasDoubtfulKey reports whether what would be a note has a declared key that could be real:
-// a name with small letters among names, or capitals among codes.
-func (b *body) hasDoubtfulKey(l line) bool {
-	key := b.keyOf(l)
-	isName := key == wordKey && b.isSentence(l) && !classify.IsStatement(l.FirstText())
-	isCode := key <= oddKey && l.Filled == 2 && classify.IsUpper(l.Text(b.keys[0])) && b.mayBeRecord(l)
-	return b.declared && (isName || isCode) && !b.isShort(l) && !b.isComment(l)
-}
-
 // mayBeRecord reports whether a sparse line has what may be a key, and beside it only what its column holds.
-// Small letters count only in a declared key, on a line that has all its fields.
+// Words with small letters count only on a line that has all its fields, and several only in a declared key.
 func (b *body) mayBeRecord(l line) bool {
 	isKey := func(position int) bool {
-		return classify.MayBeKey(l.Text(position)) && (classify.IsUpper(l.Text(position)) || b.declared && !b.isShort(l))
+		key := l.Text(position)
+		mayBeSmall := !b.isShort(l) && (b.declared || !strings.Contains(key, " "))
+		return classify.MayBeKey(key) && (classify.IsUpper(key) || mayBeSmall)
 	}
 	isMisfit := func(i int) bool { return !slices.Contains(b.keys, i) && b.profile.count(i, l.Class(i)) == 0 }
 	return slices.ContainsFunc(b.keys, isKey) && !slices.ContainsFunc(l.Row.Filled, isMisfit) && !b.isComment(l)
@@ -79,9 +70,17 @@ func (b *body) checkFooter(footer []line) error {
 }
 
 // startsSentence reports whether a lone word, which is no declared key of the table, goes on in the next line.
-func (b *body) startsSentence(l, next line) bool {
+func (b *body) startsSentence(l line, below []line) bool {
+	if l.Filled != 1 || len(below) == 0 {
+		return false
+	}
+	next := below[0]
 	goesOn := next.IsSentence() && !next.AfterBlank && classify.StartsLower(next.FirstText()) && b.keyOf(next) == noKey
 	return goesOn && b.keyOf(l) < codeKey && (!b.declared || b.isBelowExcelTable(l))
+}
+
+func (b *body) isBelowExcelTable(l line) bool {
+	return b.layout.ExcelBottom > 0 && l.Row.Number > b.layout.ExcelBottom
 }
 
 // checkOneTable refuses the header of another table among the last records.
@@ -97,7 +96,7 @@ func (b *body) checkOneTable(records []line) error {
 
 // isSecondHeader reports whether the line has mostly the header's names or, after a blank row, other names.
 func (b *body) isSecondHeader(l line, apart bool) bool {
-	if !l.MayBeHeader() || b.layout.isHeaderAgain(&l.Row) || b.profile.fit(l).isLikely() {
+	if !l.MayBeHeader() || b.layout.isHeaderAgain(&l.Row) || b.profile.fit(l).isRecord() {
 		return false
 	}
 	known := l.CountNames(b.layout.FoldedNames())

@@ -32,7 +32,7 @@ func (ms merges) joinDown(upper, lower line, rows []line) bool {
 		return lower.Values == 0 || lower.MayBeHeader()
 	}
 	fit := profileOf(rows).fit(lower)
-	return ms.spanColumns(upper, lower) && lower.MayBeHeader() && !fit.isLikely() && fit.clashes+lower.Values > 0
+	return ms.spanColumns(upper, lower) && lower.MayBeHeader() && !fit.isRecord() && fit.clashes+lower.Values > 0
 }
 
 // joinUp tells whether the first of the lines labels groups of the columns that the others name, or is a banner.

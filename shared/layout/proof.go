@@ -24,36 +24,45 @@ const (
 	noKey     keyKind = iota
 	phraseKey         // ordinary text, where the records have codes or values
 	oddKey            // one word there, which is in capitals or has other cells beside it
-	wordKey           // a word among words
+	wordKey           // a word among words, or capitals among codes with other cells beside them
 	codeKey           // a code or a value
 )
 
 // judge takes the first rule that applies. apart says that a blank row stands between the line and the last record.
 func (b *body) judge(l line, apart bool) proof {
 	key := b.keyOf(l)
-	fits := b.profile.fit(l).isPossible()
 	sparse := b.profile.isSparse(l)
+	fits := (key != phraseKey || !sparse) && b.profile.fit(l).clashes*2 < l.Filled
 	switch {
 	case b.isComment(l):
 		return provedNote
 	case key == codeKey:
 		return provedRecord
-	case apart && (b.isShort(l) || b.isSentence(l) || key <= oddKey && l.Filled <= 2):
+	case apart && b.isAside(l, key):
 		return provedNote
 	case b.declared && key != noKey, !apart && key >= oddKey, fits && !sparse:
 		return provedRecord
-	case !fits && (apart || sparse), apart && (l.IsPair() || b.isBelowExcelTable(l)):
+	case !fits && sparse, apart && (!fits || l.IsPair()):
 		return provedNote
-	case b.isSentence(l) && (b.declared || classify.StartsLower(l.FirstText())):
+	case b.isSentence(l) && (apart || b.declared || classify.StartsLower(l.FirstText())):
 		return provedNote
 	default:
 		return unproved
 	}
 }
 
+// isAside reports whether a line that stands apart is a note even if its text is in a declared key.
+func (b *body) isAside(l line, key keyKind) bool {
+	isStatement := b.isSentence(l) && classify.IsStatement(l.FirstText())
+	return isStatement || b.isShort(l) || l.Filled <= 2 && (key <= oddKey || classify.IsStamp(l.FirstText()))
+}
+
+// isSentence reports whether the line is only prose, in a column where the records have none. Many names read like prose.
+func (b *body) isSentence(l line) bool { return l.IsSentence() && !b.hasProse[l.First] }
+
 // judgeInList is judge for a single column, in which only remarks can be told from records.
 func (b *body) judgeInList(l line, apart bool) proof {
-	isRemark := l.IsRemark() && !b.first.IsRemark() || l.IsRule() || apart && b.isBelowExcelTable(l) && !b.profile.fit(l).isLikely()
+	isRemark := l.IsRemark() && !b.first.IsRemark() || l.IsRule()
 	switch {
 	case !isRemark:
 		return provedRecord
@@ -66,19 +75,16 @@ func (b *body) judgeInList(l line, apart bool) proof {
 
 // isHeading takes a line of one cell that has a row under it.
 func (b *body) isHeading(l line, overHeader bool) bool {
-	isWord := l.Class(l.First) == classify.Word
-	inSections := b.isLoneWord(b.first) && b.first.Row.Index != l.Row.Index
+	isInSections := b.isLoneWord(b.first) && b.first.Row.Index != l.Row.Index
 	switch {
 	case overHeader:
-		return l.AfterBlank || b.standsOut(l) || isWord && b.layout.HeaderFirst > 0
-	case inSections && (b.standsOut(l) && b.standsOut(b.first) || b.isLoneWord(l) && l.AfterBlank):
+		return l.AfterBlank || b.standsOut(l) || b.isLoneWord(l) && b.layout.HeaderFirst > 0
+	case isInSections && (b.standsOut(l) && b.standsOut(b.first) || b.isLoneWord(l) && l.AfterBlank):
 		return true
 	case b.isShort(l) && !l.AfterBlank: // it may be the rest of a value that holds a line break
 		return false
-	case b.standsOut(l):
-		return b.judge(l, l.AfterBlank) == provedNote
 	default:
-		return isWord && (l.AfterBlank || l.IsLabelled() || b.banners[l.Row.Number]) && b.isComment(l)
+		return (b.isLoneWord(l) || b.banners[l.Row.Number]) && b.judge(l, l.AfterBlank) == provedNote
 	}
 }
 
@@ -91,19 +97,15 @@ func (b *body) standsOut(l line) bool {
 	return b.isLoneWord(l) && (b.keyOf(l) <= oddKey || b.isShort(l))
 }
 
-// isSentence reports whether the line is only prose, in a column where the records have none. Many names read like prose.
-func (b *body) isSentence(l line) bool { return l.IsSentence() && !b.hasProse[l.First] }
-
 // isComment reports whether the line says itself that it is no record. What the keys or the first record do too says nothing.
 func (b *body) isComment(l line) bool {
 	first := b.first
 	if first.Filled == 1 || first.Row.Index == l.Row.Index {
 		first = line{}
 	}
-	isUsualKey := func(key int) bool { return l.Class(key) >= classify.Code && b.profile.matches(l, key) }
 	isOnlyRow := b.layout.End-b.layout.First == 1
 	switch {
-	case b.declared && slices.ContainsFunc(b.keys, isUsualKey):
+	case b.declared && b.profile.fit(l, b.keys...).matches > 0:
 		return false
 	case l.IsRule(), l.Filled == 1 && b.banners[l.Row.Number], l.IsSentence() && (isOnlyRow || b.keyOf(l) == phraseKey):
 		return true
@@ -127,7 +129,7 @@ func (b *body) keyOf(l line) keyKind {
 		case class >= classify.Code, class == classify.Blank && slices.ContainsFunc(b.mergedKeys, isMergedDown):
 			return codeKey
 		case class == classify.Blank:
-		case !b.profile.clashes(l, position):
+		case !b.profile.clashes(l, position), l.Filled > 1 && b.profile.fit(l, position).hints > 0 && classify.MayBeKey(text):
 			best = wordKey
 		case strings.Contains(text, " "), l.Filled == 1 && !classify.IsUpper(text):
 			best = max(best, phraseKey)
@@ -140,8 +142,4 @@ func (b *body) keyOf(l line) keyKind {
 
 func (b *body) isShort(l line) bool {
 	return b.layout.Kind == format.Delimited && len(l.Row.Cells) < b.layout.Fields
-}
-
-func (b *body) isBelowExcelTable(l line) bool {
-	return b.layout.ExcelBottom > 0 && l.Row.Number > b.layout.ExcelBottom
 }

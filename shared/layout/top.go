@@ -7,7 +7,6 @@ import (
 	"sluice/shared/fault"
 	"sluice/shared/format"
 	"sluice/shared/internal/classify"
-	"sluice/shared/internal/words"
 	"sluice/shared/record"
 )
 
@@ -81,32 +80,12 @@ func (d *detector) guessHeader(lines []line) error {
 	case (d.layout.Kind != format.Delimited || len(header.Row.Cells) > 1) && classify.AreUnsplit(header, rows):
 		return fault.Refusalf("%s: a spreadsheet seems to have put whole lines of delimited text in one column; "+
 			"send the original file, or set `header_row` to read each line as one value", place)
-	case classify.MayLabelTable(header, rows):
+	case mayBeLabel(lines[at:]):
 		return fault.Refusalf("%s: this may be a label and its value above the header; "+remedy, place, source.Unit())
-	case isFirstRecord(header, rows):
+	case profileOf(rows).fit(header).isRecord():
 		return fault.Refusalf("%s: this looks like a record, not a header; "+remedy, place, source.Unit())
-	case header.Values > 0 && profileOf(rows).fit(header).matches > 0:
-		d.warnf("%s is read as the header, though it holds values; "+remedy, place, source.Unit())
 	}
 	return d.useHeader(lines, at, true)
-}
-
-// isFirstRecord reports whether the line that would be the header is like the rows under it. Such a record must not be lost.
-func isFirstRecord(l line, rows []line) bool {
-	under := profileOf(rows)
-	fit := under.fit(l)
-	inCapitals := func(l line) bool { return l.Count(classify.IsUpper) == l.Filled }
-	mayBeCodes := !classify.NamesKey(l) && !classify.NumbersColumns(l, rows)
-	switch {
-	case mayBeCodes && classify.SharesCodePattern(l, rows):
-		return true
-	case len(rows) == 0, l.Filled > 1 && l.Values == 0 && inCapitals(l) && !inCapitals(rows[0]):
-		return false
-	case l.CountNameLike() > 0:
-		return fit.matches > fit.clashes && under.matches(l, l.First) && !words.LooksLikeColumnName(l.FirstText())
-	default:
-		return fit.matches > fit.clashes || mayBeCodes && (fit.clashes == 0 || l.Filled == 1) && classify.StartsCodes(l, rows)
-	}
 }
 
 // useHeader makes one of the lines the header, with those that are merged to it.
@@ -154,7 +133,7 @@ func (d *detector) useHeader(lines []line, at int, guessed bool) error {
 		layout.Excluded[lines[end].Row.Index] = "units under the header; set `header_row` to read it as a record"
 		end++
 	default:
-		for end < min(len(lines), at+tallestHeader) && isTechnicalNames(lines[end], header, rowsUnder(lines, end)) {
+		for end < min(len(lines), at+tallestHeader) && isSecondRowOfNames(lines[end], header, rowsUnder(lines, end)) {
 			layout.Excluded[lines[end].Row.Index] = "a second row of names; set `footer: none` to read it as a record"
 			end++
 		}

@@ -43,13 +43,14 @@ func (b *body) addUp(row *spool.Row, running *sums.Running) {
 func (b *body) isTotal(l line, c comparison, running *sums.Running) bool {
 	hasGap := b.profile.hasGap(l)
 	onlyValues := c.words+c.repeats == 0
+	beyondChance := hasGap || c.sums > 1 // a record may equal one sum by chance
 	group := running.Last(l.First)
 	switch {
 	case l.StartsAsTotal() && onlyValues:
 		isOnlyKey := b.declared && l.Filled == 1 && b.keyOf(l) == wordKey
 		return c.sums > 0 || l.Values == 0 && !isOnlyKey || b.profile.clashes(l, l.First)
 	case l.StartsAsTotal():
-		return c.sums > 0 && (c.words == 0 && running.InGroup > 1 || c.sums*2 >= c.numbers && (hasGap || c.sums > 1))
+		return c.sums > 0 && (c.words == 0 && running.InGroup > 1 || c.sums*2 >= c.numbers && beyondChance)
 	case l.IsStarred(): // two stars or more close the groups above
 		return hasGap && (c.allSum() && c.words == 0 || running.InGroup == 0 && running.Records > 0 && len(l.FirstText()) > 1)
 	case !c.allSum() || c.words > 0:
@@ -58,7 +59,7 @@ func (b *body) isTotal(l line, c comparison, running *sums.Running) bool {
 		namesGroup := group != "" && l.FirstText() != group && strings.Contains(l.FirstText(), group)
 		return namesGroup || running.InGroup > 1 && c.sums > 1
 	case c.label >= 0: // something stands before the label, as a key would
-		return onlyValues && running.Records > 1 && (hasGap || c.sums > 1)
+		return onlyValues && running.Records > 1 && beyondChance
 	default:
 		return onlyValues && running.Records > 1 && hasGap && b.keyOf(l) == noKey
 	}

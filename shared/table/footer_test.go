@@ -106,7 +106,7 @@ func TestLastRowsThatMayBeRecordsAreNotLeftOut(t *testing.T) {
 	keyed := []string{"id_keys=sku"}
 	const oneTime = `"sku":"ONE TIME","name":"Sundry"`
 	examples := []example{
-		{name: "capitals with a cell beside them", text: stock + "\nONE TIME,Sundry,\n", set: keyed, want: stockRecords + oneTime, says: "last_row"},
+		{name: "capitals with a cell beside them", text: stock + "\nONE TIME,Sundry,\n", set: keyed, want: stockRecords + oneTime},
 		{name: "without id_keys", text: stock + "\nONE TIME,Sundry,\n", refused: ambiguous},
 		{name: "after a total", text: stock + "Total,,5\nMISC,,\n", set: keyed, refused: ambiguous},
 		{name: "capitals after a note", text: stock + "# end\n\nMISC,,\n", set: keyed, refused: "line 6: .*`footer`"},

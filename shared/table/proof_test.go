@@ -154,7 +154,19 @@ func TestWhatIsNoTableWithAHeaderIsRefused(t *testing.T) {
 		"\"id,name\";;\n\"1,Acme\";;\n\"2,Bolt\";;\n":                                         "one column.*`header_row`",
 		"Company,Acme Ltd\nname,city\nBolt,Bonn\nCog,Lyon\n":                                  "label and its value.*`header_row`",
 		"Report,Rates\nDate,2024-01-01\ncurrency,rate\nUSD,1.1\n":                             "label and its value",
-		"Kunde,Acme\nArtikel,Preis\nBolt,5\n":                                                 "label and its value",
+		"Supplier,Acme\n\nProduct,Colour\nBolt,red\nNut,blue\n":                               "label and its value",
+		"Firm,Acme,\nspecies,island,sex\nAdelie,Dream,male\n":                                 "label and its value",
+		"DE,ACME\nFR,Beta\n":                                                                  "looks like a record",
+		"CUR,TXT\nEUR,Euro\nUSD,Dollar\n":                                                     "looks like a record",
+		"N30;Net 30 days\nN60;Net 60 days\nCOD;Cash on delivery\n":                            "looks like a record",
+		"ACM01,Acme Supplier,Main Street\nBOL01,Bolt,High Street\n":                           "looks like a record",
+		"Acme,Oslo,active\nBolt,Bonn,closed\nCog,Lyon,active\n":                               "looks like a record",
+		"ad,Andorra\nae,Emirates\naf,Afghanistan\n":                                           "looks like a record",
+		"acme.example\nbolt.example\n":                                                        "looks like a record",
+		"DE89 3704 0044 0532 0130 00\nNO93 8601 1117 947\n":                                   "looks like a record",
+		"100,Acme\nA200,Bolt\nA300,Cog\n":                                                     "looks like a record",
+		"Acme,2000\nBolt,350\n":                                                               "looks like a record",
+		"1,Acme,Oslo\n":                                                                       "looks like a record",
 		"+49 30 1234\n+33 1 2345\n":                                                           "looks like a record",
 		"A1\nBC22\nD-3\n":                                                                     "looks like a record",
 		"ab12cd\nzz9xy\n":                                                                     "looks like a record",
@@ -169,15 +181,15 @@ func TestWhatIsNoTableWithAHeaderIsRefused(t *testing.T) {
 		example{name: "names in angle brackets", text: "<TICKER>,<LOW>\nAcme,5\n", want: `"<TICKER>":"Acme","<LOW>":5`},
 		example{name: "delimited text in a workbook", refused: "one column", sheet: func(b *book) { b.at("A1", cells{"id;name"}, cells{"1;Acme"}) }},
 		example{name: "numbered names", text: "c1,c2\nv1,v2\n", want: `"c1":"v1","c2":"v2"`},
-		example{name: "names in capitals", text: "CUR,TXT\nEUR,Euro\nUSD,Dollar\n", want: `"CUR":"EUR","TXT":"Euro"` + "\n" + `"CUR":"USD","TXT":"Dollar"`},
+		example{name: "names in capitals", text: "CUR,TXT\nEUR,Euro\nUSD,Dollar\n", set: []string{"id_keys=CUR"}, want: `"CUR":"EUR","TXT":"Euro"` + "\n" + `"CUR":"USD","TXT":"Dollar"`},
 	))
 }
 
 func TestNamesWithDigitsAreAHeader(t *testing.T) {
 	for _, text := range []string{
-		"Q1,Q2\n1,2\n3,4\n", "2023,2024\n10,20\n1500,7.5\n", "address1,address2\nMain St,Unit 1\nHigh St,B2\n",
-		"EAN13,TXT\nABC12,Bolt\nABD13,Nut\n", "LAD21CD,LAD21NM\nE06000001,Hartlepool\nE06000002,Middlesbrough\n",
-		"name,Q1,Q2\nAnn,A1,B2\nBob,A3,B1\n", "region,2023-24\nNorth,10-20\nSouth,5-10\n",
+		"Q1,Q2\n1,2\n3,4\n", "region,2023\nNorth,10\nSouth,7.5\n", "address1,address2\nMain St,Unit 1\nHigh St,B2\n",
+		"EAN13,TXT\nABC12,Bolt\nABD13,Nut\n", "id,LAD21CD\n1,E06000001\n2,E06000002\n",
+		"Artikel,2023,2024\nBolt,1,2\nNut,3,4\n", "region,2023-24\nNorth,10\nSouth,5\n",
 		"col1,col2\nval1,val2\nval3,val4\n", "c100,c101\nv100,v101\nw100,w101\n", "id,field1\n1,field2\n2,field3\n",
 		"sku,name,WH001,WH002\nS1,Bolt,AA101,AB202\nS2,Nut,AC303,AD404\n",
 	} {

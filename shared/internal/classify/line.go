@@ -91,6 +91,25 @@ func (l Line) CountNames(names map[string]bool) int {
 // CountNameLike counts the cells that are much like a column's name.
 func (l Line) CountNameLike() int { return l.Count(words.LooksLikeColumnName) }
 
+// IsName reports whether a cell is a usual name of a column, or is numbered like its neighbour, as col1 and col2 are.
+func (l Line) IsName(position int) bool {
+	const longestNumberedName = 12
+	text := l.Text(position)
+	isInSeries := func(other int) bool {
+		return l.Class(other) == Code && l.Shapes[other] == l.Shapes[position] && l.Text(other) != text
+	}
+	isNumbered := l.Class(position) == Code && !IsUpper(text) && len(text) <= longestNumberedName
+	return words.IsColumnName(text) || isNumbered && (isInSeries(position+1) || isInSeries(max(position-1, 0)))
+}
+
+// IsPeriod reports whether a cell is a year, a date or a time.
+func (l Line) IsPeriod(position int) bool {
+	return l.Shapes[position] == yearShape || l.Shapes[position] == dateShape
+}
+
+// HasOnlyNames reports whether each of the line's cells is much like a column's name.
+func (l Line) HasOnlyNames() bool { return l.CountNameLike() == l.Filled }
+
 // IsPair reports whether the line is just a text and, next to it, one more cell.
 func (l Line) IsPair() bool {
 	return l.Filled == 2 && l.End == l.First+2 && (l.Class(l.First) == Word || l.Class(l.First) == Code)
@@ -131,5 +150,5 @@ func (l Line) MayBeHeader() bool {
 	if l.Row.Fault != "" || l.Filled < 2 || l.IsLabelled() || l.IsRule() {
 		return false
 	}
-	return l.Values != 1 && !slices.Contains(l.Shapes, NumberShape) && !slices.Contains(l.Shapes, booleanShape)
+	return l.Values != 1 && !slices.Contains(l.Shapes, numberShape) && !slices.Contains(l.Shapes, booleanShape)
 }

@@ -46,13 +46,10 @@ var (
 	typeName      = regexp.MustCompile(`^(?i:string|text|n?(?:var)?char|int(?:eger)?|dec(?:imal)?|numeric|number|float|bool(?:ean)?|date(?:time)?)` +
 		`(?:\([\d, ]+\))?$`)
 
-	serial       = regexp.MustCompile(`\d{4}|\d[A-Z]`)
-	spacedDigits = regexp.MustCompile(`^[+(]?\d[\d ()/.-]{6,}$`)
-	numberedName = regexp.MustCompile(`^(?:\p{Ll}|[\pL_.-]{3,})[\pL_]*\d{1,2}(?:_\w+)?$`)
-	letterCode   = regexp.MustCompile(`^(?:[A-Z][A-Z\d_./-]+|[a-z][\w./-]+)$`)
+	dotted      = regexp.MustCompile(`^\S+[./]\pL\S*$`)
+	groupedCode = regexp.MustCompile(`^(?:[A-Z]{2}|[+(])?\d[\d ()/.-]{6,}$`)
 	// fewWords are two, or three in capitals. A single letter is the mark of a footnote.
 	fewWords = regexp.MustCompile(`^(?:\pL[\pL\d_./-]+(?: [\pL\d_./-]+)?|\p{Lu}{2,}(?: [\p{Lu}\d]+){2})$`)
-	capital  = regexp.MustCompile(`\p{Lu}`)
 
 	// markupStart takes an unknown tag only if it has an attribute or is closed, since a column may be named <DATE>.
 	markupStart = regexp.MustCompile(`(?i)^(?:<(?:!doctype|!--|\?xml|(?:html|head|body|meta|script|title|div|form|h1|table|br)\b)|` +
@@ -104,10 +101,20 @@ func IsUpper(text string) bool { return !strings.ContainsFunc(text, unicode.IsLo
 
 func isDigit(c byte) bool { return c >= '0' && c <= '9' }
 
-// IsTechnicalName reports whether text is a system's name for a column or a type.
-func IsTechnicalName(text string) bool {
-	return technicalName.MatchString(text) || typeName.MatchString(text)
-}
-
 // IsMarkup reports whether text is the start of a web page, or of XML or JSON.
 func IsMarkup(text string) bool { return markupStart.MatchString(text) }
+
+// IsSystemName reports whether text is written as a system's name for a column or a type: LIFNR, vendor_id, char(10).
+func IsSystemName(text string) bool {
+	return IsUpper(text) && !strings.Contains(text, " ") || technicalName.MatchString(text) || typeName.MatchString(text)
+}
+
+// NamesAgain reports whether text is a type, a tag such as #org, or a column's name in another spelling, as org_acronym is of "Org acronym".
+func NamesAgain(text, name string) bool {
+	word, _, _ := strings.Cut(name, " ")
+	isRespelled := len(word) > 2 && strings.Contains(strings.ToLower(text), strings.ToLower(word))
+	return isRespelled || typeName.MatchString(text) || strings.HasPrefix(text, "#") && technicalName.MatchString(text)
+}
+
+// IsStamp reports whether text ends as "Confidential" and "Prepared by" do.
+func IsStamp(text string) bool { return noteWords.Has(text[strings.LastIndexByte(text, ' ')+1:]) }

@@ -38,6 +38,7 @@ var (
 	// otherColumnWords are the rest of what is often a column's name.
 	otherColumnWords = NewSet(`name, description, date, city, country, address, street, status, type, category, unit, email,
 		currency, ccy, iso, uom, item, product, value, title, region, vendor, supplier, customer, material, plant, ticker, surname,
+		column, field, line, waers,
 		bezeichnung, datum, ort, land, nom, nombre, název`)
 
 	// These suffixes end codes' names in languages and systems that run words together.
@@ -93,6 +94,23 @@ func LooksLikeColumnName(text string) bool {
 	if len(words) == 0 {
 		return false
 	}
-	last := words[len(words)-1]
-	return codeWords[last] || closingCodeWords[last] || quantityWords[last] || otherColumnWords[last]
+	return isColumnWord(words[len(words)-1])
+}
+
+// IsColumnName asks for more than LooksLikeColumnName, which "Main Street" passes: words that stand apart must all be usual in names.
+func IsColumnName(text string) bool {
+	words := split(text)
+	if len(text) > 40 || len(words) == 0 || strings.Contains(text, "@") {
+		return false
+	}
+	if !strings.Contains(text, " ") {
+		return isColumnWord(words[len(words)-1])
+	}
+	return !slices.ContainsFunc(words, func(word string) bool { return !isColumnWord(word) })
+}
+
+// isColumnWord takes no suffix "id", which Madrid has too.
+func isColumnWord(word string) bool {
+	hasSuffix := codeSuffix.MatchString(word) && !strings.HasSuffix(word, "id")
+	return codeWords[word] || closingCodeWords[word] || quantityWords[word] || otherColumnWords[word] || hasSuffix
 }
