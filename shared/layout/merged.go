@@ -19,11 +19,15 @@ func (ms merges) spanBoth(upper, lower line) bool {
 	return slices.ContainsFunc(ms, func(m format.Range) bool { return m.Top <= upper.Row.Number && m.Bottom >= lower.Row.Number })
 }
 
-// spanColumns reports whether a cell of the upper line stands over several of the lower one.
-func (ms merges) spanColumns(upper, lower line) bool {
-	return slices.ContainsFunc(ms, func(m format.Range) bool {
-		return m.Top == upper.Row.Number && m.Right > m.Left && upper.Class(m.Left-1) != classify.Blank && lower.Class(m.Left) != classify.Blank
-	})
+// countSpans counts the cells of the upper line that stand over several of the lower one.
+func (ms merges) countSpans(upper, lower line) int {
+	count := 0
+	for _, m := range ms {
+		if m.Top == upper.Row.Number && m.Right > m.Left && upper.Text(m.Left-1) != "" && lower.Text(m.Left) != "" {
+			count++
+		}
+	}
+	return count
 }
 
 // joinDown reports whether the lower line, with those rows under it, goes on with the header.
@@ -32,7 +36,7 @@ func (ms merges) joinDown(upper, lower line, rows []line) bool {
 		return lower.Values == 0 || lower.MayBeHeader()
 	}
 	fit := profileOf(rows).fit(lower)
-	return ms.spanColumns(upper, lower) && lower.MayBeHeader() && !fit.isRecord() && fit.clashes+lower.Values > 0
+	return ms.countSpans(upper, lower) > 0 && lower.MayBeHeader() && !fit.isRecord() && fit.clashes+lower.Values > 0
 }
 
 // joinUp tells whether the first of the lines labels groups of the columns that the others name, or is a banner.
@@ -45,7 +49,7 @@ func (ms merges) joinUp(lines []line, hints Hints) bool {
 		return false
 	case ms.spanBoth(upper, lower):
 		return true
-	case !ms.spanColumns(upper, lower), upper.Filled == 1 && upper.First <= lower.First:
+	case ms.countSpans(upper, lower) == 0, upper.Filled == 1 && upper.First <= lower.First:
 		return false
 	case len(foldedSet(joined)) > len(foldedSet(names)), slices.ContainsFunc(joined, isExpected):
 		return true
@@ -55,26 +59,27 @@ func (ms merges) joinUp(lines []line, hints Hints) bool {
 }
 
 // names names each column by the header's cells above it, from the top: "Q1" over "Sales" is "Q1 Sales".
+// A cell that is merged across columns only adds to names, so that a banner gives none to a column that lacks one.
 func (ms merges) names(header []line) []string {
 	bottom := header[len(header)-1].Row.Number
 	var names []string
-	for _, l := range header {
-		texts := make([]string, l.End)
-		for i := range texts {
-			texts[i] = record.OneLine(l.Text(i))
-		}
+	for _, l := range slices.Backward(header) {
+		names = append(names, make([]string, max(l.End-len(names), 0))...)
+		labels := l.Row.Texts()
+		labels = append(labels, make([]string, max(len(names)-len(labels), 0))...)
 		for _, m := range ms {
-			if m.Top != l.Row.Number || m.Left > l.End || m.Bottom >= bottom {
+			if m.Top != l.Row.Number || m.Bottom >= bottom || m.Left == m.Right {
 				continue
 			}
-			texts = append(texts, make([]string, max(m.Right-len(texts), 0))...)
-			for i := m.Left; i < m.Right; i++ {
-				texts[i] = texts[m.Left-1]
+			for i := m.Left - 1; i < min(m.Right, len(names)); i++ {
+				labels[i] = ""
+				if names[i] != "" {
+					labels[i] = l.Text(m.Left - 1)
+				}
 			}
 		}
-		names = append(names, make([]string, max(len(texts)-len(names), 0))...)
-		for i, text := range texts {
-			names[i] = strings.TrimSpace(names[i] + " " + text)
+		for i := range names {
+			names[i] = strings.TrimSpace(record.OneLine(labels[i]) + " " + names[i])
 		}
 	}
 	return names

@@ -66,6 +66,9 @@ func (d *detector) guessHeader(lines []line) error {
 		return fault.Refusalf("%s: %w: it seems to hold only notes; if it is a table, set `header_row`", source, ErrNoTable)
 	}
 	at := findHeader(lines, d.hints.Expected)
+	for at+1 < len(lines) && merges(d.sheet.Details.Merged).countSpans(lines[at], lines[at+1]) == lines[at].Filled && lines[at+1].MayBeHeader() {
+		at++ // it holds only banners, or the labels of groups
+	}
 	header := lines[at]
 	place := source.Place(header.Row.Number)
 	isNamed := header.CountNames(d.hints.Expected) > 0
@@ -121,23 +124,7 @@ func (d *detector) useHeader(lines []line, at int, guessed bool) error {
 			layout.Titles = append(layout.Titles, classify.Stem(l.FirstText()))
 		}
 	}
-
-	switch {
-	case end == len(lines):
-	case lines[end].IsRule():
-		layout.Ruled = true
-		layout.Excluded[lines[end].Row.Index] = "a rule under the header"
-		end++
-	case d.hints.NoFooter:
-	case guessed && isUnits(lines[end], append(d.keyPositions(), header.First), rowsUnder(lines, end)):
-		layout.Excluded[lines[end].Row.Index] = "units under the header; set `header_row` to read it as a record"
-		end++
-	default:
-		for end < min(len(lines), at+tallestHeader) && isSecondRowOfNames(lines[end], header, rowsUnder(lines, end)) {
-			layout.Excluded[lines[end].Row.Index] = "a second row of names; set `footer: none` to read it as a record"
-			end++
-		}
-	}
+	end += d.excludeUnderHeader(lines[end-1:], guessed)
 	layout.First = lines[end-1].Row.Index + 1
 
 	if layout.Kind == format.Delimited {
@@ -147,6 +134,29 @@ func (d *detector) useHeader(lines []line, at int, guessed bool) error {
 		layout.Fields = commonestWidth(slices.DeleteFunc(lines[end:], isRagged), layout.Right)
 	}
 	return nil
+}
+
+// excludeUnderHeader leaves out a rule, units or further rows of names under the first of the lines, and returns how many those are.
+func (d *detector) excludeUnderHeader(lines []line, guessed bool) int {
+	header := lines[0]
+	for i := 1; i < min(len(lines), tallestHeader); i++ {
+		l, rows := lines[i], rowsUnder(lines, i)
+		switch {
+		case i == 1 && l.IsRule():
+			d.layout.Ruled = true
+			d.layout.Excluded[l.Row.Index] = "a rule under the header"
+			return i
+		case d.hints.NoFooter:
+			return i - 1
+		case guessed && isUnits(l, append(d.keyPositions(), header.First), rows):
+			d.layout.Excluded[l.Row.Index] = "units under the header; set `header_row` to read it as a record"
+		case isSecondRowOfNames(l, header, rows):
+			d.layout.Excluded[l.Row.Index] = "a second row of names; set `footer: none` to read it as a record"
+		default:
+			return i - 1
+		}
+	}
+	return min(len(lines), tallestHeader) - 1
 }
 
 // fillNamesFrom gives the columns without a name that of the line above the header.

@@ -220,7 +220,7 @@ func (e *Evidence) addTyped(cell format.Cell, row RowRef) {
 // addNested looks for garbled text among the encoded members of a list or a map.
 func (e *Evidence) addNested(members string, row RowRef) {
 	const latinLead = 0xc3 // starts Ã, Å, â and Ð in UTF-8
-	if strings.IndexByte(members, latinLead) < 0 {
+	if strings.IndexByte(members, latinLead) < 0 && !hasOlderSign(members) {
 		return
 	}
 	for _, member := range record.Item(members).All() {

@@ -76,8 +76,19 @@ func isGarbled(value string) bool {
 // codePages are those as which programs most often read UTF-8: Western, Central European and Cyrillic.
 var codePages = []*charmap.Charmap{charmap.Windows1252, charmap.Windows1250, charmap.Windows1251}
 
+// olderCodePages show an accented Latin letter with √ or ├ in front. Sound text in them is too often UTF-8 by chance to try them without that.
+var olderCodePages = []*charmap.Charmap{charmap.Macintosh, charmap.CodePage437, charmap.CodePage850}
+
+func hasOlderSign(value string) bool {
+	return strings.Contains(value, "√") || strings.Contains(value, "├")
+}
+
 func hasUTF8Bytes(value string) bool {
-	return slices.ContainsFunc(codePages, func(page *charmap.Charmap) bool { return isUTF8In(page, value) })
+	pages := codePages
+	if hasOlderSign(value) {
+		pages = olderCodePages
+	}
+	return slices.ContainsFunc(pages, func(page *charmap.Charmap) bool { return isUTF8In(page, value) })
 }
 
 // isUTF8In reports whether the value's bytes in that code page are UTF-8, and not by chance.

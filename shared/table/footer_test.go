@@ -108,6 +108,7 @@ func TestLastRowsThatMayBeRecordsAreNotLeftOut(t *testing.T) {
 	examples := []example{
 		{name: "capitals with a cell beside them", text: stock + "\nONE TIME,Sundry,\n", set: keyed, want: stockRecords + oneTime},
 		{name: "without id_keys", text: stock + "\nONE TIME,Sundry,\n", refused: ambiguous},
+		{name: "a lone word under codes", text: stock + "Misc,,\n", refused: "line 4: .*`footer`"},
 		{name: "after a total", text: stock + "Total,,5\nMISC,,\n", set: keyed, refused: ambiguous},
 		{name: "capitals after a note", text: stock + "# end\n\nMISC,,\n", set: keyed, refused: "line 6: .*`footer`"},
 		{name: "a name after a note", text: stock + "# end\n\nStatistics Norway,,\n", set: keyed, want: stockRecords + "left out 4\nleft out 6"},

@@ -56,6 +56,7 @@ func TestRowsAreLeftOutOnlyOnProof(t *testing.T) {
 		{name: "subtotals in two columns", text: "code,qty\nA1,2\nA2,3\nSubtotal,5\nB1,4\nSubtotal,4\n", set: "id_keys=code", want: "RR-R-"},
 		{name: "two long sections", text: partsHeader + "Bolts,,,\n" + longBolts + "Tools,,,\n" + longBolts, set: "id_keys=code",
 			want: strings.Repeat("-"+strings.Repeat("R", 40_000), 2)},
+		{name: "a stamp under names", text: charities + "\nConfidential,,,,\nPrepared by,Ann,,,\n", set: "id_keys=name", want: "RR--"},
 		{name: "a label among codes", text: partsHeader + bolts + "Spares:,,,\n" + tools, set: "id_keys=code", want: "RR-RR"},
 		{name: "a word after a blank", text: partsHeader + bolts + "\nSPARES,,,\n" + tools, set: "id_keys=code", want: "RR-RR"},
 		{name: "a word as a key", text: partsHeader + bolts + "MISC,,,\n" + tools, set: "id_keys=code", want: "RRRRR"},
@@ -224,6 +225,12 @@ func TestMergedCellsAndExcelTables(t *testing.T) {
 		}},
 		{name: "two short banners", want: "left out 1\n" + `"sku":"A1","name":"Bolt","qty":2,"bin":"X","kg":1`, sheet: func(b *book) {
 			b.at("A1", cells{nil, "Acme Ltd", nil, "March Stock"}, cells{"sku", "name", "qty", "bin", "kg"}, cells{"A1", "Bolt", 2, "X", 1}).merge("B1:C1", "D1:E1")
+		}},
+		{name: "banners over words", want: "left out 1\n" + `"Artikel":"Bolt","Farbe":"rot","Form":"rund","Lager":"Nord"`, sheet: func(b *book) {
+			b.at("A1", cells{"Acme Ltd", nil, "March"}, cells{"Artikel", "Farbe", "Form", "Lager"}, cells{"Bolt", "rot", "rund", "Nord"}).merge("A1:B1", "C1:D1")
+		}},
+		{name: "a banner over a blank name", want: "left out 1\n" + `"sku":"A1","name":"Bolt","qty":2,"column_4":7`, says: "no name", sheet: func(b *book) {
+			b.at("A1", cells{nil, "Printed 25.03.2024"}, cells{"sku", "name", "qty"}, cells{"A1", "Bolt", 2, 7}).merge("B1:D1")
 		}},
 		{name: "two labels that the dataset has", set: []string{"columns.Home town.type=string"},
 			want: `"n":1,"Home town":"Oslo","Home zone":"N","Work site":"Bonn","Work desk":7`, sheet: func(b *book) {

@@ -91,10 +91,12 @@ func TestInvisibleCharacters(t *testing.T) {
 func TestTextEncodedTwice(t *testing.T) {
 	var examples []example
 	for _, garbled := range []string{"MÃ¼ller", "CafÃ©", "Å\u00a0koda", "itâ€™s", "Ð˜Ð²Ð°Ð½", "NESTLÃ‰", "Ã\u0089mile",
-		"CittÃ\u00a0", "SociÃ©tÃ© Ã  Paris", "Müller und MÃ¼ller", "DvoĹ™Ăˇk", "LĂłdĹş", "РњРѕСЃРєРІР°"} {
+		"CittÃ\u00a0", "SociÃ©tÃ© Ã  Paris", "Müller und MÃ¼ller", "DvoĹ™Ăˇk", "LĂłdĹş", "РњРѕСЃРєРІР°",
+		"M√ºller", "Caf√©", "M├╝ller", "Soci├®t├®"} {
 		examples = append(examples, example{name: garbled, text: "k,v\na,x\nb," + garbled + "\n", refused: "line 3: .*twice.*`encoding`"})
 	}
-	for _, sound := range []string{"SÃO PAULO", "IRMÃ Lúcia", "NESTLÉ®", "UMEÅ–Kiruna", "IRMÃ”", "Fuß“", "« café\u00a0»", "Âge", "3×½",
+	for _, sound := range []string{"2√π", "├─ bolts", "l’école √2",
+		"SÃO PAULO", "IRMÃ Lúcia", "NESTLÉ®", "UMEÅ–Kiruna", "IRMÃ”", "Fuß“", "« café\u00a0»", "Âge", "3×½",
 		"PÄŤ", "DĹŽKA", "ORĂŞTIE", "ÚŽAS", "Příliš", "ŁÓŻKO", "Сірий", "РІВНЕ", "Её"} {
 		examples = append(examples, example{name: sound, text: "k,v\na," + sound + "\n", want: `"k":"a","v":"` + sound + `"`})
 	}
