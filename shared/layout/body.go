@@ -17,8 +17,7 @@ const maxExcluded = 1 << 18
 
 // body finds the rows under the header that are proved to be no records.
 type body struct {
-	sheet   *Sheet
-	layout  *Layout
+	*detector
 	profile profile
 	// first is the first row under the header, and left the first column that has a name.
 	first line
@@ -30,13 +29,11 @@ type body struct {
 	mergedKeys []format.Range
 	// banners has the numbers of the rows in which a cell is merged across several columns of the table.
 	banners map[int]bool
-	// hasProse has the positions at which a record has what reads like a sentence.
-	hasProse map[int]bool
 	// isList says that the table has one column.
 	isList bool
 	// totals has the indexes of the last rows that are totals if no record follows.
 	totals map[int]bool
-	// suspects are the first rows that look like totals, headings or notes. Any that stays a record gets a warning.
+	// suspects are the first rows that look like totals or headings. Any that stays a record gets a warning.
 	suspects []line
 }
 
@@ -56,20 +53,10 @@ func (d *detector) findBottom(ctx context.Context) error {
 	if err := b.findTotalsAndHeadings(ctx); err != nil {
 		return err
 	}
-	if len(layout.Excluded) >= maxExcluded {
-		return fault.Refusalf("%s: there are %s subtotals and headings or more; export the records alone", source, text.Grouped(maxExcluded))
-	}
 	start := b.findFooter(tail)
-	if err := b.checkFooter(tail[start:]); err != nil && !d.hints.HasFooter {
+	if err := b.excludeFooter(tail[start:]); err != nil {
 		return err
 	}
-	for _, l := range tail[start:] {
-		layout.End = min(layout.End, l.Row.Index)
-		if b.totals[l.Row.Index] {
-			b.exclude(l, totalsRow)
-		}
-	}
-	layout.addProperties(tail[start:])
 	at := slices.IndexFunc(b.suspects, func(l line) bool { return l.Row.Index < layout.End && layout.Excluded[l.Row.Index] == "" })
 	if at >= 0 {
 		d.warnf("%s is read as a record: %s may be a total, a heading or a note, but nothing proves it; if it is, set `last_row` or `where`",
@@ -80,20 +67,12 @@ func (d *detector) findBottom(ctx context.Context) error {
 
 func (d *detector) newBody(sample []line) *body {
 	layout := d.layout
-	b := &body{sheet: d.sheet, layout: layout, first: sample[0], banners: map[int]bool{}, hasProse: map[int]bool{}, totals: map[int]bool{}}
-	sample = slices.DeleteFunc(sample, func(l line) bool { return layout.isHeaderAgain(&l.Row) })
-	b.profile = profileOf(sample)
-	for _, l := range slices.DeleteFunc(sample, b.profile.isSparse) {
-		for position, cell := range l.Row.Cells {
-			b.hasProse[position] = b.hasProse[position] || l.Filled > 1 && classify.IsProse(cell.Text)
-		}
-	}
+	b := &body{detector: d, first: sample[0], left: layout.firstNamed(), keys: d.keyPositions(), banners: map[int]bool{}, totals: map[int]bool{}}
+	b.profile = profileOf(slices.DeleteFunc(sample, func(l line) bool { return layout.isHeaderAgain(&l.Row) }))
 	b.isList = len(layout.FoldedNames()) <= 1 && (layout.Header != nil || b.profile.width == 1)
-	b.left = layout.firstNamed()
 	if layout.Header == nil {
 		b.left = b.first.First
 	}
-	b.keys = d.keyPositions()
 	b.declared = len(b.keys) > 0
 	if !b.declared {
 		b.keys = []int{b.left}
@@ -112,35 +91,37 @@ func (d *detector) newBody(sample []line) *body {
 
 // findTotalsAndHeadings reads the whole body, unless no row can be either. Adding up is slow, so it waits for a candidate.
 func (b *body) findTotalsAndHeadings(ctx context.Context) error {
-	rows, middle := b.sheet.Rows, b.sheet.Middle
-	mayHaveTotals := middle.mayHaveSubtotals
-	hasLoneWord, repeatsHeader := middle.hasLoneWord, middle.irregular
-	for row, err := range rows.Except(ctx, b.layout.First, b.layout.End, middle.First, middle.End) {
+	layout, rows, middle := b.layout, b.sheet.Rows, b.sheet.Middle
+	mayHaveTotals, hasLoneWord, repeatsHeader := middle.mayHaveSubtotals, middle.hasLoneWord, middle.irregular
+	for row, err := range rows.Except(ctx, layout.First, layout.End, middle.First, middle.End) {
 		if err != nil {
 			return err
 		}
 		mayHaveTotals = mayHaveTotals || b.mayBeTotal(row)
 		hasLoneWord = hasLoneWord || classify.IsLoneWord(row)
-		repeatsHeader = repeatsHeader || b.layout.isHeaderAgain(row)
+		repeatsHeader = repeatsHeader || layout.isHeaderAgain(row)
 	}
 	if b.isList || !mayHaveTotals && !hasLoneWord && !repeatsHeader {
 		return nil
 	}
 	var running sums.Running
 	var lone *line
-	lastNumber := b.layout.HeaderBottom
-	for row, err := range rows.Rows(ctx, b.layout.First, b.layout.End) {
+	lastNumber := layout.HeaderBottom
+	for row, err := range rows.Rows(ctx, layout.First, layout.End) {
 		if err != nil {
 			return err
 		}
-		if lone != nil && b.isHeading(*lone, b.layout.isHeaderAgain(row)) {
-			b.exclude(*lone, heading)
+		if len(layout.Excluded) >= maxExcluded {
+			return fault.Refusalf("%s: there are %s subtotals and headings or more; export the records alone", b.sheet.Source, text.Grouped(maxExcluded))
+		}
+		if lone != nil && b.isHeading(*lone, layout.isHeaderAgain(row)) {
+			layout.Excluded[lone.Row.Index] = heading
 			if b.standsOut(b.first) || b.isLoneWord(b.first) && lone.AfterBlank {
-				b.exclude(b.first, heading)
+				layout.Excluded[b.first.Row.Index] = heading
 			}
 		}
 		lone = nil
-		isOpen := row.Fault == "" && b.layout.Excluded[row.Index] == "" && !b.layout.isHeaderAgain(row) && !classify.AreRules(row.Cells)
+		isOpen := row.Fault == "" && layout.Excluded[row.Index] == "" && !layout.isHeaderAgain(row) && !classify.AreRules(row.Cells)
 		if isOpen && mayHaveTotals {
 			b.addUp(row, &running)
 		}
@@ -162,12 +143,6 @@ func (b *body) isUsualKey(row *spool.Row) bool {
 	position := row.Filled[0]
 	isPlain := len(row.Cells) >= b.layout.Fields && !b.banners[row.Number] && !classify.EndsAsLabel(row.Cells[position].Text)
 	return isPlain && slices.Contains(b.keys, position) && b.profile.count(position, classify.Word) > 0
-}
-
-func (b *body) exclude(l line, reason string) {
-	if len(b.layout.Excluded) < maxExcluded {
-		b.layout.Excluded[l.Row.Index] = reason
-	}
 }
 
 func (b *body) suspect(l line) {

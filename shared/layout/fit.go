@@ -21,6 +21,7 @@ type trait struct {
 	position           int
 	class              classify.Class
 	shape, style, text string
+	isProse            bool
 }
 
 func profileOf(lines []line) profile {
@@ -48,6 +49,9 @@ func (p profile) add(l line, position int) {
 	p.traits[trait{position: position, shape: l.Shapes[position]}]++
 	if class != classify.Value {
 		p.traits[trait{position: position, style: classify.Style(text)}]++
+	}
+	if l.Filled > 1 && classify.IsProse(text) {
+		p.traits[trait{position: position, isProse: true}]++
 	}
 }
 

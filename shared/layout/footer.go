@@ -56,16 +56,20 @@ func (b *body) mayBeRecord(l line) bool {
 	return slices.ContainsFunc(b.keys, isKey) && !slices.ContainsFunc(l.Row.Filled, isMisfit) && !b.isComment(l)
 }
 
-// checkFooter refuses a row that may as well be a record, unless it is among notes or is their heading.
-func (b *body) checkFooter(footer []line) error {
+// excludeFooter refuses a row that may as well be a record, unless it is among notes or is their heading.
+func (b *body) excludeFooter(footer []line) error {
 	for i, l := range footer {
+		b.layout.End = min(b.layout.End, l.Row.Index)
 		isApart := i == 0 || b.totals[footer[i-1].Row.Index] || l.AfterBlank && classify.IsUpper(l.FirstText())
 		isHeading := l.Filled == 1 && i+1 < len(footer) && footer[i+1].IsSentence() && !footer[i+1].IsRemark()
-		if isApart && !isHeading && !b.totals[l.Row.Index] && b.mayBeRecord(l) {
+		if b.totals[l.Row.Index] {
+			b.layout.Excluded[l.Row.Index] = totalsRow
+		} else if isApart && !isHeading && !b.hints.HasFooter && b.mayBeRecord(l) {
 			return fault.Refusalf("%s: %s may be a record or a note; set `footer` to none if it is a record, or to auto if it is a note",
 				b.sheet.Source.Place(l.Row.Number), text.Quote(l.FirstText()))
 		}
 	}
+	b.layout.addProperties(footer)
 	return nil
 }
 

@@ -58,7 +58,9 @@ func (b *body) isAside(l line, key keyKind) bool {
 }
 
 // isSentence reports whether the line is only prose, in a column where the records have none. Many names read like prose.
-func (b *body) isSentence(l line) bool { return l.IsSentence() && !b.hasProse[l.First] }
+func (b *body) isSentence(l line) bool {
+	return l.IsSentence() && b.profile.traits[trait{position: l.First, isProse: true}] == 0
+}
 
 // judgeInList is judge for a single column, in which only remarks can be told from records.
 func (b *body) judgeInList(l line, apart bool) proof {

@@ -25,7 +25,7 @@ func (b *body) addUp(row *spool.Row, running *sums.Running) {
 	// Among the records, a total must also have its label in front and no words, and be unlike a record. SAP's stars stand in a margin.
 	isUnlike := b.profile.hasGap(l) && (b.left > 0 || !l.IsStarred()) || b.profile.clashes(l, l.First)
 	if isTotal && c.label == l.First && c.words == 0 && isUnlike && (c.sums > 0 || l.IsStarred() || b.keyOf(l) <= oddKey && l.Values == 0) {
-		b.exclude(l, totalsRow)
+		b.layout.Excluded[row.Index] = totalsRow
 	} else if c.label >= 0 && running.Records > 1 && (c.allSum() || l.StartsAsTotal() && c.words == 0) {
 		b.suspect(l)
 	}
