@@ -142,7 +142,7 @@ func (b *body) findTotalsAndHeadings(ctx context.Context) error {
 func (b *body) isUsualKey(row *spool.Row) bool {
 	position := row.Filled[0]
 	isPlain := len(row.Cells) >= b.layout.Fields && !b.banners[row.Number] && !classify.EndsAsLabel(row.Cells[position].Text)
-	return isPlain && slices.Contains(b.keys, position) && b.profile.count(position, classify.Word) > 0
+	return isPlain && slices.Contains(b.keys, position) && b.profile.columns[position].classes[classify.Word] > 0
 }
 
 func (b *body) suspect(l line) {

@@ -11,74 +11,69 @@ const sampleRows = 20
 type profile struct {
 	// rows counts those records, and width is the most cells that one of the first fills.
 	rows, width int
-	// filled counts their cells by position, but for placeholders. traits counts the cells that have each trait.
-	filled map[int]int
-	traits map[trait]int
+	columns     map[int]column
 }
 
-// trait is something that the cells at a position may share. One of the other fields is set.
-type trait struct {
-	position           int
-	class              classify.Class
-	shape, style, text string
-	isProse            bool
+// column counts the cells at one position. Placeholders count only among the texts.
+type column struct {
+	filled                int
+	classes               [classify.Value + 1]int
+	shapes, styles, texts map[string]int
+	hasProse              bool
 }
 
 func profileOf(lines []line) profile {
-	p := profile{width: classify.MostFilled(lines[:min(len(lines), sampleRows)]), filled: map[int]int{}, traits: map[trait]int{}}
+	p := profile{width: classify.MostFilled(lines[:min(len(lines), sampleRows)]), columns: map[int]column{}}
 	for _, l := range lines {
 		if p.isSparse(l) || l.IsLabelled() || l.IsRule() || l.StartsAsTotal() || l.HasOnlyTypes() || classify.MayBeSubtotal(&l.Row) {
 			continue
 		}
 		p.rows++
 		for _, position := range l.Row.Filled {
-			p.add(l, position)
+			p.columns[position] = p.columns[position].with(l, position)
 		}
 	}
 	return p
 }
 
-func (p profile) add(l line, position int) {
+func (c column) with(l line, position int) column {
+	if c.texts == nil {
+		c = column{shapes: map[string]int{}, styles: map[string]int{}, texts: map[string]int{}}
+	}
 	class, text := l.Class(position), l.Text(position)
-	p.traits[trait{position: position, text: text}]++
+	c.texts[text]++
 	if class == classify.Placeholder {
-		return
+		return c
 	}
-	p.filled[position]++
-	p.traits[trait{position: position, class: class}]++
-	p.traits[trait{position: position, shape: l.Shapes[position]}]++
+	c.filled++
+	c.classes[class]++
+	c.shapes[l.Shapes[position]]++
 	if class != classify.Value {
-		p.traits[trait{position: position, style: classify.Style(text)}]++
+		c.styles[classify.Style(text)]++
+		c.hasProse = c.hasProse || l.Filled > 1 && classify.IsProse(text)
 	}
-	if l.Filled > 1 && classify.IsProse(text) {
-		p.traits[trait{position: position, isProse: true}]++
-	}
+	return c
 }
 
-func (p profile) count(position int, class classify.Class) int {
-	return p.traits[trait{position: position, class: class}]
-}
+func (c column) isMost(count int) bool { return count*2 > c.filled }
 
-func (p profile) mostHave(t trait) bool { return p.traits[t]*2 > p.filled[t.position] }
+// clashes reports whether a cell of that class is a word where no record has one, or a code where all have values.
+func (c column) clashes(class classify.Class) bool {
+	isText := class == classify.Word || class == classify.Code
+	return isText && c.filled > 0 && c.classes[classify.Word]+c.classes[class] == 0
+}
 
 // isSparse reports whether the line has at most half the cells of a record, or only two that stand side by side.
 func (p profile) isSparse(l line) bool { return l.Filled*2 <= p.width || l.IsPair() && p.width > 2 }
 
 // hasGap reports whether the line leaves a column empty that most records fill.
 func (p profile) hasGap(l line) bool {
-	for position, filled := range p.filled {
-		if l.Class(position) == classify.Blank && filled*2 > p.rows {
+	for position, c := range p.columns {
+		if l.Class(position) == classify.Blank && c.filled*2 > p.rows {
 			return true
 		}
 	}
 	return false
-}
-
-// clashes reports whether the cell is a word where no record has one, or a code where all have values.
-func (p profile) clashes(l line, position int) bool {
-	class := l.Class(position)
-	isText := class == classify.Word || class == classify.Code
-	return isText && p.filled[position] > 0 && p.count(position, classify.Word)+p.count(position, class) == 0
 }
 
 // fit counts what a line's cells say of it. Matches and hints speak for a record, and names and clashes for a header.
@@ -93,25 +88,28 @@ func (p profile) fit(l line, positions ...int) fit {
 	// Years and dates may name columns, if there are several or a name leads them.
 	hasPeriods := l.Values < p.width && (l.MayBeHeader() || l.IsName(l.First))
 	for _, position := range positions {
-		class, text := l.Class(position), l.Text(position)
-		style := classify.Style(text)
-		recurs := p.traits[trait{position: position, text: text}]
-		isName := class != classify.Blank && recurs < 2 && l.IsName(position)
-		switch {
-		case class == classify.Blank:
-		case class >= classify.Code && p.mostHave(trait{position: position, shape: l.Shapes[position]}):
+		c, class, text := p.columns[position], l.Class(position), l.Text(position)
+		if class == classify.Blank {
+			continue
+		}
+		if class >= classify.Code && c.isMost(c.shapes[l.Shapes[position]]) {
 			f.matches++
+			continue
+		}
+		style := classify.Style(text)
+		isName := c.texts[text] < 2 && l.IsName(position)
+		switch {
 		case hasPeriods && l.IsPeriod(position):
-		case isName && p.clashes(l, position):
+		case isName && c.clashes(class):
 			f.names++
 			f.clashes++
 		case isName:
 			f.names++
-		case class >= classify.Code && p.mostHave(trait{position: position, class: class}):
+		case class >= classify.Code && c.isMost(c.classes[class]):
 			f.matches++
-		case class == classify.Value, recurs > 0, style != "" && p.mostHave(trait{position: position, style: style}):
+		case class == classify.Value, c.texts[text] > 0, style != "" && c.isMost(c.styles[style]):
 			f.hints++
-		case p.clashes(l, position):
+		case c.clashes(class):
 			f.clashes++
 		}
 	}

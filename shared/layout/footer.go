@@ -52,7 +52,7 @@ func (b *body) mayBeRecord(l line) bool {
 		mayBeSmall := !b.isShort(l) && (b.declared || !strings.Contains(key, " "))
 		return classify.MayBeKey(key) && (classify.IsUpper(key) || mayBeSmall)
 	}
-	isMisfit := func(i int) bool { return !slices.Contains(b.keys, i) && b.profile.count(i, l.Class(i)) == 0 }
+	isMisfit := func(i int) bool { return !slices.Contains(b.keys, i) && b.profile.columns[i].classes[l.Class(i)] == 0 }
 	return slices.ContainsFunc(b.keys, isKey) && !slices.ContainsFunc(l.Row.Filled, isMisfit) && !b.isComment(l)
 }
 

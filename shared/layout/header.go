@@ -109,8 +109,8 @@ func isUnderTitle(l line, above, rows []line) bool {
 func isTable(lines []line) bool {
 	header := lines[0]
 	mayBeLabels := classify.MostFilled(lines) <= 2 && len(lines) <= mostLabels
-	isHeader := header.HasOnlyNames() || !mayBeLabels && profileOf(lines[1:]).fit(header).clashes > 0
-	return len(lines) > 1 && header.MayBeHeader() && isHeader
+	rows := lines[1:min(len(lines), 1+sampleRows)]
+	return len(rows) > 0 && header.MayBeHeader() && (header.HasOnlyNames() || !mayBeLabels && profileOf(rows).fit(header).clashes > 0)
 }
 
 // mayBeLabel reports whether the first of the lines may be a label and its value, as one soon after it is as much like a header.
@@ -153,9 +153,10 @@ func isSecondRowOfNames(l, header line, rows []line) bool {
 func isUnits(l line, keys []int, rows []line) bool {
 	under := profileOf(rows)
 	for _, position := range l.Row.Filled {
-		if l.Class(position) == classify.Value || !under.mostHave(trait{position: position, class: classify.Value}) {
+		c := under.columns[position]
+		if l.Class(position) == classify.Value || !c.isMost(c.classes[classify.Value]) {
 			return false
 		}
 	}
-	return under.rows > 1 && !slices.ContainsFunc(keys, func(key int) bool { return l.Text(key) != "" || under.filled[key] < under.rows })
+	return under.rows > 1 && !slices.ContainsFunc(keys, func(key int) bool { return l.Text(key) != "" || under.columns[key].filled < under.rows })
 }

@@ -58,9 +58,7 @@ func (b *body) isAside(l line, key keyKind) bool {
 }
 
 // isSentence reports whether the line is only prose, in a column where the records have none. Many names read like prose.
-func (b *body) isSentence(l line) bool {
-	return l.IsSentence() && b.profile.traits[trait{position: l.First, isProse: true}] == 0
-}
+func (b *body) isSentence(l line) bool { return l.IsSentence() && !b.profile.columns[l.First].hasProse }
 
 // judgeInList is judge for a single column, in which only remarks can be told from records.
 func (b *body) judgeInList(l line, apart bool) proof {
@@ -131,7 +129,7 @@ func (b *body) keyOf(l line) keyKind {
 		case class >= classify.Code, class == classify.Blank && slices.ContainsFunc(b.mergedKeys, isMergedDown):
 			return codeKey
 		case class == classify.Blank:
-		case !b.profile.clashes(l, position), l.Filled > 1 && b.profile.fit(l, position).hints > 0 && classify.MayBeKey(text):
+		case !b.profile.columns[position].clashes(class), l.Filled > 1 && b.profile.fit(l, position).hints > 0 && classify.MayBeKey(text):
 			best = wordKey
 		case strings.Contains(text, " "), l.Filled == 1 && !classify.IsUpper(text):
 			best = max(best, phraseKey)

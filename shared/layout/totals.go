@@ -23,7 +23,7 @@ func (b *body) addUp(row *spool.Row, running *sums.Running) {
 	c := compare(l, running)
 	isTotal := b.isTotal(l, c, running)
 	// Among the records, a total must also have its label in front and no words, and be unlike a record. SAP's stars stand in a margin.
-	isUnlike := b.profile.hasGap(l) && (b.left > 0 || !l.IsStarred()) || b.profile.clashes(l, l.First)
+	isUnlike := b.profile.hasGap(l) && (b.left > 0 || !l.IsStarred()) || b.profile.columns[l.First].clashes(l.Class(l.First))
 	if isTotal && c.label == l.First && c.words == 0 && isUnlike && (c.sums > 0 || l.IsStarred() || b.keyOf(l) <= oddKey && l.Values == 0) {
 		b.layout.Excluded[row.Index] = totalsRow
 	} else if c.label >= 0 && running.Records > 1 && (c.allSum() || l.StartsAsTotal() && c.words == 0) {
@@ -48,7 +48,7 @@ func (b *body) isTotal(l line, c comparison, running *sums.Running) bool {
 	switch {
 	case l.StartsAsTotal() && onlyValues:
 		isOnlyKey := b.declared && l.Filled == 1 && b.keyOf(l) == wordKey
-		return c.sums > 0 || l.Values == 0 && !isOnlyKey || b.profile.clashes(l, l.First)
+		return c.sums > 0 || l.Values == 0 && !isOnlyKey || b.profile.columns[l.First].clashes(l.Class(l.First))
 	case l.StartsAsTotal():
 		return c.sums > 0 && (c.words == 0 && running.InGroup > 1 || c.sums*2 >= c.numbers && beyondChance)
 	case l.IsStarred(): // two stars or more close the groups above
