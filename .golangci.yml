@@ -33,6 +33,11 @@ linters:
           files: ["**/shared/backoff/**", "**/shared/budget/**", "**/shared/fault/**", "**/shared/filename/**", "**/shared/finding/**", "**/shared/normalize/**", "**/shared/progress/**", "**/shared/record/**", "**/shared/scratch/**", "**/shared/text/**", "!$test"]
           list-mode: lax
           deny: &arrows [{ pkg: sluice/, desc: "imports follow the data: see docs/architecture.md" }]
+        columnar:
+          files: ["**/shared/internal/columnar/**", "!$test"]
+          list-mode: lax
+          deny: *arrows
+          allow: [sluice/shared/record]
         fuzzy:
           files: ["**/shared/fuzzy/**", "!$test"]
           list-mode: lax
@@ -92,7 +97,7 @@ linters:
           files: ["**/shared/changeset/**", "!$test"]
           list-mode: lax
           deny: *arrows
-          allow: [sluice/shared/record, sluice/shared/scratch, sluice/shared/store]
+          allow: [sluice/shared/internal, sluice/shared/record, sluice/shared/scratch, sluice/shared/store]
         plan:
           files: ["**/shared/plan/**", "!$test"]
           list-mode: lax

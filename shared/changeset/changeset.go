@@ -1,6 +1,6 @@
 // Package changeset is the stored form of a plan: its changes, its counts, and the notes on rows that were not stored.
 //
-// The changes are one blob: zstd frames, then a JSON manifest of those chunks.
+// The changes are one blob: compressed chunks, then a JSON manifest of those chunks.
 // They are numbered through three sections: puts, deletes and claims.
 package changeset
 
@@ -13,24 +13,16 @@ import (
 	"iter"
 	"math"
 	"strings"
-	"sync"
 	"unsafe"
 
 	"github.com/klauspost/compress/zstd"
 
+	"sluice/shared/internal/columnar"
 	"sluice/shared/record"
 	"sluice/shared/store"
 )
 
-const (
-	formatVersion = 2
-	chunkSize     = 1 << 20
-)
-
-var decompressor = sync.OnceValue(func() *zstd.Decoder {
-	decoder, _ := zstd.NewReader(nil)
-	return decoder
-})
+const formatVersion = 2
 
 // Ref is what the ledger knows of a stored plan.
 type Ref struct {
@@ -195,12 +187,13 @@ func (r *Reader) Between(ctx context.Context, from, to int) iter.Seq2[store.Chan
 func (r *Reader) entries(ctx context.Context, from, to int) iter.Seq2[Entry, error] {
 	return func(yield func(Entry, error) bool) {
 		number := 0
+		decoder := columnar.Decoder{Layout: entryLayout{}}
 		for _, chunk := range r.manifest.Chunks {
 			if number+chunk.Count <= from || number >= to {
 				number += chunk.Count
 				continue
 			}
-			encoded, err := r.readChunk(ctx, chunk)
+			encoded, err := r.readChunk(ctx, chunk, &decoder)
 			if err != nil {
 				yield(Entry{}, fmt.Errorf("read the plan %s: %w", r.Ref.Blob, err))
 				return
@@ -216,12 +209,17 @@ func (r *Reader) entries(ctx context.Context, from, to int) iter.Seq2[Entry, err
 	}
 }
 
-func (r *Reader) readChunk(ctx context.Context, chunk chunk) (string, error) {
+func (r *Reader) readChunk(ctx context.Context, chunk chunk, decoder *columnar.Decoder) (string, error) {
 	compressed, err := r.read(ctx, chunk.Offset, chunk.Length)
 	if err != nil {
 		return "", err
 	}
-	data, err := decompressor().DecodeAll(compressed, nil)
+	var data []byte
+	if r.manifest.Version == 1 {
+		data, err = zstd.DecodeTo(nil, compressed)
+	} else {
+		data, err = decoder.Decompress(compressed)
+	}
 	if err == nil && len(data) == 0 {
 		err = io.ErrUnexpectedEOF
 	}

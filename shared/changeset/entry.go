@@ -66,13 +66,19 @@ func cutEntry(encoded string, version int) (Entry, string) {
 	if version == 1 {
 		return entry, rest
 	}
-	entry.Effect = Effect(rest[0])
-	entry.Unmentioned, rest = record.CutText(rest[1:])
+	rest = cutEffect(&entry, rest)
+	return entry, rest
+}
+
+// cutEffect decodes what follows an entry's change.
+func cutEffect(entry *Entry, encoded string) (rest string) {
+	entry.Effect = Effect(encoded[0])
+	entry.Unmentioned, rest = record.CutText(encoded[1:])
 	count, rest := record.CutUvarint(rest)
 	for range count {
 		var name string
 		name, rest = record.CutText(rest)
 		entry.Except = append(entry.Except, name)
 	}
-	return entry, rest
+	return rest
 }

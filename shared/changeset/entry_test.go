@@ -10,7 +10,6 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"sluice/shared/record"
 	"sluice/shared/store"
 )
 
@@ -42,7 +41,7 @@ func TestPartitionsStayAsStoredPlansHaveThem(t *testing.T) {
 
 func TestEntriesKeepWhatTheySet(t *testing.T) {
 	want := []Entry{
-		{Change: store.Change{Op: store.Update, Key: "1", Before: "a", After: "b"}, Effect: SetColumns, Unmentioned: "\x02", Except: []string{"x", "y"}},
+		{Change: store.Change{Op: store.Update, Key: "1", Before: itemOf("a"), After: itemOf("b")}, Effect: SetColumns, Unmentioned: "\x02", Except: []string{"x", "y"}},
 		{Change: store.Change{Op: ClaimKey, Key: "2"}, Effect: SkippedUpdate},
 	}
 	var got []Entry
@@ -62,7 +61,7 @@ func TestFindReadsOnlyTheChunksThatCanHoldTheKey(t *testing.T) {
 	var entries []Entry
 	for i := range 12_000 {
 		op := []store.Op{store.Insert, store.Delete, ClaimKey}[i%3]
-		entries = append(entries, Entry{Change: store.Change{Op: op, Key: fmt.Sprint(i), After: record.Item(strings.Repeat("x", 2000))}})
+		entries = append(entries, Entry{Change: store.Change{Op: op, Key: fmt.Sprint(i), After: itemOf(strings.Repeat("x", 2000))}})
 	}
 	slices.SortFunc(entries, func(a, b Entry) int { return PartitionOf(a.Key) - PartitionOf(b.Key) })
 	reader := planOf(t, entries)

@@ -8,48 +8,56 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/klauspost/compress/zstd"
-
+	"sluice/shared/internal/columnar"
 	"sluice/shared/scratch"
 	"sluice/shared/store"
 )
 
-// parallelChunks is how many chunks are compressed while the comparison goes on.
-const parallelChunks = 2
-
-var compressor = sync.OnceValue(func() *zstd.Encoder {
-	encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithAllLitEntropyCompression(true),
-		zstd.WithEncoderConcurrency(parallelChunks), zstd.WithWindowSize(chunkSize))
-	return encoder
-})
+// A chunk is read whole to find one key, so it is small. But short columns compress badly, so wide rows get a larger one.
+const (
+	chunkSize, maxChunkSize = 1 << 20, 4 << 20
+	chunkEntries            = 512
+)
 
 // Writer writes a plan's changes to a temporary file. It must be closed.
 type Writer struct {
 	file                  *os.File
 	size                  int64
 	puts, deletes, claims section
-	compressing           []*pendingChunk
 	// finished is set by Finish.
 	finished *Reader
 }
 
 type section struct {
 	chunks []chunk
-	// buffer holds the changes that are in no chunk yet, and buffered counts them.
-	buffer   []byte
-	buffered int
-	// partitions are those of the buffered changes.
-	partitions partitionRange
-	total      int
+	total  int
+	// One chunk is filled while the one before it is compressed.
+	filling, previous pendingChunk
+	compressing       sync.WaitGroup
+	encoder           columnar.Encoder
+	compressed        []byte
 }
 
-// pendingChunk is a chunk that is being compressed.
+// pendingChunk holds changes that are not in the file yet.
 type pendingChunk struct {
-	section          *section
-	count            int
-	partitions       partitionRange
-	data, compressed []byte
-	done             sync.WaitGroup
+	data       []byte
+	count      int
+	partitions partitionRange
+}
+
+func (c *pendingChunk) add(entry *Entry) {
+	partition := PartitionOf(entry.Key)
+	if c.count == 0 {
+		c.partitions = partitionRange{First: partition, Last: partition}
+	}
+	c.partitions.First = min(c.partitions.First, partition)
+	c.partitions.Last = max(c.partitions.Last, partition)
+	c.data = appendEntry(c.data, entry)
+	c.count++
+}
+
+func (c *pendingChunk) isFull() bool {
+	return len(c.data) >= chunkSize && c.count >= chunkEntries || len(c.data) >= maxChunkSize
 }
 
 // NewWriter keeps its file in dir.
@@ -58,8 +66,14 @@ func NewWriter(dir string) (*Writer, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Writer{file: file}, nil
+	w := &Writer{file: file}
+	for _, s := range w.sections() {
+		s.encoder.Layout = entryLayout{}
+	}
+	return w, nil
 }
+
+func (w *Writer) sections() []*section { return []*section{&w.puts, &w.deletes, &w.claims} }
 
 // Add adds a change or a claim.
 func (w *Writer) Add(entry Entry) error {
@@ -70,49 +84,33 @@ func (w *Writer) Add(entry Entry) error {
 	case store.Delete:
 		to = &w.deletes
 	}
-	partition := PartitionOf(entry.Key)
-	if to.buffered == 0 {
-		to.partitions = partitionRange{First: partition, Last: partition}
-	}
-	to.partitions.First = min(to.partitions.First, partition)
-	to.partitions.Last = max(to.partitions.Last, partition)
-	to.buffer = appendEntry(to.buffer, &entry)
-	to.buffered++
+	to.filling.add(&entry)
 	to.total++
-	if len(to.buffer) < chunkSize {
+	if !to.filling.isFull() {
 		return nil
 	}
 	return w.flush(to)
 }
 
-func (w *Writer) flush(from *section) error {
-	if from.buffered == 0 {
-		return nil
+// flush writes the section's previous chunk, and starts to compress the one that was being filled.
+func (w *Writer) flush(s *section) error {
+	if err := w.writePrevious(s); err != nil || s.filling.count == 0 {
+		return err
 	}
-	next := &pendingChunk{}
-	if len(w.compressing) == parallelChunks {
-		next = w.compressing[0] // for its buffers
-		if err := w.writeOldest(); err != nil {
-			return err
-		}
-	}
-	next.section = from
-	next.count = from.buffered
-	next.partitions = from.partitions
-	next.data, from.buffer = from.buffer, next.data[:0]
-	from.buffered = 0
-	next.done.Go(func() { next.compressed = compressor().EncodeAll(next.data, next.compressed[:0]) })
-	w.compressing = append(w.compressing, next)
+	s.filling, s.previous = s.previous, s.filling
+	s.compressing.Go(func() { s.compressed = s.encoder.Compress(s.compressed[:0], s.previous.data) })
 	return nil
 }
 
-func (w *Writer) writeOldest() error {
-	oldest := w.compressing[0]
-	w.compressing = w.compressing[1:]
-	oldest.done.Wait()
-	written := chunk{Offset: w.size, Length: int64(len(oldest.compressed)), Count: oldest.count, Partitions: new(oldest.partitions)}
-	oldest.section.chunks = append(oldest.section.chunks, written)
-	return w.write(oldest.compressed)
+func (w *Writer) writePrevious(s *section) error {
+	s.compressing.Wait()
+	if s.previous.count == 0 {
+		return nil
+	}
+	written := chunk{Offset: w.size, Length: int64(len(s.compressed)), Count: s.previous.count, Partitions: new(s.previous.partitions)}
+	s.chunks = append(s.chunks, written)
+	s.previous = pendingChunk{data: s.previous.data[:0]}
+	return w.write(s.compressed)
 }
 
 func (w *Writer) write(data []byte) error {
@@ -123,19 +121,19 @@ func (w *Writer) write(data []byte) error {
 
 // Finish completes the file, and returns a reader of it that is good until Close.
 func (w *Writer) Finish(header Header) (*Reader, error) {
-	for _, section := range []*section{&w.puts, &w.deletes, &w.claims} {
-		if err := w.flush(section); err != nil {
+	for _, s := range w.sections() {
+		if err := w.flush(s); err != nil {
 			return nil, err
 		}
-	}
-	for len(w.compressing) > 0 {
-		if err := w.writeOldest(); err != nil {
+		if err := w.writePrevious(s); err != nil {
 			return nil, err
 		}
 	}
 	chunks := slices.Concat(w.puts.chunks, w.deletes.chunks, w.claims.chunks)
+	ref := Ref{Manifest: w.size, Puts: w.puts.total, Deletes: w.deletes.total}
+	w.puts, w.deletes, w.claims = section{}, section{}, section{} // their buffers can go while the plan is applied
 	w.finished = &Reader{
-		Ref:      Ref{Manifest: w.size, Puts: w.puts.total, Deletes: w.deletes.total},
+		Ref:      ref,
 		manifest: manifest{Version: formatVersion, Chunks: chunks, Header: header},
 		open: func(_ context.Context, offset, length int64) (io.ReadCloser, error) {
 			return io.NopCloser(io.NewSectionReader(w.file, offset, length)), nil

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"sluice/shared/record"
 	"sluice/shared/store"
 )
 
@@ -18,11 +17,11 @@ func TestChangesOfManyChunksComeBackInOrderWithPutsFirst(t *testing.T) {
 	defer w.Close()
 	var puts, deletes []store.Change
 	for i := range 9000 {
-		change := store.Change{Op: store.Delete, Key: fmt.Sprint(i), Before: record.Item(strings.Repeat(fmt.Sprint(i), 300))}
+		change := store.Change{Op: store.Delete, Key: fmt.Sprint(i), Before: itemOf(strings.Repeat(fmt.Sprint(i), 300))}
 		if i%3 == 0 {
 			deletes = append(deletes, change)
 		} else {
-			change.Op, change.After = store.Update, "after"
+			change.Op, change.After = store.Update, itemOf("after")
 			puts = append(puts, change)
 		}
 		if err := w.Add(Entry{Change: change}); err != nil {
@@ -30,8 +29,8 @@ func TestChangesOfManyChunksComeBackInOrderWithPutsFirst(t *testing.T) {
 		}
 	}
 	set, err := w.Finish(Header{})
-	if err != nil || len(w.deletes.chunks) <= parallelChunks {
-		t.Fatalf("got %d chunks of deletes, and %v", len(w.deletes.chunks), err)
+	if err != nil || len(set.manifest.Chunks) < 8 {
+		t.Fatalf("wanted many chunks, got %+v and %v", set, err)
 	}
 	want := slices.Concat(puts, deletes)
 	for _, span := range [][2]int{{0, len(want)}, {1234, 7654}, {len(puts), len(puts) + 1}} {

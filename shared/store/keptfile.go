@@ -2,7 +2,6 @@ package store
 
 import (
 	"bufio"
-	"bytes"
 	"cmp"
 	"context"
 	"crypto/sha256"
@@ -11,19 +10,12 @@ import (
 	"io"
 	"os"
 
-	"github.com/klauspost/compress/zstd"
-
+	"sluice/shared/internal/columnar"
 	"sluice/shared/scratch"
 )
 
 // A kept file is a blob named for the SHA-256 of the file. It holds either the file as it is, as format 1 kept it, or
-// a header and then the file in zstd. The header is a skippable zstd frame that holds the SHA-256. No file starts with
-// its own digest, so the two kinds cannot be confused.
-const (
-	keptFrameStart = "\x50\x2a\x4d\x18\x20\x00\x00\x00" // the frame's magic number, and its length of 32
-	keptHeaderSize = len(keptFrameStart) + sha256.Size
-	keptWindowSize = 1 << 20
-)
+// the SHA-256 and then the file compressed. No file starts with its own digest, so the two kinds cannot be confused.
 
 func keptFileName(digest []byte) string { return fmt.Sprintf("%s%x", FileBlobs, digest) }
 
@@ -43,26 +35,15 @@ func PutKeptFile(ctx context.Context, blobs Blobs, dir, path string) (string, er
 	}
 	defer scratch.Discard(compressed)
 	hash := sha256.New()
-	if err := compress(io.NewOffsetWriter(compressed, int64(keptHeaderSize)), io.TeeReader(content, hash)); err != nil {
+	if err := columnar.CompressFile(io.NewOffsetWriter(compressed, sha256.Size), io.TeeReader(content, hash)); err != nil {
 		return "", cmp.Or(ctx.Err(), err)
 	}
 	digest := hash.Sum(nil)
-	if _, err := compressed.WriteAt(append([]byte(keptFrameStart), digest...), 0); err != nil {
+	if _, err := compressed.WriteAt(digest, 0); err != nil {
 		return "", err
 	}
 	name := keptFileName(digest)
 	return name, PutFile(ctx, blobs, name, compressed.Name())
-}
-
-// compress needs no test for content that is compressed already: zstd stores a block as it is unless it shrinks.
-func compress(out io.Writer, content io.Reader) error {
-	encoder, err := zstd.NewWriter(out, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithAllLitEntropyCompression(true),
-		zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(keptWindowSize))
-	if err != nil {
-		return err
-	}
-	_, err = encoder.ReadFrom(content)
-	return errors.Join(err, encoder.Close())
 }
 
 // CopyKeptFile writes the file that a blob keeps. It fails at the end unless what it wrote has the SHA-256 in the name.
@@ -83,20 +64,16 @@ func CopyKeptFile(ctx context.Context, out io.Writer, blobs Blobs, name string) 
 }
 
 func decodeKeptFile(out io.Writer, stored *bufio.Reader, name string) error {
-	header, err := stored.Peek(keptHeaderSize)
+	start, err := stored.Peek(sha256.Size)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return err
 	}
-	digest, isFrame := bytes.CutPrefix(header, []byte(keptFrameStart))
-	if !isFrame || keptFileName(digest) != name {
+	if keptFileName(start) != name {
 		_, err := stored.WriteTo(out)
 		return err
 	}
-	decoder, err := zstd.NewReader(stored)
-	if err != nil {
+	if _, err := stored.Discard(sha256.Size); err != nil {
 		return err
 	}
-	defer decoder.Close()
-	_, err = decoder.WriteTo(out)
-	return err
+	return columnar.DecompressFile(out, stored)
 }

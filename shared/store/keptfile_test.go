@@ -3,13 +3,13 @@ package store_test
 import (
 	"bytes"
 	"context"
+	"crypto/sha256"
+	"encoding/binary"
 	"errors"
 	"math/rand/v2"
 	"os"
 	"strings"
 	"testing"
-
-	"github.com/klauspost/compress/zstd"
 
 	"sluice/internal/memstore"
 	"sluice/internal/storetest"
@@ -24,11 +24,10 @@ func keep(t *testing.T, blobs store.Blobs, content string) (name, stored string)
 	return name, storetest.ReadBlob(t, blobs, name, 0, -1)
 }
 
-func TestKeptFileShrinksAndIsPlainZstd(t *testing.T) {
+func TestKeptFileShrinks(t *testing.T) {
 	_, stored := keep(t, memstore.New().Blobs, manyRows)
-	decoded, err := zstd.DecodeTo(nil, []byte(stored))
-	if err != nil || string(decoded) != manyRows || len(stored) > len(manyRows)/10 {
-		t.Errorf("%d bytes were kept in %d, which gave %d and %v", len(manyRows), len(stored), len(decoded), err)
+	if len(stored) > len(manyRows)/10 {
+		t.Errorf("%d bytes were kept in %d", len(manyRows), len(stored))
 	}
 }
 
@@ -36,7 +35,7 @@ func TestKeptFileThatCannotShrinkHardlyGrows(t *testing.T) {
 	noise := make([]byte, 1<<20)
 	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
 	_, stored := keep(t, memstore.New().Blobs, string(noise))
-	if len(stored) > len(noise)+128 {
+	if len(stored) > len(noise)+256 {
 		t.Errorf("%d bytes were kept in %d", len(noise), len(stored))
 	}
 }
@@ -45,13 +44,14 @@ func TestDamagedKeptFileIsAnError(t *testing.T) {
 	blobs := memstore.New().Blobs
 	_, other := keep(t, blobs, "id\n2\n")
 	name, stored := keep(t, blobs, manyRows)
-	const header = 40
+	const header = sha256.Size
 	flipped := []byte(stored)
 	flipped[len(flipped)/2] ^= 1
 	for what, damaged := range map[string]string{
 		"empty":                      "",
 		"only its header":            stored[:header],
 		"cut short":                  stored[:len(stored)-9],
+		"without its last block":     stored[:header+4+int(binary.LittleEndian.Uint32([]byte(stored[header:])))],
 		"a bit flipped":              string(flipped),
 		"another file":               other,
 		"another file in its header": stored[:header] + other[header:],
