@@ -2,7 +2,6 @@
 package profile
 
 import (
-	"maps"
 	"math"
 	"math/big"
 	"math/bits"
@@ -37,10 +36,8 @@ type Builder struct {
 	least, most []byte
 
 	// hashes are those of the distinct values whose last distinctLevel bits are zero.
-	hashes        map[uint64]struct{}
+	hashes        hashSet
 	distinctLevel int
-	// recent has some of those hashes. It spares most lookups in a column of few values, which in a wide table miss the CPU's cache.
-	recent [32]uint64
 
 	lowest, highest, mean, squares float64
 	hasFraction                    bool
@@ -55,7 +52,7 @@ func NewBuilders(columns []schema.Column) []Builder {
 	builders := make([]Builder, len(columns))
 	for i, column := range columns {
 		capacity := min(mostKept, keptInAll/len(columns))
-		builders[i] = Builder{kind: column.Type.Kind(), capacity: capacity, hashes: map[uint64]struct{}{}}
+		builders[i] = Builder{kind: column.Type.Kind(), capacity: capacity}
 	}
 	return builders
 }
@@ -67,13 +64,8 @@ func (b *Builder) Add(value record.Value) {
 	}
 	b.count++
 	hash := xxh3.HashString(value.Text)
-	recent := &b.recent[hash>>59]
-	if *recent != hash && bits.TrailingZeros64(hash) >= b.distinctLevel {
-		*recent = hash
-		_, seen := b.hashes[hash]
-		if !seen {
-			b.addDistinct(hash, value)
-		}
+	if bits.TrailingZeros64(hash) >= b.distinctLevel && b.hashes.add(hash) {
+		b.noteDistinct(value)
 	}
 	switch b.kind {
 	case record.Number:
@@ -89,14 +81,13 @@ func (b *Builder) Add(value record.Value) {
 	}
 }
 
-func (b *Builder) addDistinct(hash uint64, value record.Value) {
-	b.hashes[hash] = struct{}{}
+func (b *Builder) noteDistinct(value record.Value) {
 	if len(b.samples) < samples {
 		b.samples = append(b.samples, text.Clip(value.String(), shownSize))
 	}
-	if len(b.hashes) > b.capacity {
+	if b.hashes.count > b.capacity {
 		b.distinctLevel++
-		maps.DeleteFunc(b.hashes, func(hash uint64, _ struct{}) bool { return bits.TrailingZeros64(hash) < b.distinctLevel })
+		b.hashes.keepLevel(b.distinctLevel)
 	}
 }
 
@@ -137,7 +128,7 @@ func compareExactly(text string, other []byte) int {
 // Profile describes the values so far, in a table of that many records.
 func (b *Builder) Profile(records int) schema.Profile {
 	profile := schema.Profile{
-		Empty: records - b.count, Distinct: min(len(b.hashes)<<b.distinctLevel, b.count), Samples: b.samples,
+		Empty: records - b.count, Distinct: min(b.hashes.count<<b.distinctLevel, b.count), Samples: b.samples,
 		Min: text.Clip(string(b.least), shownSize), Max: text.Clip(string(b.most), shownSize),
 	}
 	if b.distinctLevel > 0 {
