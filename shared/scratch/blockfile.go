@@ -1,6 +1,7 @@
 package scratch
 
 import (
+	"bufio"
 	"errors"
 	"fmt"
 	"os"
@@ -8,7 +9,10 @@ import (
 	"github.com/klauspost/compress/s2"
 )
 
-// BlockFile is a temporary file of blocks of bytes, which is made when the first is added.
+// writeSize makes writes large and aligned, which lets the system cache them in large pages at a fraction of the cost.
+const writeSize = 128 << 10
+
+// BlockFile is a temporary file of blocks of bytes, which is made when the first is added. One goroutine uses it at a time.
 type BlockFile struct {
 	Dir string
 	// CompressFrom is the size from which blocks are compressed. That takes longer than writing them,
@@ -16,6 +20,7 @@ type BlockFile struct {
 	CompressFrom int64
 
 	file       *os.File
+	writer     *bufio.Writer
 	size       int64
 	compressed []byte
 }
@@ -34,6 +39,7 @@ func (f *BlockFile) Append(data []byte) (BlockRef, error) {
 			return BlockRef{}, err
 		}
 		f.file = file
+		f.writer = bufio.NewWriterSize(file, writeSize)
 	}
 	if f.size >= f.CompressFrom {
 		f.compressed = s2.EncodeSnappy(f.compressed[:cap(f.compressed)], data)
@@ -41,12 +47,15 @@ func (f *BlockFile) Append(data []byte) (BlockRef, error) {
 	}
 	ref := BlockRef{offset: f.size, length: len(data)}
 	f.size += int64(len(data))
-	_, err := f.file.WriteAt(data, ref.offset)
+	_, err := f.writer.Write(data)
 	return ref, err
 }
 
 // Read returns a new copy of a block.
 func (f *BlockFile) Read(ref BlockRef) ([]byte, error) {
+	if err := f.writer.Flush(); err != nil {
+		return nil, err
+	}
 	data := make([]byte, ref.length)
 	_, err := f.file.ReadAt(data, ref.offset)
 	if err == nil && ref.offset >= f.CompressFrom {
@@ -61,7 +70,7 @@ func (f *BlockFile) Read(ref BlockRef) ([]byte, error) {
 // Close removes the file, if there is one.
 func (f *BlockFile) Close() error {
 	file := f.file
-	f.file = nil
+	f.file, f.writer = nil, nil
 	if file == nil {
 		return nil
 	}

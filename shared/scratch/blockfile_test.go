@@ -6,6 +6,22 @@ import (
 	"testing"
 )
 
+func TestBlocksCanBeReadWhileOthersAreAdded(t *testing.T) {
+	file := BlockFile{Dir: t.TempDir(), CompressFrom: 1 << 30}
+	defer file.Close()
+	for number, size := range []int{1, writeSize, 0, 3*writeSize + 1, 1000} {
+		block := bytes.Repeat([]byte{byte(number)}, size)
+		ref, err := file.Append(block)
+		if err != nil {
+			t.Fatal(err)
+		}
+		got, err := file.Read(ref)
+		if err != nil || !bytes.Equal(got, block) {
+			t.Errorf("block %d came back altered, or with the error %v", number, err)
+		}
+	}
+}
+
 func TestBlocksComeBackWhetherCompressedOrNot(t *testing.T) {
 	const blocks, blockSize = 10, 1000
 	file := BlockFile{Dir: t.TempDir(), CompressFrom: 2*blockSize + 1}
