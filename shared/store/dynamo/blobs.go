@@ -22,16 +22,20 @@ import (
 )
 
 const (
-	partSize    = 5 << 20
-	partsAtOnce = 4                // the transfer manager holds these in memory, and two more
-	idleTimeout = 45 * time.Second // after which a request is given up
+	// multipartFrom is the size from which AWS advises an upload in parts. A smaller one needs no buffers, and one request.
+	multipartFrom = 100_000_000
+	partSize      = 5 << 20
+	partsAtOnce   = 4                // the transfer manager holds these in memory, and two more
+	idleTimeout   = 45 * time.Second // after which a request is given up
+	// uploadTimeout lets the largest request through a link of 35 KB a second.
+	uploadTimeout = 50 * time.Minute
 )
 
 type blobs struct {
 	// An upload gets no response until its end, and a download may last long, so they need different timeouts.
-	uploads   *transfermanager.Client
-	downloads *s3.Client
-	bucket    string
+	uploads, downloads *s3.Client
+	multipart          *transfermanager.Client
+	bucket             string
 }
 
 func newBlobs(cfg aws.Config, bucket string) blobs {
@@ -52,9 +56,10 @@ func newBlobs(cfg aws.Config, bucket string) blobs {
 			})
 		})
 	}
-	uploadClient := client(func(c *awshttp.BuildableClient) *awshttp.BuildableClient { return c.WithTimeout(10 * time.Minute) })
+	uploadClient := client(func(c *awshttp.BuildableClient) *awshttp.BuildableClient { return c.WithTimeout(uploadTimeout) })
 	return blobs{
-		uploads: transfermanager.New(uploadClient, func(o *transfermanager.Options) {
+		uploads: uploadClient,
+		multipart: transfermanager.New(uploadClient, func(o *transfermanager.Options) {
 			o.PartSizeBytes = partSize
 			o.MultipartUploadThreshold = partSize
 			o.Concurrency = partsAtOnce
@@ -103,7 +108,11 @@ func (r exactReader) ReadAt(into []byte, offset int64) (int, error) {
 
 func (b blobs) Put(ctx context.Context, name string, content *io.SectionReader) error {
 	body := io.NewSectionReader(exactReader{ReaderAt: content}, 0, content.Size())
-	_, err := b.uploads.UploadObject(ctx, &transfermanager.UploadObjectInput{Bucket: &b.bucket, Key: &name, Body: body})
+	if content.Size() < multipartFrom {
+		_, err := b.uploads.PutObject(ctx, &s3.PutObjectInput{Bucket: &b.bucket, Key: &name, Body: body})
+		return b.explain("PutObject", name, err)
+	}
+	_, err := b.multipart.UploadObject(ctx, &transfermanager.UploadObjectInput{Bucket: &b.bucket, Key: &name, Body: body})
 	return b.explain("PutObject", name, err)
 }
 

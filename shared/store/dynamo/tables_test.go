@@ -119,11 +119,15 @@ func TestIndexesChangeOneAtATimeAndSpareTheUsers(t *testing.T) {
 	}
 }
 
-func TestLargeBlobsGoInParts(t *testing.T) {
+func TestOnlyLargeBlobsGoInParts(t *testing.T) {
 	s := start(t)
-	content := strings.Repeat("0123456", 2_500_000)
+	content := strings.Repeat("0123456", 14_300_000)
+	storetest.PutBlob(t, s.Blobs, "files/medium", content[:11<<20])
+	if storetest.ReadBlob(t, s.Blobs, "files/medium", 0, -1) != content[:11<<20] || s.count("PutObject") != 1 {
+		t.Errorf("the content differs, or came in %d parts", s.count("UploadPart"))
+	}
 	storetest.PutBlob(t, s.Blobs, "files/large", content)
-	if storetest.ReadBlob(t, s.Blobs, "files/large", 0, -1) != content || s.count("UploadPart") != 4 {
+	if storetest.ReadBlob(t, s.Blobs, "files/large", 0, -1) != content || s.count("UploadPart") != 20 {
 		t.Errorf("the content differs, or came in %d parts", s.count("UploadPart"))
 	}
 	s.answer("UploadPart", refusal(403, "AccessDenied"))
