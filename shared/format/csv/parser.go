@@ -50,7 +50,11 @@ func (p *parser) fill() error {
 		p.block = make([]byte, len(p.text))
 	}
 	n, err := io.ReadFull(p.source, p.block)
-	p.text += string(p.block[:n])
+	var text strings.Builder // += would copy the block twice
+	text.Grow(len(p.text) + n)
+	text.WriteString(p.text)
+	text.Write(p.block[:n])
+	p.text = text.String()
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 		p.atEOF = true
 		return nil
