@@ -80,6 +80,9 @@ func onNewStack(b *testing.B, work func(*testbed) measurement) func() measuremen
 			b.ReportMetric(0, "ns/op")
 			m = work(newTestbed(b))
 		})
+		if m.seconds == 0 { // it failed, or -bench left it out
+			b.SkipNow()
+		}
 		return m
 	}
 }
