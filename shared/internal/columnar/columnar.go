@@ -12,7 +12,7 @@ import (
 	"sluice/shared/record"
 )
 
-// Layout knows where the values are in one kind of data.
+// Layout knows where the values are in one kind of data. It is part of the stored format of that data.
 type Layout interface {
 	// Split deals data out to empty columns.
 	Split(data string, into *Columns)
