@@ -48,7 +48,7 @@ type Reading struct {
 	FillShortRows    bool     `json:"fill_short_rows,omitempty" doc:"CSV: a row may lack its last fields, which are then empty."`
 	HeaderRow        *int     `json:"header_row,omitempty" min:"0" doc:"The row that names the columns, from 1; 0 for none. In fixed width, the last line before the records. Default: found from the file."`
 	LastRow          int      `json:"last_row,omitempty" min:"1" doc:"The last row to read, from 1. Default: the end of the table."`
-	Footer           Footer   `json:"footer,omitempty" doc:"none makes every row under the header a record. auto leaves out totals and notes. Default: as auto, but a last row that may be a record or a note refuses the file."`
+	Footer           Footer   `json:"footer,omitempty" doc:"none makes every row under the header a record. auto leaves out totals and notes. Default: as auto, but a first or last row that may as well be a record refuses the file."`
 	Trailer          string   `json:"trailer,omitempty" doc:"A regular expression for the control line that closes a whole file. A count that it captures must equal the rows read; a group named lines counts all lines, and one named taken the rows that where takes."`
 	Sheet            string   `json:"sheet,omitempty" doc:"The worksheet to read."`
 	WorksheetPattern Patterns `json:"worksheet_pattern,omitzero" doc:"Narrows the worksheets by their name, or by file.Sheet."`

@@ -19,6 +19,7 @@ type column struct {
 	filled                int
 	classes               [classify.Value + 1]int
 	shapes, styles, texts map[string]int
+	lengths               map[int]int
 	hasProse              bool
 }
 
@@ -38,7 +39,7 @@ func profileOf(lines []line) profile {
 
 func (c column) with(l line, position int) column {
 	if c.texts == nil {
-		c = column{shapes: map[string]int{}, styles: map[string]int{}, texts: map[string]int{}}
+		c = column{shapes: map[string]int{}, styles: map[string]int{}, texts: map[string]int{}, lengths: map[int]int{}}
 	}
 	class, text := l.Class(position), l.Text(position)
 	c.texts[text]++
@@ -47,6 +48,7 @@ func (c column) with(l line, position int) column {
 	}
 	c.filled++
 	c.classes[class]++
+	c.lengths[len(text)]++
 	c.shapes[l.Shapes[position]]++
 	if class != classify.Value {
 		c.styles[classify.Style(text)]++
@@ -76,8 +78,11 @@ func (p profile) hasGap(l line) bool {
 	return false
 }
 
-// fit counts what a line's cells say of it. Matches and hints speak for a record, and names and clashes for a header.
-type fit struct{ matches, hints, names, clashes int }
+// fit counts what a line's cells say of it, with the strongest evidence first.
+type fit struct {
+	matches, likes, hints int // for a record
+	clashes, names        int // for a header
+}
 
 // fit is the one test of whether a line is like the records. It looks at the given positions, or else at all that are filled.
 func (p profile) fit(l line, positions ...int) fit {
@@ -87,6 +92,8 @@ func (p profile) fit(l line, positions ...int) fit {
 	var f fit
 	// Years and dates may name columns, if there are several or a name leads them.
 	hasPeriods := l.Values < p.width && (l.MayBeHeader() || l.IsName(l.First))
+	// Capitals say little in a row that has nothing else, as many headers do.
+	isAllCapitals := l.Filled > 1 && l.Count(classify.IsUpper) == l.Filled
 	for _, position := range positions {
 		c, class, text := p.columns[position], l.Class(position), l.Text(position)
 		if class == classify.Blank {
@@ -97,17 +104,19 @@ func (p profile) fit(l line, positions ...int) fit {
 			continue
 		}
 		style := classify.Style(text)
-		isName := c.texts[text] < 2 && l.IsName(position)
+		isName := c.texts[text] < 2 && l.IsName(position) || hasPeriods && l.IsPeriod(position)
+		hasStyle := style != "" && c.isMost(c.styles[style]) && (!isName || c.classes[class] > 0 || !isAllCapitals)
+		isFixedLength := c.filled > 1 && len(c.lengths) == 1
+		if isName {
+			f.names++
+		}
 		switch {
-		case hasPeriods && l.IsPeriod(position):
 		case isName && c.clashes(class):
-			f.names++
 			f.clashes++
-		case isName:
-			f.names++
-		case class >= classify.Code && c.isMost(c.classes[class]):
-			f.matches++
-		case class == classify.Value, c.texts[text] > 0, style != "" && c.isMost(c.styles[style]):
+		case hasStyle && isFixedLength && c.lengths[len(text)] > 0,
+			!isName && class >= classify.Code && c.isMost(c.classes[class]) && (position == l.First || !l.IsPeriod(position)):
+			f.likes++
+		case !isName && (class == classify.Value || c.texts[text] > 0), hasStyle && (!isFixedLength || !isAllCapitals):
 			f.hints++
 		case c.clashes(class):
 			f.clashes++
@@ -119,6 +128,7 @@ func (p profile) fit(l line, positions ...int) fit {
 // signs counts the signs of a header.
 func (f fit) signs() int { return f.names + f.clashes }
 
-// isRecord reports whether the line is more like a record than like a header.
-// A tie goes to the record, which must not be lost. Hints decide only if nothing speaks for a header.
-func (f fit) isRecord() bool { return f.matches+f.hints > 0 && f.matches >= f.signs() }
+// isRecord reports whether the line is more like a record than like a header. A tie goes to the record, which must not be lost.
+func (f fit) isRecord() bool {
+	return f.matches > 0 && f.clashes == 0 || f.matches+f.likes+f.hints > 0 && f.matches+f.likes >= f.signs()
+}

@@ -45,11 +45,11 @@ func (b *body) findFooter(lines []line) int {
 }
 
 // mayBeRecord reports whether a sparse line has what may be a key, and beside it only what its column holds.
-// Words with small letters count only on a line that has all its fields, and several only in a declared key.
+// Words with small letters count only on a line that has all its fields, and a phrase only in a declared key.
 func (b *body) mayBeRecord(l line) bool {
 	isKey := func(position int) bool {
 		key := l.Text(position)
-		mayBeSmall := !b.isShort(l) && (b.declared || !strings.Contains(key, " "))
+		mayBeSmall := !b.isShort(l) && (b.declared || !strings.Contains(key, " ") || b.keyOf(l) == wordKey && classify.IsProperName(key))
 		return classify.MayBeKey(key) && (classify.IsUpper(key) || mayBeSmall)
 	}
 	isMisfit := func(i int) bool { return !slices.Contains(b.keys, i) && b.profile.columns[i].classes[l.Class(i)] == 0 }

@@ -22,7 +22,7 @@ func findHeader(lines []line, expected map[string]bool) int {
 		l := lines[i]
 		count := l.CountNames(expected)
 		// A value may happen to equal a name.
-		isNamed := count > most && l.Values*2 <= l.Filled && (most == 0 || count*2 > l.Filled)
+		isNamed := count > most && (l.Values*2 <= l.Filled || l.MayBeHeader()) && (most == 0 || count*2 > l.Filled)
 		if isNamed || count >= most && isBetterHeader(l, lines[best:i], rowsUnder(lines, i)) {
 			best, most = i, count
 		}
@@ -61,16 +61,19 @@ func isBetterHeader(l line, above, rows []line) bool {
 	}
 	under := profileOf(rows)
 	own, rival := under.fit(l), under.fit(current, l.Row.Filled...)
-	hasMoreSigns := own.signs() > rival.signs()
 	switch {
 	case own.isRecord():
 		return false
 	case len(rows) == 0:
 		return isWider && l.AfterBlank
 	case isWider: // than a block of labels and values
-		return hasMoreSigns || own.clashes > rival.clashes || l.AfterBlank || widest*2 < l.Filled
+		return own.signs() > rival.signs() || own.clashes > rival.clashes || l.AfterBlank || widest*2 < l.Filled
+	case isNext && !l.AfterBlank && !current.IsPair() && rival.names > 0 && l.Count(classify.IsSystemName) == l.Filled: // a second row of names
+		return false
+	case isNext && (l.AfterBlank && !current.MayBeHeader() || current.HasRepeats() && !l.HasRepeats()): // a title, or the labels of groups
+		return own.clashes > 0 && own.signs() >= rival.signs()
 	default:
-		return hasMoreSigns && own.clashes > 0 && own.signs() > 1
+		return own.clashes > 0 && own.signs() > max(rival.signs(), 1)
 	}
 }
 
@@ -126,27 +129,30 @@ func mayBeLabel(lines []line) bool {
 		if len(rows) == 0 || !l.MayBeHeader() || own.isRecord() || own.signs() < rival.signs() || slices.ContainsFunc(rows, line.HasOnlyNames) {
 			continue
 		}
-		if own.signs() > 1 || own.names > rival.names || l.HasOnlyNames() || l.AfterBlank || i == 1 && min(l.Filled, under.width) > 2 {
+		endsLabels := l.AfterBlank && lines[i-1].Values > rows[0].Values
+		isHinted := own.clashes > 0 || own.names > rival.names || l.AfterBlank || min(l.Filled, under.width) > 2
+		if own.signs() > 1 || l.HasOnlyNames() || isHinted && (i == 1 || l.AfterBlank && own.signs() > 0) || endsLabels {
 			return true
 		}
 	}
 	return false
 }
 
-// isSecondRowOfNames reports whether a line under the header names the columns again, as a system or another language does, or their types.
-func isSecondRowOfNames(l, header line, rows []line) bool {
+// namesAgain tells whether a line under the header may name the columns again, as a system or another language does, and whether that is sure.
+func namesAgain(l, header line, rows []line) (may, isSure bool) {
 	if !l.MayBeHeader() || l.Values > 0 || l.Filled*2 <= header.Filled {
-		return false
+		return false, false
 	}
 	f := profileOf(rows).fit(l)
+	hasNames := f.names*2 > l.Filled
 	for _, position := range l.Row.Filled {
 		if classify.NamesAgain(l.Text(position), header.Text(position)) {
 			f.names++
 		}
 	}
-	isStyled := l.Count(classify.IsSystemName)*2 > l.Filled
-	hasNames := l.CountNameLike()*2 > l.Filled
-	return !f.isRecord() && f.signs()*2 > l.Filled && (isStyled && f.hints+f.matches <= f.clashes || hasNames && f.clashes > 0)
+	styled, against := l.Count(classify.IsSystemName), f.matches+f.likes+f.hints
+	isSure = !f.isRecord() && f.signs()*2 > l.Filled && (styled*2 > l.Filled && against <= f.clashes || hasNames && f.clashes > 0)
+	return isSure || styled == l.Filled && l.Count(classify.IsCode) > 0 && f.clashes > 0 && against == 0, isSure
 }
 
 // isUnits reports whether a line under the header only says in what the columns are measured: it has words over values, and no key.

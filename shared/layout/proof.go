@@ -54,7 +54,8 @@ func (b *body) judge(l line, apart bool) proof {
 // isAside reports whether a line that stands apart is a note even if its text is in a declared key.
 func (b *body) isAside(l line, key keyKind) bool {
 	isStatement := b.isSentence(l) && classify.IsStatement(l.FirstText())
-	return isStatement || b.isShort(l) || l.Filled <= 2 && (key <= oddKey || classify.IsStamp(l.FirstText()))
+	isStamp := classify.IsStamp(l.FirstText()) && (l.Filled < b.profile.width || l.IsRemark())
+	return isStatement || b.isShort(l) || l.Filled <= 2 && (key <= oddKey || isStamp)
 }
 
 // isSentence reports whether the line is only prose, in a column where the records have none. Many names read like prose.
@@ -103,9 +104,10 @@ func (b *body) isComment(l line) bool {
 	if first.Filled == 1 || first.Row.Index == l.Row.Index {
 		first = line{}
 	}
+	key := b.profile.fit(l, b.keys...)
 	isOnlyRow := b.layout.End-b.layout.First == 1
 	switch {
-	case b.declared && b.profile.fit(l, b.keys...).matches > 0:
+	case b.declared && key.matches+key.likes > 0:
 		return false
 	case l.IsRule(), l.Filled == 1 && b.banners[l.Row.Number], l.IsSentence() && (isOnlyRow || b.keyOf(l) == phraseKey):
 		return true
@@ -129,7 +131,7 @@ func (b *body) keyOf(l line) keyKind {
 		case class >= classify.Code, class == classify.Blank && slices.ContainsFunc(b.mergedKeys, isMergedDown):
 			return codeKey
 		case class == classify.Blank:
-		case !b.profile.columns[position].clashes(class), l.Filled > 1 && b.profile.fit(l, position).hints > 0 && classify.MayBeKey(text):
+		case !b.profile.columns[position].clashes(class), l.Filled > 1 && b.profile.fit(l, position).isRecord() && classify.MayBeKey(text):
 			best = wordKey
 		case strings.Contains(text, " "), l.Filled == 1 && !classify.IsUpper(text):
 			best = max(best, phraseKey)

@@ -34,7 +34,7 @@ func (d *detector) findTop() error {
 	case *d.hints.HeaderRow > 0:
 		return d.useHeaderAt(*d.hints.HeaderRow)
 	default: // there is no header
-		d.layout.Fields = commonestWidth(lines, 0)
+		d.layout.Fields = classify.CommonestWidth(lines, 0)
 		return nil
 	}
 }
@@ -66,7 +66,10 @@ func (d *detector) guessHeader(lines []line) error {
 		return fault.Refusalf("%s: %w: it seems to hold only notes; if it is a table, set `header_row`", source, ErrNoTable)
 	}
 	at := findHeader(lines, d.hints.Expected)
-	for at+1 < len(lines) && merges(d.sheet.Details.Merged).countSpans(lines[at], lines[at+1]) == lines[at].Filled && lines[at+1].MayBeHeader() {
+	isMerged := func(i int) bool {
+		return i+1 < len(lines) && merges(d.sheet.Details.Merged).countSpans(lines[i], lines[i+1]) == lines[i].Filled && lines[i+1].MayBeHeader()
+	}
+	for isMerged(at) && profileOf(rowsUnder(lines, at+1)).fit(lines[at+1]).signs() > 0 && lines[at].CountNames(d.hints.Expected) == 0 {
 		at++ // it holds only banners, or the labels of groups
 	}
 	header := lines[at]
@@ -83,8 +86,8 @@ func (d *detector) guessHeader(lines []line) error {
 	case (d.layout.Kind != format.Delimited || len(header.Row.Cells) > 1) && classify.AreUnsplit(header, rows):
 		return fault.Refusalf("%s: a spreadsheet seems to have put whole lines of delimited text in one column; "+
 			"send the original file, or set `header_row` to read each line as one value", place)
-	case mayBeLabel(lines[at:]):
-		return fault.Refusalf("%s: this may be a label and its value above the header; "+remedy, place, source.Unit())
+	case mayBeLabel(lines[at:]), isMerged(at) && header.CountNameLike() == 0:
+		return fault.Refusalf("%s: this may be a banner, or a label and its value, above the header; "+remedy, place, source.Unit())
 	case profileOf(rows).fit(header).isRecord():
 		return fault.Refusalf("%s: this looks like a record, not a header; "+remedy, place, source.Unit())
 	}
@@ -124,39 +127,47 @@ func (d *detector) useHeader(lines []line, at int, guessed bool) error {
 			layout.Titles = append(layout.Titles, classify.Stem(l.FirstText()))
 		}
 	}
-	end += d.excludeUnderHeader(lines[end-1:], guessed)
-	layout.First = lines[end-1].Row.Index + 1
+	layout.First = layout.HeaderEnd
+	if err := d.excludeUnderHeader(lines[end-1:], guessed); err != nil {
+		return err
+	}
 
 	if layout.Kind == format.Delimited {
 		// A trailing separator may be on the header, on the records, or on both.
 		layout.Right = len(layout.Header)
-		isRagged := func(l line) bool { return len(l.Row.Cells) < header.End || l.End > layout.Right }
-		layout.Fields = commonestWidth(slices.DeleteFunc(lines[end:], isRagged), layout.Right)
+		isRagged := func(l line) bool {
+			return l.Row.Index < layout.First || len(l.Row.Cells) < header.End || l.End > layout.Right
+		}
+		layout.Fields = classify.CommonestWidth(slices.DeleteFunc(lines[end:], isRagged), layout.Right)
 	}
 	return nil
 }
 
-// excludeUnderHeader leaves out a rule, units or further rows of names under the first of the lines, and returns how many those are.
-func (d *detector) excludeUnderHeader(lines []line, guessed bool) int {
-	header := lines[0]
-	for i := 1; i < min(len(lines), tallestHeader); i++ {
+// excludeUnderHeader leaves out a rule, units or further rows of names under the first of the lines.
+func (d *detector) excludeUnderHeader(lines []line, guessed bool) error {
+	header, layout := lines[0], d.layout
+	for i := 1; i < min(len(lines), tallestHeader) && !layout.Ruled; i++ {
 		l, rows := lines[i], rowsUnder(lines, i)
+		mayBeNames, isNames := namesAgain(l, header, rows)
 		switch {
 		case i == 1 && l.IsRule():
-			d.layout.Ruled = true
-			d.layout.Excluded[l.Row.Index] = "a rule under the header"
-			return i
+			layout.Ruled = true
+			layout.Excluded[l.Row.Index] = "a rule under the header"
 		case d.hints.NoFooter:
-			return i - 1
+			return nil
 		case guessed && isUnits(l, append(d.keyPositions(), header.First), rows):
-			d.layout.Excluded[l.Row.Index] = "units under the header; set `header_row` to read it as a record"
-		case isSecondRowOfNames(l, header, rows):
-			d.layout.Excluded[l.Row.Index] = "a second row of names; set `footer: none` to read it as a record"
+			layout.Excluded[l.Row.Index] = "units under the header; set `header_row` to read it as a record"
+		case isNames, mayBeNames && d.hints.HasFooter:
+			layout.Excluded[l.Row.Index] = "a second row of names; set `footer: none` to read it as a record"
+		case mayBeNames:
+			return fault.Refusalf("%s: this may be a record or a second row of names; set `footer` to none if it is a record, or to auto if it is not",
+				d.sheet.Source.Place(l.Row.Number))
 		default:
-			return i - 1
+			return nil
 		}
+		layout.First = l.Row.Index + 1
 	}
-	return min(len(lines), tallestHeader) - 1
+	return nil
 }
 
 // fillNamesFrom gives the columns without a name that of the line above the header.
@@ -168,21 +179,4 @@ func (l *Layout) fillNamesFrom(upper line) {
 			l.Excluded[upper.Row.Index] = "a header row, which names only the columns that the lower one does not"
 		}
 	}
-}
-
-// commonestWidth returns the count of fields that most of the lines have.
-func commonestWidth(lines []line, preferred int) int {
-	counts := map[int]int{}
-	for _, l := range lines {
-		if l.Row.Fault == "" {
-			counts[len(l.Row.Cells)]++
-		}
-	}
-	best := preferred
-	for _, l := range lines {
-		if counts[len(l.Row.Cells)] > counts[best] {
-			best = len(l.Row.Cells)
-		}
-	}
-	return best
 }

@@ -23,7 +23,7 @@ func (b *body) addUp(row *spool.Row, running *sums.Running) {
 	c := compare(l, running)
 	isTotal := b.isTotal(l, c, running)
 	// Among the records, a total must also have its label in front and no words, and be unlike a record. SAP's stars stand in a margin.
-	isUnlike := b.profile.hasGap(l) && (b.left > 0 || !l.IsStarred()) || b.profile.columns[l.First].clashes(l.Class(l.First))
+	isUnlike := b.profile.hasGap(l) && (b.left > 0 || !l.IsStarred()) || b.hasOddLabel(l)
 	if isTotal && c.label == l.First && c.words == 0 && isUnlike && (c.sums > 0 || l.IsStarred() || b.keyOf(l) <= oddKey && l.Values == 0) {
 		b.layout.Excluded[row.Index] = totalsRow
 	} else if c.label >= 0 && running.Records > 1 && (c.allSum() || l.StartsAsTotal() && c.words == 0) {
@@ -48,7 +48,7 @@ func (b *body) isTotal(l line, c comparison, running *sums.Running) bool {
 	switch {
 	case l.StartsAsTotal() && onlyValues:
 		isOnlyKey := b.declared && l.Filled == 1 && b.keyOf(l) == wordKey
-		return c.sums > 0 || l.Values == 0 && !isOnlyKey || b.profile.columns[l.First].clashes(l.Class(l.First))
+		return c.sums > 0 || l.Values == 0 && !isOnlyKey || b.hasOddLabel(l)
 	case l.StartsAsTotal():
 		return c.sums > 0 && (c.words == 0 && running.InGroup > 1 || c.sums*2 >= c.numbers && beyondChance)
 	case l.IsStarred(): // two stars or more close the groups above
@@ -57,13 +57,16 @@ func (b *body) isTotal(l line, c comparison, running *sums.Running) bool {
 		return false
 	case c.label == l.First: // "North Total" or "Total for Acme", but not "Total Energies"
 		namesGroup := group != "" && l.FirstText() != group && strings.Contains(l.FirstText(), group)
-		return namesGroup || running.InGroup > 1 && c.sums > 1
+		return namesGroup || running.InGroup > 1 && (c.sums > 1 || b.hasOddLabel(l))
 	case c.label >= 0: // something stands before the label, as a key would
 		return onlyValues && running.Records > 1 && beyondChance
 	default:
 		return onlyValues && running.Records > 1 && hasGap && b.keyOf(l) == noKey
 	}
 }
+
+// hasOddLabel reports whether the line starts with a word where the records have codes or values.
+func (b *body) hasOddLabel(l line) bool { return b.profile.columns[l.First].clashes(l.Class(l.First)) }
 
 // comparison counts a line's cells after its label: the numbers but zero, those of them that are a sum or the count of records,
 // the other cells that repeat the last record's, as a subtotal does its group's name or currency, and the remaining words.

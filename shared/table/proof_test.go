@@ -57,6 +57,20 @@ func TestRowsAreLeftOutOnlyOnProof(t *testing.T) {
 		{name: "two long sections", text: partsHeader + "Bolts,,,\n" + longBolts + "Tools,,,\n" + longBolts, set: "id_keys=code",
 			want: strings.Repeat("-"+strings.Repeat("R", 40_000), 2)},
 		{name: "a stamp under names", text: charities + "\nConfidential,,,,\nPrepared by,Ann,,,\n", set: "id_keys=name", want: "RR--"},
+		{name: "a full row with a stamp's word", text: "status,text\nPaid,Done\nBlocked,On hold\n\nDraft,Not sent\n", set: "id_keys=status", want: "RRR"},
+		{name: "named totals among codes", text: "account,name,sum\n10,Cash,10\n11,Bank,20\nTotal Assets,,30\n20,Loans,5\n21,Tax,6\nTotal Debts,,11\n",
+			set: "id_keys=account", want: "RR-RR-"},
+		{name: "years under a label", text: "Firma;Acme;;\nKostenstelle;2024;2025;2026\nK1;1;2;3\nK2;4;5;6\n", set: "id_keys=Kostenstelle", want: "-RR"},
+		{name: "the same without a key", text: "Firma;Acme;;\nKostenstelle;2024;2025;2026\nK1;1;2;3\nK2;4;5;6\n", set: "footer=auto", want: "-RR"},
+		{name: "a dated title", text: "25.01.2025;Liste\n\nKostenstelle;Leiter\nK1;Meier\nK2;Lang\n", set: "footer=auto", want: "-RR"},
+		{name: "a value like a name", text: "Department;Manager\nFinance;Ann\nSales;Bob\n\nLegal;Cy\nTax;Di\n", set: "footer=auto", want: "RRRR"},
+		{name: "a first record of names in capitals", text: "Category;Account\nMATERIAL;STOCK\nLABOUR;WAGES\nFREIGHT;CARRIAGE\n", set: "id_keys=Category", want: "RRR"},
+		{name: "a first record with the header's words", text: "Supplier;Supplier name;Supplier type\nCPD;One-time supplier;Supplier\n70001;Acme;Goods\n",
+			set: "id_keys=Supplier", want: "RR"},
+		{name: "a first record with a word among numbers", text: "name,name,qty\nAnn,Lee,many\nBob,Ray,2\nCy,Orr,3\n", set: "footer=auto", want: "RRR"},
+		{name: "a first term of payment", text: "Terms;Description\nCOD;CASH\nN30;Net 30\nN60;Net 60\n", set: "id_keys=Terms", want: "RRR"},
+		{name: "a doubtful row of names", text: "Gruppe;Name\nEKGRP;LTEXT1\nE1;Meier\nE2;Lang\n", set: "footer=auto", want: "-RR"},
+		{name: "a doubtful first record", text: "Gruppe;Name\nEKGRP;LTEXT1\nE1;Meier\nE2;Lang\n", set: "footer=none", want: "RRR"},
 		{name: "a label among codes", text: partsHeader + bolts + "Spares:,,,\n" + tools, set: "id_keys=code", want: "RR-RR"},
 		{name: "a word after a blank", text: partsHeader + bolts + "\nSPARES,,,\n" + tools, set: "id_keys=code", want: "RR-RR"},
 		{name: "a word as a key", text: partsHeader + bolts + "MISC,,,\n" + tools, set: "id_keys=code", want: "RRRRR"},
@@ -157,6 +171,16 @@ func TestWhatIsNoTableWithAHeaderIsRefused(t *testing.T) {
 		"Report,Rates\nDate,2024-01-01\ncurrency,rate\nUSD,1.1\n":                             "label and its value",
 		"Supplier,Acme\n\nProduct,Colour\nBolt,red\nNut,blue\n":                               "label and its value",
 		"Firm,Acme,\nspecies,island,sex\nAdelie,Dream,male\n":                                 "label and its value",
+		"4000;Sales;Product Sales\n4100;Rent;Overheads\n":                                     "looks like a record",
+		"2000;Supplier\n2100;Payroll\n2200;Loans\n":                                           "looks like a record",
+		"Acme;Supplier;ann@a.example;Material\nBolt;Customer;bob@b.example;Service\n":         "looks like a record",
+		"NO;Norway\nSE;Sweden\nDK;Denmark\n":                                                  "looks like a record",
+		"COD\nNET30\nNET60\n":                                                                 "looks like a record",
+		"MISC;Sundry;GB\n100002;Bolt;DE\n100003;Cora;FR\n":                                    "looks like a record",
+		"Société;Acme\nCompte;Libellé\n401000;Fournisseurs\n411000;Clients\n":                 "label and its value",
+		"Firm;Acme\nDay;25.01.2025\n\nTeam;Lead\nLegal;Ann\nTax;Bob\n":                        "label and its value",
+		"Gruppe;Name\nEKGRP;LTEXT1\nE1;Meier\nE2;Lang\n":                                      "line 2: .*second row of names.*`footer`",
+		"Name;City;Phone\nAcme Ltd;Leeds;0113\nBolt AG;Bonn;0228\n;;\nDora AG;Ulm;\n":         "may be a record or a note",
 		"DE,ACME\nFR,Beta\n":                                                                  "looks like a record",
 		"CUR,TXT\nEUR,Euro\nUSD,Dollar\n":                                                     "looks like a record",
 		"N30;Net 30 days\nN60;Net 60 days\nCOD;Cash on delivery\n":                            "looks like a record",
@@ -181,6 +205,10 @@ func TestWhatIsNoTableWithAHeaderIsRefused(t *testing.T) {
 	check(t, append(examples,
 		example{name: "names in angle brackets", text: "<TICKER>,<LOW>\nAcme,5\n", want: `"<TICKER>":"Acme","<LOW>":5`},
 		example{name: "delimited text in a workbook", refused: "one column", sheet: func(b *book) { b.at("A1", cells{"id;name"}, cells{"1;Acme"}) }},
+		example{name: "a system's names under the header", text: "Kreditor;Name;Ort\nLIFNR;NAME1;ORT01\nK1;Acme;Bonn\n",
+			want: "left out 2\n" + `"Kreditor":"K1","Name":"Acme","Ort":"Bonn"`},
+		example{name: "names under their groups", text: "Supplier;Supplier;Payment\nNumber;Name;Terms\nK1;Acme;N30\n",
+			want: "left out 1\n" + `"Number":"K1","Name":"Acme","Terms":"N30"`},
 		example{name: "numbered names", text: "c1,c2\nv1,v2\n", want: `"c1":"v1","c2":"v2"`},
 		example{name: "names in capitals", text: "CUR,TXT\nEUR,Euro\nUSD,Dollar\n", set: []string{"id_keys=CUR"}, want: `"CUR":"EUR","TXT":"Euro"` + "\n" + `"CUR":"USD","TXT":"Dollar"`},
 	))
@@ -189,9 +217,10 @@ func TestWhatIsNoTableWithAHeaderIsRefused(t *testing.T) {
 func TestNamesWithDigitsAreAHeader(t *testing.T) {
 	for _, text := range []string{
 		"Q1,Q2\n1,2\n3,4\n", "region,2023\nNorth,10\nSouth,7.5\n", "address1,address2\nMain St,Unit 1\nHigh St,B2\n",
-		"EAN13,TXT\nABC12,Bolt\nABD13,Nut\n", "id,LAD21CD\n1,E06000001\n2,E06000002\n",
+		"EAN13,TXT\nABC123,Bolt\nABD134,Nut\n", "id,LAD21CD\n1,E06000001\n2,E06000002\n",
 		"Artikel,2023,2024\nBolt,1,2\nNut,3,4\n", "region,2023-24\nNorth,10\nSouth,5\n",
 		"col1,col2\nval1,val2\nval3,val4\n", "c100,c101\nv100,v101\nw100,w101\n", "id,field1\n1,field2\n2,field3\n",
+		"ZTERM;TEXT1\nZ001;Sofort\nZ014;14 Tage\n", "Kostenstelle;2025\nK100;1200\nK200;500\n", "DEVISE;LIBELLE\nEUR;Euro\nUSD;Dollar\n",
 		"sku,name,WH001,WH002\nS1,Bolt,AA101,AB202\nS2,Nut,AC303,AD404\n",
 	} {
 		got := dispositions(t, example{text: text})
@@ -226,7 +255,13 @@ func TestMergedCellsAndExcelTables(t *testing.T) {
 		{name: "two short banners", want: "left out 1\n" + `"sku":"A1","name":"Bolt","qty":2,"bin":"X","kg":1`, sheet: func(b *book) {
 			b.at("A1", cells{nil, "Acme Ltd", nil, "March Stock"}, cells{"sku", "name", "qty", "bin", "kg"}, cells{"A1", "Bolt", 2, "X", 1}).merge("B1:C1", "D1:E1")
 		}},
-		{name: "banners over words", want: "left out 1\n" + `"Artikel":"Bolt","Farbe":"rot","Form":"rund","Lager":"Nord"`, sheet: func(b *book) {
+		{name: "names that are each merged across", says: "no name", want: `"Name":"Ann","column_2":"Meier","Adresse":"Ring","column_4":"Bonn"`, sheet: func(b *book) {
+			b.at("A1", cells{"Name", nil, "Adresse"}, cells{"Ann", "Meier", "Ring", "Bonn"}).merge("A1:B1", "C1:D1")
+		}},
+		{name: "banners over names", want: "left out 1\n" + `"Item":"Bolt","Colour":"red","Form":"round","Store":"North"`, sheet: func(b *book) {
+			b.at("A1", cells{"Acme Ltd", nil, "March"}, cells{"Item", "Colour", "Form", "Store"}, cells{"Bolt", "red", "round", "North"}).merge("A1:B1", "C1:D1")
+		}},
+		{name: "banners or names over words", refused: "may be a banner.*`header_row`", sheet: func(b *book) {
 			b.at("A1", cells{"Acme Ltd", nil, "March"}, cells{"Artikel", "Farbe", "Form", "Lager"}, cells{"Bolt", "rot", "rund", "Nord"}).merge("A1:B1", "C1:D1")
 		}},
 		{name: "a banner over a blank name", want: "left out 1\n" + `"sku":"A1","name":"Bolt","qty":2,"column_4":7`, says: "no name", sheet: func(b *book) {

@@ -22,12 +22,13 @@ const (
 	Value             // a number, date, time or boolean
 )
 
-// The shapes of values.
+// The shapes that have names.
 const (
 	numberShape  = "number"
 	yearShape    = "year"
 	dateShape    = "date"
 	booleanShape = "boolean"
+	emailShape   = "email"
 )
 
 // Cell also returns the shape that the cells of a column tend to share: a value's kind, or a code's stem.
@@ -52,6 +53,8 @@ func Cell(cell format.Cell) (Class, string) {
 		return Value, numberShape
 	case placeholderWords.Has(cell.Text) || isRule(cell.Text):
 		return Placeholder, ""
+	case IsCode(cell.Text) && strings.Contains(cell.Text, "@"):
+		return Code, emailShape
 	case IsCode(cell.Text):
 		return Code, Stem(cell.Text) + "9"
 	default:

@@ -58,6 +58,23 @@ func MostFilled(lines []Line) int {
 	return most
 }
 
+// CommonestWidth returns the count of fields that most of the lines have.
+func CommonestWidth(lines []Line, preferred int) int {
+	counts := map[int]int{}
+	for _, l := range lines {
+		if l.Row.Fault == "" {
+			counts[len(l.Row.Cells)]++
+		}
+	}
+	best := preferred
+	for _, l := range lines {
+		if counts[len(l.Row.Cells)] > counts[best] {
+			best = len(l.Row.Cells)
+		}
+	}
+	return best
+}
+
 // Text returns the text at a position, which may be past the row's end.
 func (l Line) Text(position int) string { return l.Row.Cell(position).Text }
 
@@ -98,7 +115,7 @@ func (l Line) IsName(position int) bool {
 	isInSeries := func(other int) bool {
 		return l.Class(other) == Code && l.Shapes[other] == l.Shapes[position] && l.Text(other) != text
 	}
-	isNumbered := l.Class(position) == Code && !IsUpper(text) && len(text) <= longestNumberedName
+	isNumbered := l.Class(position) == Code && l.Shapes[position] != emailShape && !IsUpper(text) && len(text) <= longestNumberedName
 	return words.IsColumnName(text) || isNumbered && (isInSeries(position+1) || isInSeries(max(position-1, 0)))
 }
 
@@ -109,6 +126,11 @@ func (l Line) IsPeriod(position int) bool {
 
 // HasOnlyNames reports whether each of the line's cells is much like a column's name.
 func (l Line) HasOnlyNames() bool { return l.CountNameLike() == l.Filled }
+
+// HasRepeats reports whether two cells side by side have the same text, as when a merged cell is saved to each of its columns.
+func (l Line) HasRepeats() bool {
+	return slices.ContainsFunc(l.Row.Filled, func(position int) bool { return l.Text(position) == l.Text(position+1) })
+}
 
 // IsPair reports whether the line is just a text and, next to it, one more cell.
 func (l Line) IsPair() bool {

@@ -22,7 +22,8 @@ var (
 	noteWords = words.NewSet(`by, as, end, note, notes, footnote, footnotes, legend, definitions, abbreviations, comment, comments,
 		source, sources, copyright, confidential, restricted, unclassified, draft, provisional, preliminary, revised, unaudited, only,
 		author, owner, signature, signed, approved, checked, updated, page, pages, period, report, figures,
-		vertraulich, entwurf, legende, anmerkung, anmerkungen, hinweise, erstellt, ende`)
+		internal, vertraulich, entwurf, legende, anmerkung, anmerkungen, hinweise, erstellt, ende, bearbeiter, geprüft, unterschrift,
+		vypracoval, schválil, podpis`)
 
 	placeholderWords = words.NewSet(`n/a, na, n.a., n/d, k.a., none, null, nil, nan, unknown, missing, tbd, tba, tbc, pending, call, poa,
 		on request, free, ?, ., #n/a, \n`)
@@ -44,7 +45,7 @@ var (
 	// technicalName matches what a system's name for a column looks like: vendor_id, vendorId, #org+name.
 	technicalName = regexp.MustCompile(`^(?:\pL[\pL\d]*_\pL\w*|[a-z]{2,}(?:[A-Z][a-z]+)+|#\pL[\w +]*)$`)
 	typeName      = regexp.MustCompile(`^(?i:string|text|n?(?:var)?char|int(?:eger)?|dec(?:imal)?|numeric|number|float|bool(?:ean)?|date(?:time)?)` +
-		`(?:\([\d, ]+\))?$`)
+		`(?:\([\d, ]+\)|\d+)?$`)
 
 	dotted      = regexp.MustCompile(`^\S+[./]\pL\S*$`)
 	groupedCode = regexp.MustCompile(`^(?:[A-Z]{2}|[+(])?\d[\d ()/.-]{6,}$`)
@@ -116,5 +117,10 @@ func NamesAgain(text, name string) bool {
 	return isRespelled || typeName.MatchString(text) || strings.HasPrefix(text, "#") && technicalName.MatchString(text)
 }
 
-// IsStamp reports whether text ends as "Confidential" and "Prepared by" do.
-func IsStamp(text string) bool { return noteWords.Has(text[strings.LastIndexByte(text, ' ')+1:]) }
+// IsStamp reports whether text is like "Confidential" or "Prepared by".
+func IsStamp(text string) bool {
+	return noteWords.Has(text) || strings.HasSuffix(strings.ToLower(text), " by")
+}
+
+// IsProperName reports whether each word starts with a capital, as in "Dora AG" but not in "Cost centre".
+func IsProperName(text string) bool { return !slices.ContainsFunc(strings.Fields(text), StartsLower) }

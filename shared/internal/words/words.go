@@ -100,7 +100,7 @@ func LooksLikeColumnName(text string) bool {
 // IsColumnName asks for more than LooksLikeColumnName, which "Main Street" passes: words that stand apart must all be usual in names.
 func IsColumnName(text string) bool {
 	words := split(text)
-	if len(text) > 40 || len(words) == 0 || strings.Contains(text, "@") {
+	if len(text) > 40 || len(words) == 0 || strings.Contains(text, "@") || text == "COD" { // more often cash on delivery than a code
 		return false
 	}
 	if !strings.Contains(text, " ") {
