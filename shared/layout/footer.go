@@ -21,7 +21,7 @@ func (b *body) findFooter(lines []line) int {
 		switch {
 		case b.isBelowExcelTable(l) && b.isSecondHeader(l, apart):
 			return min(start, i)
-		case b.totals[l.Row.Index], inFooter && l.IsSummary():
+		case b.totals[l.Row.Index], inFooter && l.IsSummary() && (b.profile.hasGap(l) || b.hasOddLabel(l) || !strings.Contains(l.FirstText(), " ")):
 			b.totals[l.Row.Index] = true
 			found = provedNote
 		case l.Row.Fault != "", b.layout.isHeaderAgain(&l.Row), l.Row.Number <= b.layout.ExcelBottom:

@@ -46,8 +46,7 @@ func rowsUnder(lines []line, header int) []line {
 
 // isBetterHeader reports whether a line, with those rows under it, is the header and not the first of the lines above.
 func isBetterHeader(l line, above, rows []line) bool {
-	current, widest := above[0], classify.MostFilled(above)
-	isNext := len(above) == 1
+	current, widest, isNext := above[0], classify.MostFilled(above), len(above) == 1
 	isWider := l.Filled > widest && (len(rows) == 0 || classify.MostFilled(rows) > widest)
 	switch {
 	case isNext && isPreamble(current, l):
@@ -68,12 +67,12 @@ func isBetterHeader(l line, above, rows []line) bool {
 		return isWider && l.AfterBlank
 	case isWider: // than a block of labels and values
 		return own.signs() > rival.signs() || own.clashes > rival.clashes || l.AfterBlank || widest*2 < l.Filled
-	case isNext && !l.AfterBlank && !current.IsPair() && rival.names > 0 && l.Count(classify.IsSystemName) == l.Filled: // a second row of names
+	case isNext && !l.AfterBlank && !current.IsPair() && current.MayBeHeader() && l.HasOnlySystemNames(): // a second row of names
 		return false
 	case isNext && (l.AfterBlank && !current.MayBeHeader() || current.HasRepeats() && !l.HasRepeats()): // a title, or the labels of groups
 		return own.clashes > 0 && own.signs() >= rival.signs()
 	default:
-		return own.clashes > 0 && own.signs() > max(rival.signs(), 1)
+		return own.clashes > 0 && own.signs() > max(rival.signs(), 1) || isNext && l.AfterBlank && own.clashes > 1 && l.Filled >= widest
 	}
 }
 
@@ -130,7 +129,7 @@ func mayBeLabel(lines []line) bool {
 			continue
 		}
 		endsLabels := l.AfterBlank && lines[i-1].Values > rows[0].Values
-		isHinted := own.clashes > 0 || own.names > rival.names || l.AfterBlank || min(l.Filled, under.width) > 2
+		isHinted := own.clashes > 0 || own.names > rival.names && l.HasOnlySystemNames() || l.AfterBlank || min(l.Filled, under.width) > 2
 		if own.signs() > 1 || l.HasOnlyNames() || isHinted && (i == 1 || l.AfterBlank && own.signs() > 0) || endsLabels {
 			return true
 		}
@@ -138,8 +137,8 @@ func mayBeLabel(lines []line) bool {
 	return false
 }
 
-// namesAgain tells whether a line under the header may name the columns again, as a system or another language does, and whether that is sure.
-func namesAgain(l, header line, rows []line) (may, isSure bool) {
+// mayBeNames tells whether a line under the header may name the columns again, as a system or another language does, and whether that is sure.
+func mayBeNames(l, header line, rows []line) (may, isSure bool) {
 	if !l.MayBeHeader() || l.Values > 0 || l.Filled*2 <= header.Filled {
 		return false, false
 	}
@@ -150,9 +149,10 @@ func namesAgain(l, header line, rows []line) (may, isSure bool) {
 			f.names++
 		}
 	}
-	styled, against := l.Count(classify.IsSystemName), f.matches+f.likes+f.hints
-	isSure = !f.isRecord() && f.signs()*2 > l.Filled && (styled*2 > l.Filled && against <= f.clashes || hasNames && f.clashes > 0)
-	return isSure || styled == l.Filled && l.Count(classify.IsCode) > 0 && f.clashes > 0 && against == 0, isSure
+	standsOut := l.Count(classify.IsSystemName)*2 > l.Filled && f.matches+f.likes+f.hints <= f.clashes
+	isSure = !f.isRecord() && f.signs()*2 > l.Filled && (standsOut || hasNames && f.clashes > 0)
+	isTechnical := l.HasOnlySystemNames() && (l.Filled > 3 || l.Count(classify.IsCode) > 0) // unlike CPD,SUNDRY
+	return isSure || standsOut && isTechnical && f.clashes > 0, isSure
 }
 
 // isUnits reports whether a line under the header only says in what the columns are measured: it has words over values, and no key.

@@ -148,7 +148,7 @@ func (d *detector) excludeUnderHeader(lines []line, guessed bool) error {
 	header, layout := lines[0], d.layout
 	for i := 1; i < min(len(lines), tallestHeader) && !layout.Ruled; i++ {
 		l, rows := lines[i], rowsUnder(lines, i)
-		mayBeNames, isNames := namesAgain(l, header, rows)
+		isDoubtful, isNames := mayBeNames(l, header, rows)
 		switch {
 		case i == 1 && l.IsRule():
 			layout.Ruled = true
@@ -157,9 +157,9 @@ func (d *detector) excludeUnderHeader(lines []line, guessed bool) error {
 			return nil
 		case guessed && isUnits(l, append(d.keyPositions(), header.First), rows):
 			layout.Excluded[l.Row.Index] = "units under the header; set `header_row` to read it as a record"
-		case isNames, mayBeNames && d.hints.HasFooter:
+		case isNames, isDoubtful && d.hints.HasFooter:
 			layout.Excluded[l.Row.Index] = "a second row of names; set `footer: none` to read it as a record"
-		case mayBeNames:
+		case isDoubtful:
 			return fault.Refusalf("%s: this may be a record or a second row of names; set `footer` to none if it is a record, or to auto if it is not",
 				d.sheet.Source.Place(l.Row.Number))
 		default:

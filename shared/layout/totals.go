@@ -43,7 +43,7 @@ func (b *body) addUp(row *spool.Row, running *sums.Running) {
 func (b *body) isTotal(l line, c comparison, running *sums.Running) bool {
 	hasGap := b.profile.hasGap(l)
 	onlyValues := c.words+c.repeats == 0
-	beyondChance := hasGap || c.sums > 1 // a record may equal one sum by chance
+	beyondChance := hasGap || c.sums > 1 || b.hasOddLabel(l) // a record may equal one sum by chance
 	group := running.Last(l.First)
 	switch {
 	case l.StartsAsTotal() && onlyValues:

@@ -2,6 +2,7 @@ package classify
 
 import (
 	"slices"
+	"strings"
 
 	"sluice/shared/internal/spool"
 	"sluice/shared/internal/words"
@@ -127,6 +128,9 @@ func (l Line) IsPeriod(position int) bool {
 // HasOnlyNames reports whether each of the line's cells is much like a column's name.
 func (l Line) HasOnlyNames() bool { return l.CountNameLike() == l.Filled }
 
+// HasOnlySystemNames reports whether each of the line's cells is written as LIFNR or vendor_id is.
+func (l Line) HasOnlySystemNames() bool { return l.Count(IsSystemName) == l.Filled }
+
 // HasRepeats reports whether two cells side by side have the same text, as when a merged cell is saved to each of its columns.
 func (l Line) HasRepeats() bool {
 	return slices.ContainsFunc(l.Row.Filled, func(position int) bool { return l.Text(position) == l.Text(position+1) })
@@ -153,9 +157,10 @@ func (l Line) IsSentence() bool { return l.Filled == 1 && IsProse(l.FirstText())
 // StartsAsTotal reports whether the line's first text is a TotalsLabel.
 func (l Line) StartsAsTotal() bool { return TotalsLabel(l.Row.Cells) == l.First }
 
-// IsSummary reports whether the line is values under a label that follows a total, as "Average" does.
+// IsSummary reports whether the line is values under a label that follows a total, as "Average" and "VAT 19%" do.
 func (l Line) IsSummary() bool {
-	return summaryWords.Has(l.FirstText()) && l.Values > 0 && l.Values == l.Filled-1
+	word, _, _ := strings.Cut(l.FirstText(), " ")
+	return (summaryWords.Has(word) || totalsWords.Has(word)) && l.Values > 0 && l.Values == l.Filled-1
 }
 
 // IsStarred reports whether the line starts with SAP's mark of a total, which has a star for each level.

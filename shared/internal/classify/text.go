@@ -16,7 +16,8 @@ var (
 		somme, summa, totalt, i alt, yhteensä, összesen, toplam, итого, всего, 合計, 合计, 总计, 総計, 小計, 小计, 합계`)
 
 	// summaryWords label the rows that follow a total.
-	summaryWords = words.NewSet(`average, avg, mean, median, min, minimum, max, maximum, count, tax, vat, net, gross, durchschnitt, mwst`)
+	summaryWords = words.NewSet(`average, avg, mean, median, min, minimum, max, maximum, count, tax, vat, net, gross,
+		durchschnitt, mwst, ust, netto, brutto, tva, iva, btw, dph`)
 
 	// noteWords are found in the stamps, headings and labels under a table, and hardly in a key.
 	noteWords = words.NewSet(`by, as, end, note, notes, footnote, footnotes, legend, definitions, abbreviations, comment, comments,
@@ -44,7 +45,9 @@ var (
 
 	// technicalName matches what a system's name for a column looks like: vendor_id, vendorId, #org+name.
 	technicalName = regexp.MustCompile(`^(?:\pL[\pL\d]*_\pL\w*|[a-z]{2,}(?:[A-Z][a-z]+)+|#\pL[\w +]*)$`)
-	typeName      = regexp.MustCompile(`^(?i:string|text|n?(?:var)?char|int(?:eger)?|dec(?:imal)?|numeric|number|float|bool(?:ean)?|date(?:time)?)` +
+	// typeName matches what a template says under a column's name.
+	typeName = regexp.MustCompile(`^(?i:string|text|n?(?:var)?char|int(?:eger)?|dec(?:imal)?|numeric|number|float|bool(?:ean)?|date(?:time)?|` +
+		`required|optional|mandatory|pflicht(?:feld)?)` +
 		`(?:\([\d, ]+\)|\d+)?$`)
 
 	dotted      = regexp.MustCompile(`^\S+[./]\pL\S*$`)

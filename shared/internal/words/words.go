@@ -38,7 +38,7 @@ var (
 	// otherColumnWords are the rest of what is often a column's name.
 	otherColumnWords = NewSet(`name, description, date, city, country, address, street, status, type, category, unit, email,
 		currency, ccy, iso, uom, item, product, value, title, region, vendor, supplier, customer, material, plant, ticker, surname,
-		column, field, line, waers,
+		column, field, line, desc, waers,
 		bezeichnung, datum, ort, land, nom, nombre, název`)
 
 	// These suffixes end codes' names in languages and systems that run words together.
