@@ -149,7 +149,7 @@ func mayBeNames(l, header line, rows []line) (may, isSure bool) {
 			f.names++
 		}
 	}
-	standsOut := l.Count(classify.IsSystemName)*2 > l.Filled && f.matches+f.likes+f.hints <= f.clashes
+	standsOut := l.Count(classify.IsSystemName)*2 > l.Filled && (f.matches+f.likes+f.hints <= f.clashes || l.SharesPrefix())
 	isSure = !f.isRecord() && f.signs()*2 > l.Filled && (standsOut || hasNames && f.clashes > 0)
 	isTechnical := l.HasOnlySystemNames() && (l.Filled > 3 || l.Count(classify.IsCode) > 0) // unlike CPD,SUNDRY
 	return isSure || standsOut && isTechnical && f.clashes > 0, isSure

@@ -131,6 +131,14 @@ func (l Line) HasOnlyNames() bool { return l.CountNameLike() == l.Filled }
 // HasOnlySystemNames reports whether each of the line's cells is written as LIFNR or vendor_id is.
 func (l Line) HasOnlySystemNames() bool { return l.Count(IsSystemName) == l.Filled }
 
+// SharesPrefix reports whether most of the line's cells start as its first does, as the names VNDNO, VNNAM and VNCTY do.
+func (l Line) SharesPrefix() bool {
+	const length = 2
+	first := l.FirstText()
+	sharing := l.Count(func(text string) bool { return len(first) > length && strings.HasPrefix(text, first[:length]) })
+	return sharing > 2 && sharing*2 > l.Filled
+}
+
 // HasRepeats reports whether two cells side by side have the same text, as when a merged cell is saved to each of its columns.
 func (l Line) HasRepeats() bool {
 	return slices.ContainsFunc(l.Row.Filled, func(position int) bool { return l.Text(position) == l.Text(position+1) })
