@@ -13,7 +13,6 @@ import (
 	"iter"
 	"math"
 	"strings"
-	"unsafe"
 
 	"github.com/klauspost/compress/zstd"
 
@@ -223,5 +222,5 @@ func (r *Reader) readChunk(ctx context.Context, chunk chunk, decoder *columnar.D
 	if err == nil && len(data) == 0 {
 		err = io.ErrUnexpectedEOF
 	}
-	return unsafe.String(unsafe.SliceData(data), len(data)), err // nothing else has the bytes, so they need no copy
+	return record.UnsafeString(data), err // nothing else has the bytes, so they need no copy
 }

@@ -67,7 +67,14 @@ func (d *detector) findBottom(ctx context.Context) error {
 
 func (d *detector) newBody(sample []line) *body {
 	layout := d.layout
-	b := &body{detector: d, first: sample[0], left: layout.firstNamed(), keys: d.keyPositions(), banners: map[int]bool{}, totals: map[int]bool{}}
+	b := &body{
+		detector: d,
+		first:    sample[0],
+		left:     layout.firstNamed(),
+		keys:     d.keyPositions(),
+		banners:  map[int]bool{},
+		totals:   map[int]bool{},
+	}
 	b.profile = profileOf(slices.DeleteFunc(sample, func(l line) bool { return layout.isHeaderAgain(&l.Row) }))
 	b.isList = len(layout.FoldedNames()) <= 1 && (layout.Header != nil || b.profile.width == 1)
 	if layout.Header == nil {
@@ -92,7 +99,9 @@ func (d *detector) newBody(sample []line) *body {
 // findTotalsAndHeadings reads the whole body, unless no row can be either. Adding up is slow, so it waits for a candidate.
 func (b *body) findTotalsAndHeadings(ctx context.Context) error {
 	layout, rows, middle := b.layout, b.sheet.Rows, b.sheet.Middle
-	mayHaveTotals, hasLoneWord, repeatsHeader := middle.mayHaveSubtotals, middle.hasLoneWord, middle.irregular
+	mayHaveTotals := middle.mayHaveSubtotals
+	hasLoneWord := middle.hasLoneWord
+	repeatsHeader := middle.irregular
 	for row, err := range rows.Except(ctx, layout.First, layout.End, middle.First, middle.End) {
 		if err != nil {
 			return err

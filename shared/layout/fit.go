@@ -125,10 +125,13 @@ func (p profile) fit(l line, positions ...int) fit {
 	return f
 }
 
+// similar counts the cells that are like the records' in any way.
+func (f fit) similar() int { return f.matches + f.likes + f.hints }
+
 // signs counts the signs of a header.
 func (f fit) signs() int { return f.names + f.clashes }
 
 // isRecord reports whether the line is more like a record than like a header. A tie goes to the record, which must not be lost.
 func (f fit) isRecord() bool {
-	return f.matches > 0 && f.clashes == 0 || f.matches+f.likes+f.hints > 0 && f.matches+f.likes >= f.signs()
+	return f.matches > 0 && f.clashes == 0 || f.similar() > 0 && f.matches+f.likes >= f.signs()
 }

@@ -21,7 +21,7 @@ func (b *body) findFooter(lines []line) int {
 		switch {
 		case b.isBelowExcelTable(l) && b.isSecondHeader(l, apart):
 			return min(start, i)
-		case b.totals[l.Row.Index], inFooter && l.IsSummary() && (b.profile.hasGap(l) || b.hasOddLabel(l) || !strings.Contains(l.FirstText(), " ")):
+		case b.totals[l.Row.Index], inFooter && b.isSummary(l):
 			b.totals[l.Row.Index] = true
 			found = provedNote
 		case l.Row.Fault != "", b.layout.isHeaderAgain(&l.Row), l.Row.Number <= b.layout.ExcelBottom:
@@ -42,6 +42,11 @@ func (b *body) findFooter(lines []line) int {
 		}
 	}
 	return start
+}
+
+// isSummary tells "VAT 20%" from a record such as "Net Services": a phrase counts only in a line that is unlike a record.
+func (b *body) isSummary(l line) bool {
+	return l.IsSummary() && (!strings.Contains(l.FirstText(), " ") || b.profile.hasGap(l) || b.hasOddLabel(l))
 }
 
 // mayBeRecord reports whether a sparse line has what may be a key, and beside it only what its column holds.

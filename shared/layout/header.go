@@ -46,7 +46,9 @@ func rowsUnder(lines []line, header int) []line {
 
 // isBetterHeader reports whether a line, with those rows under it, is the header and not the first of the lines above.
 func isBetterHeader(l line, above, rows []line) bool {
-	current, widest, isNext := above[0], classify.MostFilled(above), len(above) == 1
+	current := above[0]
+	widest := classify.MostFilled(above)
+	isNext := len(above) == 1
 	isWider := l.Filled > widest && (len(rows) == 0 || classify.MostFilled(rows) > widest)
 	switch {
 	case isNext && isPreamble(current, l):
@@ -71,8 +73,10 @@ func isBetterHeader(l line, above, rows []line) bool {
 		return false
 	case isNext && (l.AfterBlank && !current.MayBeHeader() || current.HasRepeats() && !l.HasRepeats()): // a title, or the labels of groups
 		return own.clashes > 0 && own.signs() >= rival.signs()
+	case isNext && l.AfterBlank && own.clashes > 1 && l.Filled >= widest: // under a line of several labels and values
+		return true
 	default:
-		return own.clashes > 0 && own.signs() > max(rival.signs(), 1) || isNext && l.AfterBlank && own.clashes > 1 && l.Filled >= widest
+		return own.clashes > 0 && own.signs() > max(rival.signs(), 1)
 	}
 }
 
@@ -149,7 +153,7 @@ func mayBeNames(l, header line, rows []line) (may, isSure bool) {
 			f.names++
 		}
 	}
-	standsOut := l.Count(classify.IsSystemName)*2 > l.Filled && (f.matches+f.likes+f.hints <= f.clashes || l.SharesPrefix())
+	standsOut := l.Count(classify.IsSystemName)*2 > l.Filled && (f.similar() <= f.clashes || l.SharesPrefix())
 	isSure = !f.isRecord() && f.signs()*2 > l.Filled && (standsOut || hasNames && f.clashes > 0)
 	isTechnical := l.HasOnlySystemNames() && (l.Filled > 3 || l.Count(classify.IsCode) > 0) // unlike CPD,SUNDRY
 	return isSure || standsOut && isTechnical && f.clashes > 0, isSure

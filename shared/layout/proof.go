@@ -104,10 +104,9 @@ func (b *body) isComment(l line) bool {
 	if first.Filled == 1 || first.Row.Index == l.Row.Index {
 		first = line{}
 	}
-	key := b.profile.fit(l, b.keys...)
 	isOnlyRow := b.layout.End-b.layout.First == 1
 	switch {
-	case b.declared && key.matches+key.likes > 0:
+	case b.declared && b.hasFittingKey(l):
 		return false
 	case l.IsRule(), l.Filled == 1 && b.banners[l.Row.Number], l.IsSentence() && (isOnlyRow || b.keyOf(l) == phraseKey):
 		return true
@@ -117,6 +116,11 @@ func (b *body) isComment(l line) bool {
 		alone := l.Filled == 1 || b.isShort(l) && l.Values == 0
 		return alone && l.IsRemark() && !first.IsRemark()
 	}
+}
+
+func (b *body) hasFittingKey(l line) bool {
+	f := b.profile.fit(l, b.keys...)
+	return f.matches+f.likes > 0
 }
 
 // keyOf returns the best of the line's keys.

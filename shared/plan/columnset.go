@@ -1,6 +1,10 @@
 package plan
 
-import "bytes"
+import (
+	"bytes"
+
+	"sluice/shared/record"
+)
 
 // columnSet has a bit for each index of a column.
 type columnSet string
@@ -31,7 +35,7 @@ func (s columnSet) except(indexes []int) columnSet {
 	for _, i := range indexes {
 		bits[i/8] &^= 1 << (i % 8)
 	}
-	return columnSet(unsafeString(bytes.TrimRight(bits, "\x00")))
+	return columnSet(record.UnsafeString(bytes.TrimRight(bits, "\x00")))
 }
 
 func (s columnSet) has(i int) bool { return i/8 < len(s) && s[i/8]&(1<<(i%8)) != 0 }

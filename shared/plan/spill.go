@@ -1,9 +1,8 @@
 package plan
 
 import (
-	"unsafe"
-
 	"sluice/shared/changeset"
+	"sluice/shared/record"
 	"sluice/shared/scratch"
 )
 
@@ -79,7 +78,7 @@ func (s *spill) each(index int, yield func(entry) error) error {
 		if err != nil {
 			return err
 		}
-		if err := eachEntry(unsafeString(entries), yield); err != nil {
+		if err := eachEntry(record.UnsafeString(entries), yield); err != nil {
 			return err
 		}
 	}
@@ -94,6 +93,3 @@ func (s *spill) release(before int) {
 }
 
 func (s *spill) close() { s.release(partitions) }
-
-// unsafeString spares a copy of bytes that stay as they are for as long as the text is in use.
-func unsafeString(data []byte) string { return unsafe.String(unsafe.SliceData(data), len(data)) }

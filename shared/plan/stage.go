@@ -121,7 +121,7 @@ func (r *rowEncoder) encode(row *table.Row) *entry {
 		part:    row.Part,
 		number:  row.Number,
 		ordinal: r.last.ordinal + 1,
-		item:    record.Item(unsafeString(r.buffer)),
+		item:    record.Item(record.UnsafeString(r.buffer)),
 	}
 	if row.Disposition == table.Deletion {
 		r.last.op = opDelete

@@ -5,6 +5,7 @@ import (
 	"iter"
 	"slices"
 	"strings"
+	"unsafe"
 )
 
 // Field is a named value.
@@ -111,6 +112,9 @@ func CutText(encoded string) (text, rest string) {
 	length, rest := CutUvarint(encoded)
 	return rest[:length], rest[length:]
 }
+
+// UnsafeString spares a copy of bytes that stay as they are for as long as the text is in use.
+func UnsafeString(data []byte) string { return unsafe.String(unsafe.SliceData(data), len(data)) }
 
 // CutUvarint undoes binary.AppendUvarint.
 func CutUvarint(encoded string) (n int, rest string) {

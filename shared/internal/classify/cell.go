@@ -53,12 +53,12 @@ func Cell(cell format.Cell) (Class, string) {
 		return Value, numberShape
 	case placeholderWords.Has(cell.Text) || isRule(cell.Text):
 		return Placeholder, ""
-	case IsCode(cell.Text) && strings.Contains(cell.Text, "@"):
-		return Code, emailShape
-	case IsCode(cell.Text):
-		return Code, Stem(cell.Text) + "9"
-	default:
+	case !IsCode(cell.Text):
 		return Word, ""
+	case strings.Contains(cell.Text, "@"):
+		return Code, emailShape
+	default:
+		return Code, Stem(cell.Text) + "9"
 	}
 }
 

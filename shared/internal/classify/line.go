@@ -135,7 +135,10 @@ func (l Line) HasOnlySystemNames() bool { return l.Count(IsSystemName) == l.Fill
 func (l Line) SharesPrefix() bool {
 	const length = 2
 	first := l.FirstText()
-	sharing := l.Count(func(text string) bool { return len(first) > length && strings.HasPrefix(text, first[:length]) })
+	if len(first) <= length {
+		return false
+	}
+	sharing := l.Count(func(text string) bool { return strings.HasPrefix(text, first[:length]) })
 	return sharing > 2 && sharing*2 > l.Filled
 }
 

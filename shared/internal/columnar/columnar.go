@@ -7,7 +7,6 @@ package columnar
 
 import (
 	"encoding/binary"
-	"unsafe"
 
 	"sluice/shared/record"
 )
@@ -70,6 +69,3 @@ func cutColumns(content string) []string {
 	}
 	return columns
 }
-
-// unsafeString spares a copy of bytes that stay as they are for as long as the text is in use.
-func unsafeString(data []byte) string { return unsafe.String(unsafe.SliceData(data), len(data)) }

@@ -46,5 +46,5 @@ func (d *Decoder) decode(h header, frames []byte) (data []byte, err error) {
 		return nil, err
 	}
 	data = make([]byte, 0, h.DataSize+record.WordSize) // a Layout may copy whole words
-	return d.Layout.Join(data, cutColumns(unsafeString(d.columns))), nil
+	return d.Layout.Join(data, cutColumns(record.UnsafeString(d.columns))), nil
 }

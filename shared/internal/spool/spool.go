@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"iter"
 	"strings"
-	"unsafe"
 
 	"sluice/shared/format"
 	"sluice/shared/record"
@@ -143,7 +142,7 @@ func (b Block) Rows() iter.Seq[*Row] { return b.RowsInto(&Row{}) }
 // RowsInto is Rows with a row that serves for many blocks, since a wide one is costly to make. Nothing else may change its cells.
 func (b Block) RowsInto(row *Row) iter.Seq[*Row] {
 	return func(yield func(*Row) bool) {
-		rest := unsafe.String(unsafe.SliceData(b.data), len(b.data))
+		rest := record.UnsafeString(b.data)
 		for row.Index = b.First; row.Index < b.End; row.Index++ {
 			rest = row.decode(rest)
 			if !yield(row) {
